@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.18)
+project(daybook VERSION 1.0.0 DESCRIPTION "A terminal browser for what your coding agents did" LANGUAGES C)
+
+option(DAYBOOK_TESTS "Build the tests, which need cmocka and libvterm" OFF)
+option(DAYBOOK_WERROR "Treat warnings as errors" OFF)
+set(DAYBOOK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(STORE REQUIRED IMPORTED_TARGET sqlite3>=3.38 libcjson yaml-0.1 libutf8proc inih libzstd libxxhash md4c md4c-html)
+pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
+# Its flags ask for an older POSIX than we do.
+set_property(TARGET PkgConfig::CURSES PROPERTY INTERFACE_COMPILE_OPTIONS "")
+
+# The vendors' macros are for posix_spawn_file_actions_addchdir_np, which POSIX.1-2024 has without the suffix.
+add_compile_definitions(_XOPEN_SOURCE=700 _GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64 DAYBOOK_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+if(DAYBOOK_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(DAYBOOK_SANITIZE)
+  add_compile_options(-fsanitize=${DAYBOOK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${DAYBOOK_SANITIZE})
+endif()
+include_directories("${PROJECT_SOURCE_DIR}")
+
+# A layer is a library of the C files below its folder. Each data file there is compiled in as a string named after it:
+# schema.sql becomes `const char SCHEMA_SQL[]`.
+function(add_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.c")
+  file(GLOB_RECURSE data CONFIGURE_DEPENDS "${folder}/*.sql" "${folder}/*.json" "${folder}/*.txt" "${folder}/*.css" "${folder}/*.sh")
+  list(FILTER sources EXCLUDE REGEX "/src/main\\.c$")
+  foreach(file IN LISTS data)
+    get_filename_component(name "${file}" NAME)
+    string(MAKE_C_IDENTIFIER "${name}" symbol)
+    string(TOUPPER "${symbol}" symbol)
+    file(READ "${file}" bytes HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+    file(CONFIGURE OUTPUT "embedded/${name}.c" CONTENT "const char ${symbol}[] = {${bytes}0};\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+    list(APPEND sources "${PROJECT_BINARY_DIR}/embedded/${name}.c")
+  endforeach()
+  add_library(daybook_${folder} STATIC ${sources})
+  target_link_libraries(daybook_${folder} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(store PkgConfig::STORE Threads::Threads m)
+add_layer(ui daybook_store PkgConfig::CURSES)
+add_layer(src daybook_ui)
+
+add_executable(daybook src/main.c)
+target_link_libraries(daybook PRIVATE daybook_src)
+
+if(DAYBOOK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
