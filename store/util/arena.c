@@ -1,0 +1,84 @@
+#include "store/util/arena.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+enum {
+    SMALLEST_BLOCK = 2048,
+    LARGEST_BLOCK = 256 * 1024
+};
+
+struct arena_block {
+    struct arena_block *older;
+    size_t used, capacity;
+    alignas(max_align_t) char bytes[];
+};
+
+static void *take(struct arena *arena, size_t size, size_t alignment)
+{
+    struct arena_block *block = arena->newest;
+    size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
+    if (!block || start + size > block->capacity) {
+        size_t capacity = MAX(size, MIN(MAX(arena->size, SMALLEST_BLOCK), LARGEST_BLOCK));
+        block = xmalloc(sizeof *block + capacity);
+        block->older = arena->newest;
+        block->capacity = capacity;
+        arena->newest = block;
+        start = 0;
+    }
+    block->used = start + size;
+    arena->size += size;
+    return block->bytes + start;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    return memset(take(arena, size, alignof(max_align_t)), 0, size);
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+    return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = take(arena, length + 1, 1);
+    if (length)
+        memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    struct buf text = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&text, format, args);
+    va_end(args);
+    return arena_take(arena, &text);
+}
+
+char *arena_take(struct arena *arena, struct buf *buf)
+{
+    char *copy = arena_strndup(arena, buf_text(buf), buf->length);
+    buf_release(buf);
+    return copy;
+}
+
+char *arena_adopt(struct arena *arena, char *text)
+{
+    char *copy = arena_strdup(arena, text);
+    free(text);
+    return copy;
+}
+
+void arena_release(struct arena *arena)
+{
+    for (struct arena_block *block = arena->newest, *older; block; block = older) {
+        older = block->older;
+        free(block);
+    }
+    *arena = (struct arena){0};
+}

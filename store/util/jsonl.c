@@ -1,0 +1,226 @@
+#include "store/util/jsonl.h"
+
+#include "store/util/file.h"
+#include "store/util/text.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+#include <zstd.h>
+
+enum {
+    READ_SIZE = 128 * 1024,
+    MOST_RECOVERY_TRIES = 16
+};
+
+struct jsonl {
+    int fd;
+    bool owns_fd, at_end, finished;
+    char *name;
+    ZSTD_DStream *decompressor;
+    ZSTD_inBuffer compressed;
+    bool inside_frame;
+    struct buf window; /* bytes read; those from `start` are not yet passed */
+    size_t start;
+    struct jsonl_place place;
+    cJSON *value;
+    struct error fault, stream_fault, failure;
+};
+
+struct line {
+    char *text;
+    size_t length;
+    int64_t size; /* in the file, with its end */
+    bool ended, too_long;
+};
+
+bool jsonl_is_compressed(const char *path)
+{
+    return text_ends_with(path, ".zst");
+}
+
+struct jsonl *jsonl_from_descriptor(int fd, const char *name)
+{
+    struct jsonl *file = xcalloc(1, sizeof *file);
+    file->fd = fd;
+    file->name = xstrdup(name);
+    return file;
+}
+
+struct jsonl *jsonl_open(const char *path, struct jsonl_place from, struct error *err)
+{
+    int fd = file_open(path, err);
+    if (fd < 0)
+        return NULL;
+    struct jsonl *file = jsonl_from_descriptor(fd, path);
+    file->owns_fd = true;
+    if (jsonl_is_compressed(path)) {
+        file->compressed.src = xmalloc(READ_SIZE);
+        if (!(file->decompressor = ZSTD_createDStream()))
+            out_of_memory();
+    } else if (from.offset && lseek(fd, (off_t)from.offset, SEEK_SET) >= 0) {
+        file->place = from;
+    }
+    return file;
+}
+
+static size_t read_bytes(struct jsonl *file, void *into)
+{
+    ssize_t got;
+    while ((got = read(file->fd, into, READ_SIZE)) < 0 && errno == EINTR) {
+    }
+    if (got < 0)
+        error_from_errno(&file->failure, "read", file->name);
+    return (size_t)MAX(got, 0);
+}
+
+static size_t decompress_bytes(struct jsonl *file, void *into)
+{
+    ZSTD_outBuffer out = {into, READ_SIZE, 0};
+    while (!out.pos) {
+        if (file->compressed.pos == file->compressed.size) {
+            file->compressed.pos = 0;
+            file->compressed.size = read_bytes(file, (void *)file->compressed.src);
+        }
+        if (!file->compressed.size && !file->inside_frame)
+            break;
+        size_t result = ZSTD_decompressStream(file->decompressor, &out, &file->compressed);
+        file->inside_frame = result != 0;
+        if (ZSTD_isError(result) || (!out.pos && !file->compressed.size && result)) {
+            error_set(&file->stream_fault, ERROR_CORRUPT, "cannot decompress the rest: %s",
+                      ZSTD_isError(result) ? ZSTD_getErrorName(result) : "the file is cut short");
+            return 0;
+        }
+    }
+    return out.pos;
+}
+
+static void read_more(struct jsonl *file)
+{
+    struct buf *window = &file->window;
+    if (file->start) {
+        window->length -= file->start;
+        memmove(window->data, window->data + file->start, window->length);
+        file->start = 0;
+    }
+    buf_reserve(window, READ_SIZE);
+    size_t got = (file->decompressor ? decompress_bytes : read_bytes)(file, window->data + window->length);
+    window->length += got;
+    file->at_end = !got;
+}
+
+static bool next_line(struct jsonl *file, struct line *out)
+{
+    *out = (struct line){0};
+    for (size_t searched = 0;; read_more(file)) {
+        size_t available = file->window.length - file->start;
+        char *text = available ? file->window.data + file->start : NULL;
+        char *end = available > searched ? memchr(text + searched, '\n', available - searched) : NULL;
+        size_t length = end ? (size_t)(end - text) : available;
+        out->too_long |= length > JSON_RECORD_LIMIT;
+        if (end || file->at_end) {
+            out->text = text;
+            out->length = length;
+            out->ended = end != NULL;
+            out->size += (int64_t)length + out->ended;
+            file->start += length + out->ended;
+            return out->size > 0;
+        }
+        searched = out->too_long ? 0 : available;
+        if (out->too_long) {
+            out->size += (int64_t)available;
+            file->start += available;
+        }
+    }
+}
+
+/* A crash leaves runs of NUL, and joined files leave a BOM in the middle. */
+static void trim(struct line *line)
+{
+    for (size_t skip = 1; line->length && skip; line->text += skip, line->length -= skip)
+        skip = (unsigned char)*line->text <= ' '                             ? 1
+               : line->length >= 3 && !memcmp(line->text, "\xef\xbb\xbf", 3) ? 3
+                                                                             : 0;
+    while (line->length && (unsigned char)line->text[line->length - 1] <= ' ')
+        line->length--;
+}
+
+/* A client that was cut off in mid-record goes on writing on the same line. Its records all open with the same key. */
+static cJSON *recover_last_record(const struct line *line)
+{
+    const char *colon = memchr(line->text, ':', MIN(line->length, 40));
+    size_t opening = colon && *line->text == '{' ? (size_t)(colon - line->text) : 2;
+    const char *pattern = opening > 2 ? line->text : "{\"";
+    int tries = 0;
+    for (size_t at = 1; at + opening < line->length && tries < MOST_RECOVERY_TRIES; at++) {
+        if (line->text[at] != '{' || memcmp(line->text + at, pattern, opening) != 0)
+            continue;
+        tries++;
+        cJSON *value = json_parse_in_place(line->text + at, line->length - at, NULL);
+        if (value)
+            return value;
+    }
+    return NULL;
+}
+
+static void parse_line(struct jsonl *file, struct line *line)
+{
+    if (line->too_long) {
+        error_set(&file->fault, ERROR_LIMIT, "a record larger than the limit of 256 MB");
+        return;
+    }
+    file->value = json_parse_in_place(line->text, line->length, &file->fault);
+    if (!file->value && line->ended && file->fault.kind == ERROR_CORRUPT && (file->value = recover_last_record(line)))
+        error_set(&file->fault, ERROR_CORRUPT, "a record was cut off; the one after it on the line was read");
+    if (file->value && !cJSON_IsObject(file->value)) {
+        error_set(&file->fault, ERROR_CORRUPT, "not a JSON object");
+        cJSON_Delete(file->value);
+        file->value = NULL;
+    }
+}
+
+bool jsonl_next(struct jsonl *file, struct jsonl_record *out)
+{
+    cJSON_Delete(file->value);
+    file->value = NULL;
+    file->fault.kind = ERROR_NONE;
+    for (struct line line; !file->finished && next_line(file, &line);) {
+        *out = (struct jsonl_record){.offset = file->place.offset, .line = file->place.line + 1};
+        trim(&line);
+        if (line.length || line.too_long)
+            parse_line(file, &line);
+        out->value = file->value;
+        out->unfinished = !line.ended && !file->value && file->fault.kind;
+        if (out->unfinished && file->fault.kind == ERROR_CORRUPT)
+            error_set(&file->fault, ERROR_CORRUPT, "the last line is unfinished");
+        if (!out->unfinished)
+            file->place = (struct jsonl_place){file->place.offset + line.size, file->place.line + line.ended};
+        out->fault = file->fault.kind ? file->fault.message : NULL;
+        if (out->value || out->fault)
+            return true;
+    }
+    *out = (struct jsonl_record){
+        .fault = file->stream_fault.message, .offset = file->place.offset, .line = file->place.line + 1};
+    bool report = !file->finished && file->stream_fault.kind;
+    file->finished = true;
+    return report;
+}
+
+struct jsonl_place jsonl_place(const struct jsonl *file)
+{
+    return file->place;
+}
+
+bool jsonl_close(struct jsonl *file, struct error *err)
+{
+    bool ok = !file->failure.kind || error_set(err, file->failure.kind, "%s", file->failure.message);
+    if (file->owns_fd)
+        close(file->fd);
+    ZSTD_freeDStream(file->decompressor);
+    free((void *)file->compressed.src);
+    cJSON_Delete(file->value);
+    buf_release(&file->window);
+    free(file->name);
+    free(file);
+    return ok;
+}
