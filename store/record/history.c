@@ -1,0 +1,96 @@
+#include "store/record/history.h"
+
+#include "store/util/text.h"
+
+#include <string.h>
+
+const char *const TURN_OUTCOME_NAMES[] = {"open", "done", "failed", "aborted", NULL};
+const char *const CALL_KIND_NAMES[] = {"other", "shell", "read", "edit",  "search", "web",
+                                       "agent", "plan",  "ask",  "skill", NULL};
+const char *const CALL_STATUS_NAMES[] = {"pending", "ok", "failed", "denied", NULL};
+const char *const TOUCH_KIND_NAMES[] = {"read", "edit", "create", "delete", NULL};
+const char *const REF_TYPE_NAMES[] = {"commit", "pr", "issue", NULL};
+const char *const MARK_KIND_NAMES[] = {"tag", "note", "name", "star", "hidden", "bound", "unbound", NULL};
+const char *const SECTION_NAMES[] = {"overview",        "history",    "work_done", "technical_details",
+                                     "important_files", "next_steps", NULL};
+
+int name_index(const char *const names[], const char *name)
+{
+    for (int i = 0; name && names[i]; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+#define KEEP_BELOW(list, field, limit)                                                                                 \
+    do {                                                                                                               \
+        size_t staying = 0;                                                                                            \
+        for (size_t i = 0; i < (list).count; i++)                                                                      \
+            if ((list).items[i].field < (limit))                                                                       \
+                (list).items[staying++] = (list).items[i];                                                             \
+        (list).count = staying;                                                                                        \
+    } while (0)
+
+void history_rewind(struct history *history, int kept)
+{
+    KEEP_BELOW(history->turns, index, kept);
+    KEEP_BELOW(history->calls, turn, kept);
+    KEEP_BELOW(history->thoughts, turn, kept);
+    KEEP_BELOW(history->touches, turn, kept);
+    KEEP_BELOW(history->refs, turn, kept);
+    KEEP_BELOW(history->checkpoints, turn, kept);
+    LIST_EACH (struct usage, usage, history->usage)
+        usage->turn = usage->turn < kept ? usage->turn : NO_TURN;
+    history->kept_turns = history->rewound ? MIN(history->kept_turns, kept) : kept;
+    history->rewound = true;
+}
+
+bool ref_is_same(const struct ref *a, const struct ref *b)
+{
+    if (a->type != b->type)
+        return false;
+    if (a->type == REF_COMMIT)
+        return text_starts_with(a->value, b->value) || text_starts_with(b->value, a->value);
+    return text_equal(a->value, b->value) && (!a->url || !b->url || text_equal(a->url, b->url));
+}
+
+void history_add_ref(struct history *history, const struct ref *ref)
+{
+    if (!text_or(ref->value, NULL))
+        return;
+    LIST_EACH (struct ref, known, history->refs)
+        if (ref_is_same(known, ref)) {
+            known->made |= ref->made;
+            known->url = known->url ? known->url : arena_strdup(&history->arena, ref->url);
+            return;
+        }
+    struct ref copy = *ref;
+    copy.value = arena_strdup(&history->arena, ref->value);
+    copy.url = arena_strdup(&history->arena, ref->url);
+    LIST_ADD(history->refs, copy);
+}
+
+const char *session_short_id(const char *id, struct arena *arena)
+{
+    enum {
+        SHORT = 8
+    };
+    const char *colon = strrchr(id, ':'), *agent = colon ? colon : "";
+    return arena_printf(arena, "%.*s%.*s", (int)MIN(text_prefix_bytes(id, SHORT), strcspn(id, ":")), id,
+                        (int)text_prefix_bytes(agent, SHORT + 1), agent);
+}
+
+void history_release(struct history *history)
+{
+    LIST_RELEASE(history->turns);
+    LIST_RELEASE(history->calls);
+    LIST_RELEASE(history->thoughts);
+    LIST_RELEASE(history->touches);
+    LIST_RELEASE(history->refs);
+    LIST_RELEASE(history->checkpoints);
+    LIST_RELEASE(history->usage);
+    LIST_RELEASE(history->marks);
+    LIST_RELEASE(history->claims);
+    arena_release(&history->arena);
+    *history = (struct history){0};
+}
