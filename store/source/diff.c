@@ -1,0 +1,92 @@
+#include "store/source/diff.h"
+
+#include "store/util/text.h"
+
+#include <string.h>
+
+struct line {
+    const char *text;
+    size_t length;
+};
+
+struct lines {
+    struct line *items;
+    size_t count, capacity;
+};
+
+static struct lines split(const char *text)
+{
+    struct lines lines = {0};
+    for (struct line line; text_next_line(&text, &line.text, &line.length);)
+        LIST_ADD(lines, line);
+    return lines;
+}
+
+static bool is_same(struct line a, struct line b)
+{
+    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+}
+
+static void add_lines(struct buf *out, char sign, const struct lines *lines, size_t from, size_t to)
+{
+    for (size_t i = from; i < to; i++) {
+        buf_putc(out, sign);
+        buf_add(out, lines->items[i].text, lines->items[i].length);
+        buf_putc(out, '\n');
+    }
+}
+
+void diff_of_replacement(struct buf *out, const char *before, const char *after)
+{
+    struct lines old = split(before), new = split(after);
+    size_t shared = MIN(old.count, new.count), head = 0, tail = 0;
+    while (head < shared && is_same(old.items[head], new.items[head]))
+        head++;
+    while (head + tail < shared && is_same(old.items[old.count - 1 - tail], new.items[new.count - 1 - tail]))
+        tail++;
+    add_lines(out, ' ', &old, 0, head);
+    add_lines(out, '-', &old, head, old.count - tail);
+    add_lines(out, '+', &new, head, new.count - tail);
+    add_lines(out, ' ', &old, old.count - tail, old.count);
+    LIST_RELEASE(old);
+    LIST_RELEASE(new);
+}
+
+/* What follows the heading, if the line opens a file. */
+static const char *file_heading(const char *line, enum touch_kind *kind)
+{
+    static const char *const HEADINGS[] = {
+        [TOUCH_EDIT] = "*** Update File: ", [TOUCH_CREATE] = "*** Add File: ", [TOUCH_DELETE] = "*** Delete File: "};
+    for (enum touch_kind each = TOUCH_EDIT; *line == '*' && each <= TOUCH_DELETE; each++)
+        if (text_starts_with(line, HEADINGS[each])) {
+            *kind = each;
+            return line + strlen(HEADINGS[each]);
+        }
+    return NULL;
+}
+
+bool diff_next_patched_file(const char **patch, struct patched_file *file)
+{
+    buf_truncate(&file->path, 0);
+    buf_truncate(&file->diff, 0);
+    bool found = false;
+    for (struct line line; text_next_line(patch, &line.text, &line.length);) {
+        enum touch_kind kind = file->kind;
+        const char *path = file_heading(line.text, &kind);
+        if (path && found) {
+            *patch = line.text;
+            break;
+        }
+        path = path || !found ? path : text_after(line.text, "*** Move to: ");
+        if (path) {
+            buf_truncate(&file->path, 0);
+            buf_add(&file->path, path, line.length - (size_t)(path - line.text));
+            file->kind = kind;
+            found = true;
+        } else if (found && line.length && strchr(" +-@", *line.text)) {
+            buf_add(&file->diff, line.text, line.length);
+            buf_putc(&file->diff, '\n');
+        }
+    }
+    return found;
+}

@@ -1,0 +1,86 @@
+/* Turns an adapter's events into records. All that is alike for every client happens here: numbering turns, joining
+ * replies, pairing calls with results, cutting bulk, finding refs, and not counting a repeat twice.
+ *
+ * Every text is borrowed for the call and may be NULL. The result does not depend on where a read stopped and carried
+ * on. */
+#pragma once
+
+#include "store/record/history.h"
+#include "store/util/json.h"
+
+struct recorder;
+
+/* The session so far. Change its text through recorder_set, or assign NULL or a literal. */
+NEVER_NULL struct session *recorder_session(struct recorder *recorder);
+/* Sets a text field of the session, unless `value` is empty. Folders and remotes may come in any spelling. */
+void recorder_set(struct recorder *recorder, const char **field, const char *value);
+/* The same, unless the field is set already. */
+void recorder_set_once(struct recorder *recorder, const char **field, const char *value);
+/* Widens the session's span of time. Prompts, replies, calls and results do so themselves. */
+void recorder_time(struct recorder *recorder, int64_t time_ms);
+int recorder_turn_count(const struct recorder *recorder);
+enum detail recorder_detail(const struct recorder *recorder);
+
+/* False if this log had a record of this id before: clients append whole blocks again. True for NULL. */
+bool recorder_first_sight(struct recorder *recorder, const char *uid);
+/* For formats whose forks copy messages under the same ids. False if the message belongs to another session, and is
+ * to be skipped. True for NULL. */
+bool recorder_claim(struct recorder *recorder, const char *uid, int64_t time_ms);
+
+/* Starts a turn. Where the log is a tree, `follows` is the id of the record before the prompt: a second prompt that
+ * follows the same one rewinds the first. */
+void recorder_prompt(struct recorder *recorder, int64_t time_ms, const char *text, const char *follows);
+/* Adds a paragraph to the turn's reply, and takes the turn as done until a call follows. */
+void recorder_reply(struct recorder *recorder, int64_t time_ms, const char *text);
+void recorder_thought(struct recorder *recorder, const char *text);
+void recorder_outcome(struct recorder *recorder, int64_t time_ms, enum turn_outcome outcome, const char *error);
+/* Keeps only the first `kept` turns. */
+void recorder_rewind(struct recorder *recorder, int kept);
+
+struct call_start {
+    const char *id, *name;
+    enum call_kind kind;
+    const char *subject;
+    const cJSON *arguments;     /* or… */
+    const char *arguments_text; /* …JSON as text; anything else is stored as a JSON string */
+    const char *agent;
+    bool by_user;
+    int64_t time_ms;
+};
+
+struct call_result {
+    const char *id;
+    enum call_status status; /* a non-zero exit_code makes CALL_OK a failure */
+    int exit_code;
+    const char *output;
+    int64_t time_ms;
+};
+
+/* A start whose id is still open is ignored, as is a result whose id is not. NULL is an id like any other. */
+void recorder_call(struct recorder *recorder, const struct call_start *start);
+void recorder_result(struct recorder *recorder, const struct call_result *result);
+/* The call while it has no result, else NULL. */
+const struct call *recorder_open_call(struct recorder *recorder, const char *id);
+
+/* What an open call does to files. It counts if the call succeeds. Paths may be relative to the cwd, or URIs. */
+void recorder_call_touches(struct recorder *recorder, const char *id, const char *path, enum touch_kind kind,
+                           const char *diff);
+/* With `before` NULL, the file is created. */
+void recorder_call_edits(struct recorder *recorder, const char *id, const char *path, const char *before,
+                         const char *after);
+/* Every file of an apply_patch text ("*** Update File: …"). */
+void recorder_call_patches(struct recorder *recorder, const char *id, const char *patch);
+
+/* For what a client lists apart from its calls. `turn` may be NO_TURN, and `call` is ignored. */
+void recorder_touch(struct recorder *recorder, const struct touch *touch);
+void recorder_ref(struct recorder *recorder, const struct ref *ref);
+/* The last turn that began by then, or NO_TURN. */
+int recorder_turn_at(const struct recorder *recorder, int64_t time_ms);
+/* Numbers it, and puts it in the current turn, or by its time where that is earlier. */
+void recorder_checkpoint(struct recorder *recorder, const struct checkpoint *checkpoint);
+/* Numbers it and places it likewise; `requests` 0 is 1. Of records with one `uid`, the one with most output counts. */
+void recorder_usage(struct recorder *recorder, const char *uid, const struct usage *usage);
+/* A NULL session_id is this session. */
+void recorder_mark(struct recorder *recorder, const struct mark *mark);
+/* For a source that holds finished records: takes over `whole` in place of all events. */
+void recorder_adopt(struct recorder *recorder, struct history *whole);

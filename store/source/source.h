@@ -1,0 +1,53 @@
+/* An adapter finds one format's sessions (discovery.h) and turns each into records (reading.h, recorder.h). */
+#pragma once
+
+#include "store/record/history.h"
+#include "store/util/error.h"
+
+struct discovery;
+struct reading;
+
+struct unit_file {
+    const char *path;
+    int role;         /* the adapter's own number for this kind of file, below 32 */
+    uint64_t stamp;   /* changes when the session's part of the file does */
+    int64_t size;     /* of that part, roughly, for the progress bar */
+    const char *text; /* whatever else discovery knows that reading needs */
+};
+
+/* One session and the files that hold it. */
+struct unit {
+    const char *id;
+    const struct source *source;
+    LIST(struct unit_file) files;
+    int64_t newest_ms; /* newest are read first */
+};
+
+struct source {
+    const char *name;       /* sessions.source */
+    const char *agent_name; /* for sessions that name none */
+    const char *badge;      /* at most 8 letters, for lists */
+    int version;            /* raise it to have this source read again */
+    bool holds_copies;      /* of sessions that other sources wrote, as finished records */
+    /* 1 << role for the files that may change without a read from the start: the log, which reading_log() carries on,
+     * and side files that `read` takes in again on every call. */
+    unsigned resumable_roles;
+
+    void (*discover)(struct discovery *discovery);
+    /* False only if nothing should replace what is indexed, as when the main file cannot be opened. */
+    bool (*read)(struct reading *reading, struct error *err);
+    /* The command that reopens the session in its client, to be run in its cwd. NULL if the client has none.
+     * The id is untrusted, so it must not be able to pass for an option. */
+    void (*resume)(const struct session *session, struct arena *arena, struct strings *argv);
+};
+
+/* Ends with NULL. Where two sources have a session of one id, the earlier is read. */
+extern const struct source *const SOURCES[];
+
+const struct source *source_named(const char *name);
+/* The unit's first file of this role, or NULL. */
+const struct unit_file *unit_file(const struct unit *unit, int role);
+/* The source and files as JSON, from which unit_from_json makes the unit again without discovery. */
+void unit_to_json(const struct unit *unit, struct buf *out);
+bool unit_from_json(struct unit *out, const char *id, const char *json, struct arena *arena);
+void unit_release(struct unit *unit);
