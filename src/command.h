@@ -1,0 +1,74 @@
+/* A command is one file in commands/ and one line in command_table.c. Help, the manual page and completions walk the
+ * table. */
+#pragma once
+
+#include "store/query/filter.h"
+#include "store/query/query.h"
+
+enum command_flag {
+    READS_HISTORY = 1 << 0, /* the index is refreshed first (unless --no-refresh) and `query` is open */
+    TAKES_FILTERS = 1 << 1, /* --repo --branch --agent --device --since --until */
+    PRINTS_JSON = 1 << 2,
+    PRINTS_CSV = 1 << 3,
+    UNLISTED = 1 << 4, /* for daybook's own use */
+};
+
+struct option_info {
+    const char *name;  /* without dashes; NULL ends a list */
+    const char *value; /* its name in the help, or choices as "md|html|jsonl", which are enforced; NULL for a flag */
+    const char *help;
+};
+
+enum output_format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_CSV,
+};
+
+struct given_option {
+    const char *name, *value;
+};
+
+struct invocation {
+    const struct command *command;
+    struct strings operands;
+    LIST(struct given_option) options;
+    enum output_format format;
+    struct filter filter; /* `all` is set by an option of that name */
+    struct settings settings;
+    struct query *query;
+    struct arena arena; /* lives until the command ends */
+};
+
+enum {
+    ANY_NUMBER = 1 << 30
+};
+
+struct command {
+    const char *name;
+    const char *operands;              /* for the usage line: "ID TAG…" */
+    const char *summary;               /* one line, without a full stop */
+    const char *details;               /* more for --help and the manual page; may be NULL */
+    const struct option_info *options; /* its own; may be NULL */
+    unsigned flags;
+    int fewest_operands, most_operands;
+    /* On false, main prints the message and exits with 2 for ERROR_USAGE, else 1. */
+    bool (*run)(struct invocation *invocation, struct error *err);
+};
+
+/* Ends with NULL. The first is the browser, which runs when no command is named. */
+extern const struct command *const COMMANDS[];
+/* Adds the command's own options, then those that its flags bring, then those of every command. */
+struct option_list {
+    const struct option_info **items;
+    size_t count, capacity;
+};
+void command_options(const struct command *command, struct option_list *out);
+
+/* The option's last value, "" for a flag that was given, or NULL. */
+const char *invocation_option(const struct invocation *invocation, const char *name);
+/* The operands from `first` on, joined by spaces. */
+const char *invocation_text(struct invocation *invocation, size_t first);
+/* For commands that decide themselves: refreshes as READS_HISTORY does, and opens `query` if it is not open.
+ * After writing the journal, call it again for the index to follow. */
+bool invocation_open_history(struct invocation *invocation, struct error *err);

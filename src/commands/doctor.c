@@ -1,0 +1,8 @@
+#include "src/command.h"
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+    return error_set(err, ERROR_FAILED, "%s is not built yet", invocation->command->name);
+}
+
+const struct command doctor_command = {.name = "doctor", .summary = "Not built yet", .run = run};

@@ -1,0 +1,20 @@
+/* Asks git, without a shell, a prompt, a lock or an endless wait. */
+#pragma once
+
+#include "store/util/arena.h"
+#include "store/util/process.h"
+
+/* Runs `git ARGS…` (which end with NULL) in the folder. True if git ran, whatever `git->status`. `git` is zeroed, or
+ * has `cancel`, `input` or `timeout_ms` set; release it after. Put --end-of-options before names that come from
+ * history. */
+bool git_run(const char *folder, const char *const args[], struct process *git, struct error *err);
+/* The first line that it printed, or NULL if it failed or printed nothing. */
+const char *git_line(const char *folder, const char *const args[], struct arena *arena);
+
+struct git_folder {
+    const char *root;       /* of its worktree; NULL outside git */
+    const char *repository; /* owner/name from the remote, else the name of the main worktree's folder */
+};
+
+/* False if git cannot tell, because the folder or git itself is missing. */
+bool git_describe_folder(const char *folder, struct arena *arena, struct git_folder *out);

@@ -1,0 +1,32 @@
+/* --repo, --branch, --agent, --since and --until, and their twins in the search box. */
+#pragma once
+
+#include "store/record/history.h"
+
+/* Zeroed, it lets every listed session through. */
+struct filter {
+    const char *repository; /* part of the name, without case; "other" is also work with none */
+    const char *branch;     /* part of the name */
+    const char *agent;      /* a source or the start of one, or part of an agent_name */
+    const char *device;     /* part of the name; "local" is this one */
+    bool exact_repository;  /* `repository` is the whole name */
+    int64_t since_ms;       /* active at or after; 0 for no bound */
+    int64_t until_ms;       /* active before; 0 for no bound */
+    bool all;               /* empty and unlisted sessions too, and subagents as sessions of their own */
+};
+
+/* By all but `all`. A session is active from its first record to its last. */
+bool filter_accepts(const struct filter *filter, const struct session *session);
+/* For single records. One of unknown time is only within no bounds. */
+bool filter_covers(const struct filter *filter, int64_t time_ms);
+
+struct agent {
+    const char *source; /* claude-code */
+    const char *badge;  /* claude */
+    const char *name;   /* Claude Code */
+};
+
+/* The agents that daybook knows, for `index` from 0 until it returns false. */
+bool agent_at(size_t index, struct agent *out);
+/* For a source that it does not know, all three are the source. */
+struct agent agent_of(const char *source);

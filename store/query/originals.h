@@ -1,0 +1,31 @@
+/* What the index does not hold, from the agents' own files: whole tool input and output, diffs, and the way back in. */
+#pragma once
+
+#include "store/query/query.h"
+#include "store/record/history.h"
+
+/* Reads the whole session again at this detail, with the index's session row and marks. It costs a parse of the log.
+ * Release `out` even after a failure. */
+bool query_original_history(struct query *query, const char *id, enum detail detail, struct history *out,
+                            struct error *err);
+/* One of the session's calls at DETAIL_WHOLE, as the only item of `out->calls`, with its touches and their diffs.
+ * Where the log allows, only that call's lines are read. An archived or synced call has its diffs but no bulk output.
+ */
+bool query_original_call(struct query *query, const struct session *session, const struct call *call,
+                         struct history *out, struct error *err);
+/* The files that the session was read from. */
+bool query_source_paths(struct query *query, const struct session *session, struct arena *arena, struct strings *out,
+                        struct error *err);
+
+struct resume_command {
+    struct arena arena;
+    struct strings argv; /* ends with NULL */
+    const char *folder;  /* NULL if the session names none */
+    const char *line;    /* for a shell, safely quoted: cd FOLDER && COMMAND */
+};
+
+/* Fails, saying why, for a client that cannot resume and a session that is archived or from another device. A
+ * subagent resumes its parent. Whether the folder and the client exist is for process_run_attached to find. */
+bool query_resume_command(struct query *query, const struct session *session, struct resume_command *out,
+                          struct error *err);
+void resume_command_release(struct resume_command *command);

@@ -1,0 +1,36 @@
+/* The one way to read history: a read-only connection with the authorizer installed. One thread uses it at a time. */
+#pragma once
+
+#include "store/util/db.h"
+#include "store/util/settings.h"
+
+#include <stdatomic.h>
+
+struct query;
+
+/* The index must exist (index_prepare). The settings must outlive the query. */
+struct query *query_open(const struct settings *settings, struct error *err);
+void query_close(struct query *query);
+const struct settings *query_settings(const struct query *query);
+/* While `*cancel` is set, from any thread, reads stop with ERROR_CANCELLED. NULL turns that off. */
+void query_set_cancel(struct query *query, const atomic_bool *cancel);
+const atomic_bool *query_cancel_flag(const struct query *query);
+
+/* Between these, every read sees the index as it was at the first. They nest. */
+void query_hold(struct query *query);
+void query_let_go(struct query *query);
+/* Changes whenever the index does. */
+int64_t query_generation(struct query *query);
+
+/* ---- For the files of store/query. ---- */
+
+/* A statement on the private tables of store/index/schema.sql. */
+struct stmt query_prepare(struct query *query, const char *sql);
+/* Creates the views of public_tables.sql on this connection, which typed reads do without, and gives the connection. */
+sqlite3 *query_public_connection(struct query *query, struct error *err);
+/* Counts what the authorizer denied since the last call, to tell a refusal from an SQL error. */
+int query_take_denials(struct query *query);
+/* The price table with the config's additions, loaded at first use. NULL if the config's prices have a mistake. */
+const struct prices *query_prices(struct query *query, struct error *err);
+/* Where the search keeps what it has worked out, until query_close. */
+struct search_cache **query_search_cache(struct query *query);
