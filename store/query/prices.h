@@ -27,13 +27,19 @@ struct price {
     int64_t long_context_above; /* input tokens in one request; 0 if there is no such tier */
     struct rates long_context;
     double fast_multiplier; /* 0 if unknown */
-    const char *as_of;
+    const char *as_of;      /* the month of its source; NULL if the config sets it */
 };
+
+#define NANO_AIU_PER_CREDIT 1e9
+#define NANO_AIU_PER_USD 1e11
+
+extern const char *const COST_BASIS_NAMES[];
 
 struct prices;
 
 struct prices *prices_load(const struct settings *settings, struct error *err);
 void prices_free(struct prices *prices);
-/* By any client's spelling of exactly this model, or NULL. Not for several threads at once: it remembers. */
+/* By any client's spelling of exactly this model, or NULL. A name that ends in -fast has the multiplier in its rates.
+ * Not for several threads at once: it remembers. */
 const struct price *prices_find(const struct prices *prices, const char *model);
 struct cost prices_cost(const struct prices *prices, const struct usage *usage);
