@@ -1,0 +1,66 @@
+/* The standup: the work of a window by repository and branch, each piece done or in progress by its evidence. */
+#pragma once
+
+#include "store/git/pull_request.h"
+#include "store/query/filter.h"
+#include "store/query/query.h"
+#include "store/report/outcome.h"
+
+struct standup_request {
+    struct filter filter; /* a `since_ms` of 0 is standup_default_since */
+    int64_t now_ms;
+    /* Runs neither git nor gh: for a first frame. PR states come from the cache, and `unsettled` tells if a full report
+     * could differ. Otherwise it may take some seconds. */
+    bool quick;
+};
+
+/* Where a line of the report leads. */
+struct standup_place {
+    const char *session_id;
+    int turn; /* may be NO_TURN */
+};
+
+struct standup_pr {
+    struct pull_request pr;
+    struct standup_place place;
+};
+
+struct standup_item {
+    bool done;
+    const char *title, *repository, *branch; /* the last two may be NULL */
+    const char *status;                      /* three to seven words */
+    const char *reason;                      /* why it is done or in progress */
+    int64_t updated_ms;
+    struct strings sessions; /* ids, the one shown first */
+    struct strings commits;  /* hashes, oldest first */
+    struct strings key_files;
+    LIST(struct standup_pr) prs;
+    struct standup_place start, evidence, edits; /* its first turn in the window, that of `reason`, the last edit */
+};
+
+struct loose_end {
+    const char *session_id, *title, *repository;
+    struct ending ending;
+};
+
+struct standup {
+    struct arena arena;
+    int64_t since_ms, until_ms, now_ms;
+    LIST(struct standup_item) items; /* done first; then newest first, with work outside any repository last */
+    LIST(struct loose_end) loose_ends;
+    int64_t last_active_ms; /* without items: when there last was any, or 0 */
+    bool unsettled;
+    const char *pr_notice; /* why PR states are missing or old, or NULL */
+};
+
+/* 24 hours ago, or on a Monday the start of Friday. */
+int64_t standup_default_since(int64_t now_ms);
+/* Release `out` even after a failure. */
+bool standup_build(struct query *query, const struct standup_request *request, struct standup *out, struct error *err);
+void standup_release(struct standup *standup);
+
+void standup_add_markdown(const struct standup *standup, struct buf *out);
+/* Words that the Markdown and the view share. */
+const char *standup_pr_label(enum pr_state state); /* Merged, Open, … */
+const char *loose_end_label(const struct ending *ending, struct arena *arena);
+const char *standup_empty_message(const struct standup *standup, struct arena *arena);
