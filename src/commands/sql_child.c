@@ -1,8 +1,14 @@
 #include "src/command.h"
+#include "store/query/sql.h"
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    return error_set(err, ERROR_FAILED, "%s is not built yet", invocation->command->name);
+    return sql_serve(&invocation->settings, err);
 }
 
-const struct command sql_child_command = {.name = "sql-child", .summary = "Not built yet", .run = run};
+const struct command sql_child_command = {
+    .name = "sql-child",
+    .summary = "Run one query for the daybook that started this one",
+    .flags = UNLISTED,
+    .run = run,
+};
