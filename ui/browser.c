@@ -1,13 +1,87 @@
+/* The event loop. */
 #include "ui/browser.h"
 
-bool browser_run(const struct settings *settings, const struct browser_options *options, struct error *err)
-{
-    (void)settings, (void)options;
-    return error_set(err, ERROR_FAILED, "the browser is not built yet");
-}
+#include "ui/app.h"
+#include "ui/terminal.h"
+
+#include <unistd.h>
+
+enum {
+    PRESSES_PER_FRAME = 256
+};
 
 bool browser_check_config(const struct settings *settings, struct error *err)
 {
-    (void)settings, (void)err;
+    struct keymap keymap;
+    struct theme theme;
+    return keymap_load(settings, &keymap, err) && theme_load(settings, &theme, err);
+}
+
+static void follow_index(struct app *app)
+{
+    /* The first list has the machine to itself. */
+    if (app->wants_refresh && !view_job_pending(app->main_views[0], NULL)) {
+        app->wants_refresh = false;
+        app_refresh(app, false);
+    }
+    if (!app->live)
+        return;
+    struct live_status before = app->status;
+    app->status = live_status(app->live);
+    if (app->status.refreshing && !before.refreshing)
+        app->refresh_began_us = time_monotonic_us();
+    if (app->status.error.kind && app->status.error.kind != before.error.kind)
+        view_complain(app_view(app), &app->status.error);
+    if (app->status.changes != before.changes || app->status.finished_once != before.finished_once)
+        app_reload(app, false);
+}
+
+static void run_loop(struct app *app)
+{
+    view_catch_up(app_view(app));
+    app_draw(app);
+    for (int timeout_ms = 0; terminal_wait(timeout_ms);) {
+        /* Keys first, so that an answer which they make stale is never drawn. */
+        int count = 0;
+        for (struct press press; count < PRESSES_PER_FRAME && !app->quitting && terminal_read(&press); count++)
+            app_press(app, &press);
+        if (app->quitting)
+            return;
+        if (jobs_deliver(app->jobs)) {
+            view_say(app_view(app), "The index was damaged, so it is being built again");
+            app_refresh(app, false);
+        }
+        follow_index(app);
+        view_catch_up(app_view(app));
+        app_draw(app);
+        timeout_ms = count == PRESSES_PER_FRAME ? 0 : app->redraw_in_ms;
+    }
+}
+
+bool browser_run(const struct settings *settings, const struct browser_options *options, struct error *err)
+{
+    struct app app = {.settings = settings,
+                      .filter = options->filter,
+                      .first_filter = options->filter,
+                      .first_search = options->query,
+                      .demo = options->demo,
+                      .wants_refresh = !options->no_refresh};
+    struct theme theme;
+    if (!keymap_load(settings, &app.keymap, err) || !theme_load(settings, &theme, err) || !terminal_start(&theme, err))
+        return false;
+    app.folder = arena_adopt(&app.arena, getcwd(NULL, 0));
+    app.folder = app.folder ? app.folder : settings->home;
+    app.jobs = jobs_new(settings, terminal_wake);
+    app_switch(&app, 0);
+    run_loop(&app);
+    terminal_stop();
+
+    app_close_views(&app);
+    jobs_free(app.jobs);
+    if (app.live)
+        live_stop(app.live);
+    line_release(&app.message);
+    LIST_RELEASE(app.zones);
+    arena_release(&app.arena);
     return true;
 }
