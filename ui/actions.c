@@ -96,7 +96,7 @@ enum action keymap_find(const struct keymap *keymap, int32_t key, unsigned scope
 
 struct short_text keymap_key(const struct keymap *keymap, enum action action)
 {
-    return keymap->keys[action][0] ? key_name(keymap->keys[action][0]) : (struct short_text){""};
+    return keymap->keys[action][0] ? key_label(keymap->keys[action][0]) : (struct short_text){""};
 }
 
 /* The error's message is the cause alone. */
@@ -153,7 +153,7 @@ static bool rebind(struct keymap *keymap, const struct config_entry *entry, bool
             if (other == action || !share_a_view(action, other) || !has_key(keymap, other, key))
                 continue;
             if (configured[other])
-                return error_set(err, ERROR_USAGE, "%s is already the key of %s", key_name(key).text,
+                return error_set(err, ERROR_USAGE, "%s is already the key of %s", key_label(key).text,
                                  ACTIONS[other].name);
             remove_key(keymap->keys[other], key);
         }

@@ -104,7 +104,7 @@ static void add_hints(struct app *app, const struct hint *hints, struct rect row
         while (app_view(app)->editor && key < end && key_is_text(*key))
             key++;
         if (*key)
-            add_hint(&hint, key_name(*key).text, hints->label);
+            add_hint(&hint, key_label(*key).text, hints->label);
         if (line->cells + hint.cells <= room) {
             if (!app_view(app)->editor)
                 add_zone(app, row, line->cells, line->cells + hint.cells, hints->action);

@@ -39,7 +39,7 @@ bool key_is_text(int32_t key)
     return key >= ' ' && key < PRESS_UP && (key < PRESS_BACKSPACE || key >= 0xa0);
 }
 
-struct short_text key_name(int32_t key)
+struct short_text key_label(int32_t key)
 {
     struct buf name = {0};
     for (size_t i = 0; i < COUNT_OF(NAMED_KEYS) && !name.length; i++)

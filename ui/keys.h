@@ -36,5 +36,5 @@ struct press {
 };
 
 bool key_is_text(int32_t key);
-struct short_text key_name(int32_t key); /* j, Enter, Ctrl-D */
-int32_t key_parse(const char *name);     /* 0 if it names none */
+struct short_text key_label(int32_t key); /* j, Enter, Ctrl-D */
+int32_t key_parse(const char *name);      /* 0 if it names none */
