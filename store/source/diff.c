@@ -52,6 +52,22 @@ void diff_of_replacement(struct buf *out, const char *before, const char *after)
     LIST_RELEASE(new);
 }
 
+static void add_hunk_line(struct buf *out, struct line line)
+{
+    if (line.length && strchr(" +-@", *line.text)) {
+        buf_add(out, line.text, line.length);
+        buf_putc(out, '\n');
+    }
+}
+
+void diff_add_unified(struct buf *out, const char *unified)
+{
+    const char *first_hunk = text_starts_with(unified, "@@") || !unified ? NULL : strstr(unified, "\n@@");
+    unified = first_hunk ? first_hunk + 1 : unified;
+    for (struct line line; text_next_line(&unified, &line.text, &line.length);)
+        add_hunk_line(out, line);
+}
+
 /* What follows the heading, if the line opens a file. */
 static const char *file_heading(const char *line, enum touch_kind *kind)
 {
@@ -83,9 +99,8 @@ bool diff_next_patched_file(const char **patch, struct patched_file *file)
             buf_add(&file->path, path, line.length - (size_t)(path - line.text));
             file->kind = kind;
             found = true;
-        } else if (found && line.length && strchr(" +-@", *line.text)) {
-            buf_add(&file->diff, line.text, line.length);
-            buf_putc(&file->diff, '\n');
+        } else if (found) {
+            add_hunk_line(&file->diff, line);
         }
     }
     return found;

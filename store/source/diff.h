@@ -4,6 +4,8 @@
 #include "store/record/history.h"
 
 void diff_of_replacement(struct buf *out, const char *before, const char *after);
+/* Adds the hunks of a unified diff, without its file headings and remarks. */
+void diff_add_unified(struct buf *out, const char *unified);
 
 struct patched_file {
     struct buf path, diff;
