@@ -167,7 +167,7 @@ static void read_without_log(struct reading *reading, const struct session *work
                              stored->session.updated_ms};
     for (size_t i = 0; i < COUNT_OF(times); i++)
         recorder_time(reading->recorder, times[i]);
-    copilot_store_record(reading->recorder, stored);
+    copilot_store_record(reading->recorder, stored, 0);
     LIST_EACH (const struct usage, usage, stored->usage)
         recorder_usage(reading->recorder, NULL, usage);
     if (stored->turns.count)

@@ -237,22 +237,31 @@ void copilot_record_place(struct recorder *recorder, const struct session *place
     recorder_set_once(recorder, &session->host_type, place->host_type);
 }
 
-void copilot_store_record_turns(struct recorder *recorder, const struct history *stored, size_t first)
+static int turn_of_time(const struct recorder *recorder, int64_t time_ms)
 {
+    return time_ms ? recorder_turn_at(recorder, time_ms) : NO_TURN;
+}
+
+void copilot_store_record(struct recorder *recorder, const struct history *stored, size_t first)
+{
+    /* The store's turn numbers mean nothing among turns from another file. */
+    bool merging = first || recorder_turn_count(recorder);
     for (size_t i = first; i < stored->turns.count; i++) {
         const struct turn *turn = &stored->turns.items[i];
         recorder_prompt(recorder, turn->time_ms, turn->prompt, NULL);
         recorder_reply(recorder, turn->end_ms, turn->reply);
     }
-}
-
-void copilot_store_record(struct recorder *recorder, const struct history *stored)
-{
-    copilot_store_record_turns(recorder, stored, 0);
-    LIST_EACH (const struct touch, touch, stored->touches)
-        recorder_touch(recorder, touch);
-    LIST_EACH (const struct ref, ref, stored->refs)
-        recorder_ref(recorder, ref);
+    LIST_EACH (const struct touch, each, stored->touches) {
+        struct touch touch = *each;
+        touch.turn = merging || touch.turn == NO_TURN ? turn_of_time(recorder, touch.time_ms) : touch.turn;
+        if (copilot_first_touch(recorder, touch.path, (enum touch_kind)touch.kind))
+            recorder_touch(recorder, &touch);
+    }
+    LIST_EACH (const struct ref, each, stored->refs) {
+        struct ref ref = *each;
+        ref.turn = merging || ref.turn == NO_TURN ? turn_of_time(recorder, ref.time_ms) : ref.turn;
+        recorder_ref(recorder, &ref);
+    }
     LIST_EACH (const struct checkpoint, checkpoint, stored->checkpoints)
         recorder_checkpoint(recorder, checkpoint);
 }

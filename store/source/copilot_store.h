@@ -17,7 +17,5 @@ enum store_part {
 bool copilot_store_load(const char *path, const char *id, unsigned parts, struct history *out, struct error *err);
 /* Fills in the session's folder, repository, branch and host, where it has none. */
 void copilot_record_place(struct recorder *recorder, const struct session *place);
-/* Records the stored turns from this one on. */
-void copilot_store_record_turns(struct recorder *recorder, const struct history *stored, size_t first);
-/* Records all that was loaded but the ledger, for a session that has no better record. */
-void copilot_store_record(struct recorder *recorder, const struct history *stored);
+/* Records the conversation from the stored turn `first` on, and the files, refs and checkpoints that are news. */
+void copilot_store_record(struct recorder *recorder, const struct history *stored, size_t first);

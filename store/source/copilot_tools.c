@@ -81,6 +81,18 @@ bool copilot_tool_touch(const char *name, enum touch_kind *kind)
     return !tool->subject;
 }
 
+bool copilot_first_touch(struct recorder *recorder, const char *path, enum touch_kind kind)
+{
+    if (text_is_blank(path))
+        return false;
+    char *resolved = path_resolve(recorder_session(recorder)->cwd, path);
+    char *uid = xformat("%s %s", kind == TOUCH_READ ? "read" : "changed", resolved);
+    bool first = recorder_first_sight(recorder, uid);
+    free(uid);
+    free(resolved);
+    return first;
+}
+
 static const char *either(const cJSON *arguments, const char *key, const char *other_key)
 {
     const char *text = json_text(arguments, key);
@@ -150,19 +162,33 @@ static void note_edit(struct recorder *recorder, const struct call_start *start,
 {
     const char *path = either(edit, "filePath", "path"), *whole = either(edit, "file_text", "content");
     const char *after = text_or(either(edit, "new_str", "newString"), either(edit, "code", "newCode"));
+    copilot_first_touch(recorder, path, TOUCH_EDIT);
     if (whole || text_starts_with(start->name, "create"))
         recorder_call_edits(recorder, start->id, path, NULL, whole);
     else
         recorder_call_edits(recorder, start->id, path, text_or(either(edit, "old_str", "oldString"), ""), after);
 }
 
+static void note_patch(struct recorder *recorder, const struct call_start *start)
+{
+    struct patched_file file = {0};
+    for (const char *patch = patch_of(start); diff_next_patched_file(&patch, &file);) {
+        copilot_first_touch(recorder, buf_text(&file.path), file.kind);
+        recorder_call_touches(recorder, start->id, buf_text(&file.path), file.kind, file.diff.data);
+    }
+    buf_release(&file.path);
+    buf_release(&file.diff);
+}
+
 static void note_files(struct recorder *recorder, const struct call_start *start)
 {
     if (start->kind == CALL_READ) {
-        recorder_call_touches(recorder, start->id, either(start->arguments, "filePath", "path"), TOUCH_READ, NULL);
+        const char *path = either(start->arguments, "filePath", "path");
+        copilot_first_touch(recorder, path, TOUCH_READ);
+        recorder_call_touches(recorder, start->id, path, TOUCH_READ, NULL);
         return;
     }
-    recorder_call_patches(recorder, start->id, patch_of(start));
+    note_patch(recorder, start);
     note_edit(recorder, start, start->arguments);
     const cJSON *edit, *edits = json_array(start->arguments, "replacements");
     cJSON_ArrayForEach (edit, edits)
