@@ -1,7 +1,7 @@
 #include "store/exchange/mask.h"
 
-#include "store/exchange/secrets.h"
 #include "store/record/fields.h"
+#include "store/util/secrets.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -114,10 +114,15 @@ static void move_reply_offsets(struct history *history, const struct turn *turn)
     LIST_RELEASE(secrets);
 }
 
+size_t mask_session(struct session *session, struct arena *arena)
+{
+    return mask_record(SESSION_FIELDS, session, arena);
+}
+
 size_t mask_history(struct history *history)
 {
     struct arena *arena = &history->arena;
-    size_t count = mask_record(SESSION_FIELDS, &history->session, arena);
+    size_t count = mask_session(&history->session, arena);
     LIST_EACH (struct turn, turn, history->turns) {
         move_reply_offsets(history, turn);
         count += mask_record(TURN_FIELDS, turn, arena);

@@ -19,3 +19,4 @@ size_t mask_text(struct buf *out, const char *text);
 size_t mask_json(struct buf *out, const char *json);
 /* Every text but the ids of sessions. Calls and thoughts keep their places in the replies. */
 size_t mask_history(struct history *history);
+size_t mask_session(struct session *session, struct arena *arena);

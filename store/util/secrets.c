@@ -1,4 +1,4 @@
-#include "store/exchange/secrets.h"
+#include "store/util/secrets.h"
 
 #include "store/util/text.h"
 
