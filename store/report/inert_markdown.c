@@ -3,7 +3,6 @@
 #include "store/util/text.h"
 
 #include <ctype.h>
-#include <md4c.h>
 #include <string.h>
 
 enum {
@@ -103,7 +102,7 @@ static bool is_live_markup(const char *at)
 /* False if there was nothing left to escape or close. */
 static bool defuse(struct buf *text)
 {
-    static const MD_PARSER PARSER = {.flags = MD_FLAG_NOHTML | MD_FLAG_TABLES,
+    static const MD_PARSER PARSER = {.flags = INERT_DIALECT,
                                      .enter_block = note_block,
                                      .leave_block = note_block,
                                      .enter_span = ignore_span,

@@ -3,6 +3,11 @@
 
 #include "store/util/buf.h"
 
+#include <md4c.h>
+
+/* What inert_add_prose takes the text for, and so what to render it as. */
+#define INERT_DIALECT (MD_FLAG_NOHTML | MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH)
+
 /* On one line, with all markup escaped. */
 void inert_add_words(struct buf *out, const char *text);
 /* On one line of at most `limit` characters, as a code span. */

@@ -1,0 +1,324 @@
+#include "store/record/history_reader.h"
+
+#include "store/record/fields.h"
+#include "store/record/history_jsonl.h"
+#include "store/util/map.h"
+#include "store/util/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_REFS = 10000, /* each is compared with all before it */
+    SHORTEST_HASH = 4,
+    LONGEST_HASH = 64
+};
+/* Beyond anything real, and far enough below 2^63 for sums. */
+#define LARGEST_COUNT INT64_C(1000000000000)
+#define LARGEST_CHARGE INT64_C(1000000000000000)
+
+static bool opens_batch(const cJSON *line)
+{
+    return json_is(line, "type", "session") || json_is(line, "type", "marks");
+}
+
+bool history_reader_is_done(const struct history_reader *reader, const cJSON *line)
+{
+    const char *id = reader->history.session.id;
+    return opens_batch(line) && (id || reader->in_batch) &&
+           (!id || !json_is(line, "id", id) || json_true(line, "whole"));
+}
+
+static void close_reply(struct history_reader *reader)
+{
+    if (reader->reply.length)
+        LIST_LAST(reader->history.turns)->reply = arena_take(&reader->history.arena, &reader->reply);
+}
+
+static bool read_opening(struct history_reader *reader, const cJSON *line, struct error *err)
+{
+    int64_t version = json_int(line, "daybook", 0), kept = json_int(line, "kept_turns", -1);
+    bool of_session = json_is(line, "type", "session");
+    reader->in_batch = false;
+    reader->skipping = true;
+    if (version > HISTORY_FORMAT_VERSION)
+        return error_set(err, ERROR_LIMIT, "written by a newer daybook (format %" PRId64 ")", version);
+    if (version < 1 ||
+        (of_session && (text_is_blank(json_text(line, "id")) || text_is_blank(json_text(line, "source")))))
+        return error_set(err, ERROR_CORRUPT, "not a session that daybook wrote");
+    reader->in_batch = true;
+    reader->skipping = false;
+    if (of_session)
+        fields_read(SESSION_FIELDS, line, &reader->history.session, &reader->history.arena);
+    if (kept >= 0 && kept < RECORD_NUMBER_LIMIT) {
+        close_reply(reader);
+        history_rewind(&reader->history, (int)kept);
+        reader->history.rewound = false;
+    }
+    return true;
+}
+
+static bool is_number(int number)
+{
+    return number >= 0 && number < RECORD_NUMBER_LIMIT;
+}
+
+static bool read_turn(struct history_reader *reader, const cJSON *line)
+{
+    struct history *history = &reader->history;
+    struct turn turn, *last = history->turns.count ? LIST_LAST(history->turns) : NULL;
+    fields_read(TURN_FIELDS, line, &turn, &history->arena);
+    if (turn.prompt && is_number(turn.index) && (!last || turn.index > last->index)) {
+        close_reply(reader);
+        LIST_ADD(history->turns, turn);
+        return true;
+    }
+    if (turn.prompt || !last || turn.index != last->index)
+        return false;
+    buf_puts(&reader->reply, reader->reply.length ? NULL : last->reply);
+    buf_puts(&reader->reply, turn.reply);
+    turn.prompt = last->prompt;
+    turn.reply = last->reply;
+    *last = turn;
+    return true;
+}
+
+/* Every record that has a number starts with it. */
+static int by_number(const void *a, const void *b)
+{
+    return COMPARE(*(const int *)a, *(const int *)b);
+}
+
+/* Numbers rise through a file, so one that does not is a later word on an earlier record. */
+#define ADD_OR_REPLACE(list, record)                                                                                   \
+    do {                                                                                                               \
+        if (!(list).count || LIST_LAST(list)->number < (record).number) {                                              \
+            LIST_ADD(list, record);                                                                                    \
+            break;                                                                                                     \
+        }                                                                                                              \
+        void *earlier = bsearch(&(record), (list).items, (list).count, sizeof(record), by_number);                     \
+        if (earlier)                                                                                                   \
+            memcpy(earlier, &(record), sizeof(record));                                                                \
+    } while (0)
+
+/* One malformed value would fail every query that looks into its column. */
+static const char *valid_json(const char *text, bool only_object, struct arena *arena)
+{
+    cJSON *value = text ? json_parse(text, NULL) : NULL;
+    struct buf json = {0};
+    if (only_object ? cJSON_IsObject(value) : value != NULL)
+        json_put_value(&json, NULL, value, SIZE_MAX);
+    else if (text && !only_object)
+        json_put_text(&json, NULL, text);
+    cJSON_Delete(value);
+    const char *valid = text_equal(json.data, text) ? text : arena_strdup(arena, json.data);
+    buf_release(&json);
+    return valid;
+}
+
+static int64_t within(int64_t number, int64_t largest, int64_t otherwise)
+{
+    return number >= 0 && number <= largest ? number : otherwise;
+}
+
+static bool read_call(struct history_reader *reader, const cJSON *line)
+{
+    struct call call = {.offset = UNKNOWN, .end_offset = UNKNOWN};
+    fields_read(CALL_FIELDS, line, &call, &reader->history.arena);
+    if (!is_number(call.number))
+        return false;
+    call.arguments = valid_json(call.arguments, false, &reader->history.arena);
+    call.output_size = within(call.output_size, LARGEST_COUNT, 0);
+    call.reply_offset = within(call.reply_offset, LARGEST_COUNT, 0);
+    ADD_OR_REPLACE(reader->history.calls, call);
+    return true;
+}
+
+static bool read_thought(struct history_reader *reader, const cJSON *line)
+{
+    struct thought thought;
+    fields_read(THOUGHT_FIELDS, line, &thought, &reader->history.arena);
+    if (!is_number(thought.number) || !thought.text)
+        return false;
+    thought.reply_offset = within(thought.reply_offset, LARGEST_COUNT, 0);
+    ADD_OR_REPLACE(reader->history.thoughts, thought);
+    return true;
+}
+
+static bool read_touch(struct history_reader *reader, const cJSON *line)
+{
+    struct touch touch;
+    fields_read(TOUCH_FIELDS, line, &touch, &reader->history.arena);
+    if (text_is_blank(touch.path) || reader->history.touches.count == RECORD_NUMBER_LIMIT)
+        return false;
+    touch.call = is_number(touch.call) ? touch.call : NO_CALL;
+    LIST_ADD(reader->history.touches, touch);
+    return true;
+}
+
+static bool read_ref(struct history_reader *reader, const cJSON *line)
+{
+    struct ref ref;
+    fields_read(REF_FIELDS, line, &ref, &reader->history.arena);
+    if (text_is_blank(ref.value) || reader->history.refs.count == MOST_REFS)
+        return false;
+    history_add_ref(&reader->history, &ref);
+    return true;
+}
+
+static bool read_checkpoint(struct history_reader *reader, const cJSON *line)
+{
+    struct checkpoint checkpoint;
+    fields_read(CHECKPOINT_FIELDS, line, &checkpoint, &reader->history.arena);
+    if (checkpoint.number < 0 || checkpoint.number >= CHECKPOINT_LIMIT)
+        return false;
+    ADD_OR_REPLACE(reader->history.checkpoints, checkpoint);
+    return true;
+}
+
+static bool read_usage(struct history_reader *reader, const cJSON *line)
+{
+    struct usage usage;
+    fields_read(USAGE_FIELDS, line, &usage, &reader->history.arena);
+    int64_t *counts[] = {&usage.requests, &usage.input, &usage.cache_read, &usage.cache_write, &usage.output};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *counts[i] = within(*counts[i], LARGEST_COUNT, UNKNOWN);
+    usage.cache_write_1h = within(usage.cache_write_1h, LARGEST_COUNT, 0);
+    usage.web_searches = within(usage.web_searches, LARGEST_COUNT, 0);
+    if (!is_number(usage.number) || usage.nano_aiu < 0 || usage.nano_aiu > LARGEST_CHARGE ||
+        !(usage.premium_requests >= 0 && usage.premium_requests <= (double)LARGEST_COUNT))
+        return false;
+    ADD_OR_REPLACE(reader->history.usage, usage);
+    return true;
+}
+
+static bool is_commit_hash(const char *text)
+{
+    size_t length = strspn(text, "0123456789abcdefABCDEF");
+    return !text[length] && length >= SHORTEST_HASH && length <= LONGEST_HASH;
+}
+
+/* No file may hide a session, since hiding deletes its copy in the archive. */
+static bool read_mark(struct history_reader *reader, const cJSON *line)
+{
+    struct mark mark;
+    fields_read(MARK_FIELDS, line, &mark, &reader->history.arena);
+    if (name_index(MARK_KIND_NAMES, json_text(line, "kind")) < 0 || mark.kind == MARK_HIDDEN)
+        return true;
+    mark.value = mark.kind == MARK_STAR ? "" : text_or(mark.value, "");
+    mark.detail = valid_json(mark.detail, true, &reader->history.arena);
+    bool on_commit = mark.kind == MARK_BOUND || mark.kind == MARK_UNBOUND;
+    if (text_is_blank(mark.session_id) || (on_commit && !is_commit_hash(mark.value)) ||
+        (mark.kind != MARK_STAR && text_is_blank(mark.value)))
+        return false;
+    LIST_ADD(reader->history.marks, mark);
+    return true;
+}
+
+static bool read_claims(struct history_reader *reader, const cJSON *line)
+{
+    const cJSON *uid, *uids = json_array(line, "uids");
+    cJSON_ArrayForEach (uid, uids)
+        if (cJSON_IsString(uid))
+            LIST_ADD(reader->history.claims, (struct claim){strtoull(uid->valuestring, NULL, 16), 0});
+    return true;
+}
+
+static bool read_end(struct history_reader *reader, const cJSON *line)
+{
+    (void)line;
+    reader->in_batch = false;
+    return true;
+}
+
+bool history_read_line(struct history_reader *reader, const cJSON *line, struct error *err)
+{
+    static const struct {
+        const char *type;
+        bool (*read)(struct history_reader *reader, const cJSON *line);
+    } READERS[] = {
+        {"call", read_call},
+        {"usage", read_usage},
+        {"turn", read_turn},
+        {"thought", read_thought},
+        {"file", read_touch},
+        {"ref", read_ref},
+        {"checkpoint", read_checkpoint},
+        {"mark", read_mark},
+        {"claims", read_claims},
+        {"end", read_end},
+    };
+    if (opens_batch(line))
+        return read_opening(reader, line, err);
+    if (reader->skipping)
+        return true;
+    if (!reader->in_batch) {
+        reader->skipping = true;
+        return error_set(err, ERROR_CORRUPT, "no session line comes before this, so it is skipped up to the next");
+    }
+    const char *type = json_text(line, "type");
+    for (size_t i = 0; i < COUNT_OF(READERS); i++)
+        if (text_equal(type, READERS[i].type))
+            return READERS[i].read(reader, line) ||
+                   error_set(err, ERROR_CORRUPT, "a %s that is incomplete, absurd or out of order", type);
+    return true;
+}
+
+static void renumber(const struct map *turns, int *turn)
+{
+    int64_t dense = NO_TURN;
+    if (*turn >= 0)
+        map_get(turns, (uint64_t)*turn, &dense);
+    *turn = (int)dense;
+}
+
+/* A lost line leaves a gap among the turns, and records that point into it. */
+static void close_gaps(struct history *history)
+{
+    struct map turns = {0};
+    LIST_EACH (struct turn, turn, history->turns) {
+        map_put(&turns, (uint64_t)turn->index, turn - history->turns.items);
+        renumber(&turns, &turn->index);
+    }
+    LIST_EACH (struct call, call, history->calls)
+        renumber(&turns, &call->turn);
+    LIST_EACH (struct thought, thought, history->thoughts)
+        renumber(&turns, &thought->turn);
+    LIST_EACH (struct touch, touch, history->touches)
+        renumber(&turns, &touch->turn);
+    LIST_EACH (struct ref, ref, history->refs)
+        renumber(&turns, &ref->turn);
+    LIST_EACH (struct checkpoint, checkpoint, history->checkpoints)
+        renumber(&turns, &checkpoint->turn);
+    LIST_EACH (struct usage, usage, history->usage)
+        renumber(&turns, &usage->turn);
+    map_release(&turns);
+}
+
+void history_reader_finish(struct history_reader *reader)
+{
+    struct session *session = &reader->history.session;
+    close_reply(reader);
+    buf_release(&reader->reply);
+    close_gaps(&reader->history);
+    session->turn_count = (int)reader->history.turns.count;
+    if (text_is_blank(session->parent_id) || text_equal(session->parent_id, session->id))
+        session->parent_id = NULL;
+}
+
+static size_t record_count(const struct history *history)
+{
+    size_t count = history->calls.count + history->thoughts.count + history->touches.count + history->refs.count +
+                   history->checkpoints.count + history->usage.count;
+    LIST_EACH (const struct touch, touch, history->touches)
+        count += touch->diff != NULL;
+    return count;
+}
+
+bool history_is_fuller(const struct history *a, const struct history *b)
+{
+    if (a->turns.count != b->turns.count)
+        return a->turns.count > b->turns.count;
+    size_t in_a = record_count(a), in_b = record_count(b);
+    return in_a != in_b ? in_a > in_b : a->session.updated_ms > b->session.updated_ms;
+}
