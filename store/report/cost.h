@@ -19,6 +19,7 @@ enum cost_key {
     COST_KEY_COUNT,
 };
 extern const char *const COST_KEY_NAMES[]; /* day, week, …; ends with NULL */
+extern const char *const COST_KEY_HEADINGS[];
 
 enum cost_column {
     COLUMN_KEY,
@@ -49,6 +50,7 @@ struct cost_sum {
 };
 extern const struct cost_sum COST_SUM_EMPTY;
 
+struct cost_sum cost_sum_of(const struct usage *usage, struct cost cost);
 void cost_sum_add(struct cost_sum *sum, const struct usage *usage, struct cost cost);
 void cost_sum_merge(struct cost_sum *sum, const struct cost_sum *more);
 /* Billed only if all that has a price was. */
@@ -61,8 +63,7 @@ struct cost_row {
     const char *label; /* for people: a session's title, "Other" */
     int64_t sessions;
     struct cost_sum sum;
-    int64_t start_ms;       /* of a day, week or month */
-    const char *session_id; /* the costliest in it */
+    int64_t start_ms; /* of a day, week or month */
 };
 
 double cost_row_value(const struct cost_row *row, enum cost_column column);           /* NaN where unknown */
@@ -96,9 +97,9 @@ struct cost_report {
 bool cost_build(struct query *query, const struct cost_request *request, struct cost_report *out, struct error *err);
 void cost_report_release(struct cost_report *report);
 /* Unknown values go last either way. */
-void cost_sort(struct cost_report *report, enum cost_column column, bool descending);
-/* False for a column that only Copilot fills, in a report without any. */
-bool cost_has_column(const struct cost_report *report, enum cost_column column);
+void cost_sort(struct cost_rows *rows, enum cost_column column, bool descending);
+/* False for a column that only Copilot fills, where the total has none. */
+bool cost_has_column(const struct cost_row *total, enum cost_column column);
 /* One line: the dollars, and how much of them was billed and estimated. */
 void cost_add_summary(const struct cost_sum *sum, struct buf *out);
 /* With at most `most_rows` rows (SIZE_MAX for all); the total is of all. */

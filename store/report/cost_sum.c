@@ -39,10 +39,10 @@ void cost_sum_merge(struct cost_sum *sum, const struct cost_sum *more)
     sum->partial |= more->partial;
 }
 
-void cost_sum_add(struct cost_sum *sum, const struct usage *usage, struct cost cost)
+struct cost_sum cost_sum_of(const struct usage *usage, struct cost cost)
 {
     bool premium = usage->flags & USAGE_PREMIUM, has_tokens = usage->input > 0 || usage->output > 0;
-    struct cost_sum one = {
+    return (struct cost_sum){
         .requests = usage->requests,
         .input = usage->input,
         .cache_read = usage->cache_read,
@@ -59,6 +59,11 @@ void cost_sum_add(struct cost_sum *sum, const struct usage *usage, struct cost c
         .unpriced = cost.basis == COST_UNKNOWN && (has_tokens || usage->requests > 0),
         .partial = cost.basis == COST_ESTIMATED && (usage->flags & USAGE_PARTIAL || usage->input < 0),
     };
+}
+
+void cost_sum_add(struct cost_sum *sum, const struct usage *usage, struct cost cost)
+{
+    struct cost_sum one = cost_sum_of(usage, cost);
     cost_sum_merge(sum, &one);
 }
 
@@ -83,7 +88,7 @@ void cost_add_summary(const struct cost_sum *sum, struct buf *out)
 {
     enum cost_basis basis = cost_sum_basis(sum);
     if (basis == COST_UNKNOWN)
-        buf_puts(out, "Cost unknown");
+        buf_puts(out, "unknown");
     else if (sum->billed && sum->estimated)
         buf_printf(out, "%s (%s billed, %s estimated)", cost_sum_text(sum).text, number_dollars(sum->billed_usd).text,
                    number_dollars(sum->estimated_usd).text);

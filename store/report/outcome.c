@@ -178,23 +178,35 @@ static struct ending plan_ending(const struct call *plan, int last_turn, struct 
     return ending;
 }
 
-struct ending session_ending(const struct history *history, int64_t now_ms, struct arena *arena)
+struct ending conversation_ending(const struct history *history, int64_t now_ms, struct arena *arena)
 {
     if (!history->turns.count)
         return (struct ending){.kind = ENDING_FINISHED, .turn = NO_TURN};
     const struct turn *last = LIST_LAST(history->turns);
-    const struct call *ask = last_own_call(history, CALL_ASK), *tests = last_test_run(history);
+    const struct call *ask = last_own_call(history, CALL_ASK);
     if (last->outcome == TURN_FAILED)
         return ending_of(ENDING_ERROR, last->index, last->error, arena);
     if (ask && ask->turn == last->index && ask->status == CALL_PENDING && last->outcome != TURN_DONE)
         return ending_of(ENDING_QUESTION, last->index, ask->subject, arena);
     if (last->outcome == TURN_OPEN && now_ms - history->session.updated_ms < RUNNING_WITHIN_MS)
         return ending_of(ENDING_RUNNING, last->index, NULL, arena);
-    if (tests && test_result_of(tests) == TESTS_FAILED)
-        return ending_of(ENDING_TESTS_FAILING, tests->turn, tests->subject, arena);
     if (last->outcome != TURN_DONE)
         return ending_of(ENDING_STOPPED, last->index, last->prompt, arena);
     const char *question = closing_question(text_or(last->reply, ""));
     return question ? ending_of(ENDING_QUESTION, last->index, question, arena)
                     : plan_ending(last_own_call(history, CALL_PLAN), last->index, arena);
+}
+
+struct ending ending_after_failed_tests(struct ending ending, const char *command, int turn, struct arena *arena)
+{
+    bool says_more = ending.kind == ENDING_ERROR || ending.kind == ENDING_RUNNING;
+    return says_more ? ending : ending_of(ENDING_TESTS_FAILING, turn, command, arena);
+}
+
+struct ending session_ending(const struct history *history, int64_t now_ms, struct arena *arena)
+{
+    struct ending ending = conversation_ending(history, now_ms, arena);
+    const struct call *tests = last_test_run(history);
+    bool failed = tests && test_result_of(tests) == TESTS_FAILED;
+    return failed ? ending_after_failed_tests(ending, tests->subject, tests->turn, arena) : ending;
 }

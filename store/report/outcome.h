@@ -21,7 +21,7 @@ enum ending_kind {
     ENDING_FINISHED,
     ENDING_RUNNING, /* the last turn is open, and the session was active a moment ago */
     ENDING_STOPPED, /* the user interrupted the last turn, or the client died in it */
-    ENDING_ERROR,
+    ENDING_ERROR,   /* this and those below leave a loose end */
     ENDING_TESTS_FAILING,
     ENDING_QUESTION,
     ENDING_PLAN_UNFINISHED,
@@ -38,3 +38,6 @@ struct ending {
 
 /* Needs PART_TURNS (the last turn is enough) and PART_CALLS. The arena owns the detail. */
 struct ending session_ending(const struct history *history, int64_t now_ms, struct arena *arena);
+/* The same in two steps, for when a subagent or a later session may have run the tests last. */
+struct ending conversation_ending(const struct history *history, int64_t now_ms, struct arena *arena);
+struct ending ending_after_failed_tests(struct ending ending, const char *command, int turn, struct arena *arena);

@@ -6,12 +6,17 @@
 #include "store/query/query.h"
 #include "store/report/outcome.h"
 
+/* Whom a report asks beside the index. A screen draws the last of these first, and works its way up. */
+enum standup_depth {
+    ASK_GIT_AND_GH, /* may take some seconds */
+    ASK_GIT,        /* PR states come from the cache */
+    ASK_NOBODY,
+};
+
 struct standup_request {
     struct filter filter; /* a `since_ms` of 0 is standup_default_since */
     int64_t now_ms;
-    /* Runs neither git nor gh: for a first frame. PR states come from the cache, and `unsettled` tells if a full report
-     * could differ. Otherwise it may take some seconds. */
-    bool quick;
+    enum standup_depth depth;
 };
 
 /* Where a line of the report leads. */
@@ -35,6 +40,7 @@ struct standup_item {
     struct strings commits;  /* hashes, oldest first */
     struct strings key_files;
     LIST(struct standup_pr) prs;
+    size_t first_loose_end, loose_end_count;     /* its own among the report's */
     struct standup_place start, evidence, edits; /* its first turn in the window, that of `reason`, the last edit */
 };
 
@@ -49,8 +55,8 @@ struct standup {
     LIST(struct standup_item) items; /* done first; then newest first, with work outside any repository last */
     LIST(struct loose_end) loose_ends;
     int64_t last_active_ms; /* without items: when there last was any, or 0 */
-    bool unsettled;
-    const char *pr_notice; /* why PR states are missing or old, or NULL */
+    bool gh_could_add;      /* it was not asked, and some PR state is missing or old */
+    const char *pr_notice;  /* why PR states are missing or old, or NULL */
 };
 
 /* 24 hours ago, or on a Monday the start of Friday. */
