@@ -1,6 +1,8 @@
 #include "store/source/refs.h"
 
 #include "store/util/json.h"
+#include "store/util/path.h"
+#include "store/util/shell.h"
 #include "store/util/text.h"
 
 #include <ctype.h>
@@ -76,85 +78,126 @@ void refs_from_prompt(struct history *history, const struct turn *turn)
         add_link(history, (struct ref){.turn = turn->index, .time_ms = turn->time_ms}, &link);
 }
 
-/* What follows `PROGRAM [options] VERB` where the command line runs that, else NULL. */
-static const char *after_verb(const char *command, const char *program, const char *verb)
+/* The words after `PROGRAM [options]` where the command runs that, else none. */
+static struct strings arguments_for(const struct shell_command *command, const char *program)
 {
-    for (const char *at = command; (at = strstr(at, program)); at++) {
-        const char *word = at + strlen(program);
-        if (at > command && !strchr(" \t\n;&|(/`'\"", at[-1]))
-            continue;
-        while (*word == ' ' && word[1] == '-') {
-            bool takes_value = word[2] && strchr("CcR", word[2]) && word[3] == ' ';
-            word += takes_value ? 4 : 1;
-            word += strcspn(word, " ");
-        }
-        const char *rest = *word == ' ' ? text_after(word + 1, verb) : NULL;
-        if (rest && !isalnum((unsigned char)*rest) && *rest != '-')
-            return rest;
-    }
-    return NULL;
+    static const char *const WRAPPERS[] = {"env", "command", "sudo", "time", "timeout", "xargs", "rtk", NULL};
+    static const char *const OPTIONS_WITH_VALUE[] = {"-C", "-c", "-R", "--repo", "--git-dir", "--work-tree", NULL};
+    const struct strings *words = &command->words;
+    size_t at = 0;
+    while (at < words->count && !text_equal(path_name(words->items[at]), program))
+        at = text_is_one_of(words->items[0], WRAPPERS) ? at + 1 : words->count;
+    for (at++; at < words->count && *words->items[at] == '-';)
+        at += text_is_one_of(words->items[at], OPTIONS_WITH_VALUE) ? 2 : 1;
+    return at < words->count ? (struct strings){words->items + at, words->count - at, 0} : (struct strings){0};
 }
 
-/* git prints "[main (root-commit) 780e6dc] subject". After -q, agents print the hash with a command of their own. */
-static void find_commits(struct history *history, struct ref ref, const struct call *call, const char *output)
+/* git prints "[main (root-commit) 780e6dc] subject". False if there is no such line. */
+static bool add_announced_commits(struct history *history, struct ref ref, const char *output)
 {
-    const char *rest = after_verb(call->subject, "git", "commit");
-    if (!rest && !after_verb(call->subject, "git", "cherry-pick") && !after_verb(call->subject, "git", "revert"))
-        return;
     bool found = false;
-    const char *first_bare = NULL, *line;
+    const char *line;
     for (size_t length; text_next_line(&output, &line, &length);) {
         const char *close = *line == '[' ? memchr(line, ']', length) : NULL, *hash = close;
         while (hash && hash > line && hash[-1] != ' ')
             hash--;
-        if (hash && hash > line && hash_length(hash) == (size_t)(close - hash)) {
+        if (hash && hash > line && hash < close && hash_length(hash) == (size_t)(close - hash)) {
             add_ref(history, ref, hash, hash_length(hash));
             found = true;
         }
-        const char *bare = text_starts_with(line, "commit ") ? line + strlen("commit ") : line;
-        first_bare = first_bare || !hash_length(bare) ? first_bare : bare;
     }
-    bool then_printed =
-        rest && strstr(rest, "&&") &&
-        (after_verb(rest, "git", "log") || after_verb(rest, "git", "rev-parse") || after_verb(rest, "git", "show"));
-    if (!found && first_bare && then_printed && call->status == CALL_OK)
-        add_ref(history, ref, first_bare, hash_length(first_bare));
+    return found;
 }
 
-static void find_gh_refs(struct history *history, struct ref ref, const struct call *call, const char *output)
+static void add_first_hash(struct history *history, struct ref ref, const char *output)
 {
-    static const struct {
-        const char *verb;
-        enum ref_type type;
-        bool makes;
-    } VERBS[] = {
-        {"pr create", REF_PR, true},       {"pr merge", REF_PR, true},          {"pr ready", REF_PR, true},
-        {"pr view", REF_PR, false},        {"pr checkout", REF_PR, false},      {"pr edit", REF_PR, false},
-        {"pr checks", REF_PR, false},      {"pr diff", REF_PR, false},          {"pr comment", REF_PR, false},
-        {"pr review", REF_PR, false},      {"issue create", REF_ISSUE, true},   {"issue view", REF_ISSUE, false},
-        {"issue close", REF_ISSUE, false}, {"issue comment", REF_ISSUE, false}, {"issue edit", REF_ISSUE, false},
-    };
-    for (size_t i = 0; i < COUNT_OF(VERBS); i++) {
-        const char *operand = after_verb(call->subject, "gh", VERBS[i].verb), *rest = output;
-        if (!operand)
-            continue;
-        operand += strspn(operand, " #");
-        size_t digits = strspn(operand, DIGITS);
-        digits =
-            isalpha((unsigned char)operand[digits]) || operand[digits] == '>' || operand[digits] == '-' ? 0 : digits;
-        ref.type = (int)VERBS[i].type;
-        ref.made = VERBS[i].makes && call->status == CALL_OK;
-        rest = text_starts_with(operand, "https://") ? operand : rest;
-        struct link link;
-        bool linked = false;
-        while (!linked && next_link(&rest, &link))
-            linked = link.type == VERBS[i].type &&
-                     (!digits || ((size_t)(link.end - link.value) == digits && !memcmp(link.value, operand, digits)));
-        if (linked)
-            add_link(history, ref, &link);
-        else if (digits && call->status == CALL_OK)
-            add_ref(history, ref, operand, digits);
+    const char *line;
+    for (size_t length; text_next_line(&output, &line, &length);) {
+        const char *hash = text_or(text_after(line, "commit "), line);
+        if (hash_length(hash)) {
+            add_ref(history, ref, hash, hash_length(hash));
+            return;
+        }
     }
+}
+
+/* After `commit -q`, agents print the hash with a command of their own. It is the new commit's only if that command
+ * ran on condition that the commit succeeded, and no other printed a hash before. */
+static void find_commits(struct history *history, struct ref ref, const struct shell_line *line, bool succeeded,
+                         const char *output)
+{
+    static const char *const COMMITTING[] = {"commit", "cherry-pick", "revert", NULL};
+    static const char *const PRINTING[] = {"log", "rev-parse", "show", NULL};
+    bool commits = false, conditional = false, printed = false, prints_new_hash = false;
+    LIST_EACH (const struct shell_command, command, line->commands) {
+        struct strings arguments = arguments_for(command, "git");
+        const char *verb = arguments.count ? arguments.items[0] : NULL;
+        if (text_is_one_of(verb, COMMITTING)) {
+            commits = conditional = true;
+        } else if (text_is_one_of(verb, PRINTING) && !printed) {
+            printed = true;
+            prints_new_hash = conditional;
+        }
+        conditional &= command->joint == JOINT_AND;
+    }
+    if (commits && !add_announced_commits(history, ref, output) && prints_new_hash && succeeded)
+        add_first_hash(history, ref, output);
+}
+
+/* The number or link that a `gh pr` or `gh issue` command is about, or NULL. An option's value is neither. */
+static const char *gh_operand(struct strings arguments)
+{
+    static const char *const SWITCHES[] = {"--squash", "--merge",         "--rebase",  "--auto",
+                                           "--admin",  "--delete-branch", "--approve", "--comments",
+                                           "--watch",  "--web",           NULL};
+    for (size_t i = 2; i < arguments.count; i++) {
+        const char *word = arguments.items[i], *before = arguments.items[i - 1], *digits = word + (*word == '#');
+        bool is_value = *before == '-' && !strchr(before, '=') && !text_is_one_of(before, SWITCHES);
+        if (!is_value && (text_starts_with(word, "https://") || (*digits && !digits[strspn(digits, DIGITS)])))
+            return digits;
+    }
+    return NULL;
+}
+
+/* `unclaimed` is the output from which no earlier command of the line took its link. */
+static void find_gh_ref(struct history *history, struct ref ref, struct strings arguments, bool succeeded,
+                        const char **unclaimed)
+{
+    static const char *const MAKING[] = {"create", "merge", "ready", NULL};
+    static const char *const VISITING[] = {"view",    "checkout", "edit",  "checks", "diff",
+                                           "comment", "review",   "close", "reopen", NULL};
+    bool is_pr = text_equal(arguments.items[0], "pr"), makes = text_is_one_of(arguments.items[1], MAKING);
+    if (!(is_pr || text_equal(arguments.items[0], "issue")) || !(makes || text_is_one_of(arguments.items[1], VISITING)))
+        return;
+    bool creates = text_equal(arguments.items[1], "create");
+    const char *operand = creates ? NULL : gh_operand(arguments);
+    const char *number = text_starts_with(operand, "https://") ? NULL : operand;
+    const char *rest = operand && !number ? operand : *unclaimed;
+    ref.type = is_pr ? REF_PR : REF_ISSUE;
+    ref.made = makes && succeeded;
+    for (struct link link; next_link(&rest, &link);) {
+        size_t length = (size_t)(link.end - link.value);
+        if ((int)link.type == ref.type &&
+            (!number || (strlen(number) == length && !memcmp(link.value, number, length)))) {
+            add_link(history, ref, &link);
+            *unclaimed = creates ? rest : *unclaimed;
+            return;
+        }
+    }
+    if (number && succeeded)
+        add_ref(history, ref, number, strlen(number));
+}
+
+static void find_shell_refs(struct history *history, struct ref ref, const struct call *call, const char *output)
+{
+    struct shell_line line = shell_split(call->subject);
+    find_commits(history, ref, &line, call->status == CALL_OK, output);
+    LIST_EACH (const struct shell_command, command, line.commands) {
+        struct strings arguments = arguments_for(command, "gh");
+        if (arguments.count >= 2)
+            find_gh_ref(history, ref, arguments, call->status == CALL_OK, &output);
+    }
+    shell_line_release(&line);
 }
 
 static void find_mcp_refs(struct history *history, struct ref ref, const struct call *call, const char *output)
@@ -164,7 +207,8 @@ static void find_mcp_refs(struct history *history, struct ref ref, const struct 
     ref.made = text_ends_with(call->name, "create_pull_request") || text_ends_with(call->name, "merge_pull_request") ||
                text_ends_with(call->name, "create_issue");
     cJSON *arguments = json_parse(call->arguments, NULL);
-    int64_t number = json_int(arguments, about_pr ? "pullNumber" : "issue_number", 0);
+    int64_t number = about_pr ? json_int(arguments, "pullNumber", json_int(arguments, "pull_number", 0))
+                              : json_int(arguments, "issue_number", 0);
     const char *sha = strstr(call->name, "commit") ? json_text(arguments, "sha") : NULL;
     const char *owner = json_text(arguments, "owner"), *name = json_text(arguments, "repo");
     struct link link;
@@ -189,10 +233,8 @@ void refs_from_call(struct history *history, const struct call *call, const char
 {
     struct ref ref = {.type = REF_COMMIT, .turn = call->turn, .time_ms = call->time_ms, .made = true};
     if (call->kind == CALL_SHELL && call->subject) {
-        if (strstr(call->subject, "git "))
-            find_commits(history, ref, call, output);
-        if (strstr(call->subject, "gh "))
-            find_gh_refs(history, ref, call, output);
+        if (strstr(call->subject, "git ") || strstr(call->subject, "gh "))
+            find_shell_refs(history, ref, call, output);
     } else if (call->status == CALL_OK && call->name && strstr(call->name, "github")) {
         find_mcp_refs(history, ref, call, output);
     }
