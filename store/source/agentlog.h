@@ -33,6 +33,9 @@ cJSON *agentlog_load(const char *path, const cJSON *place, struct error *err);
 
 /* agentlog_record.c */
 bool agentlog_read(struct reading *reading, struct error *err);
+/* A `tokenUsage` object, in either spelling. */
+void agentlog_record_usage(struct recorder *recorder, const cJSON *counts, const char *model, int64_t time_ms,
+                           bool is_total);
 
 /* agentlog_tools.c: an entry of a transcript, or a span's payload, that has a `toolName`. */
 void agentlog_record_call(struct recorder *recorder, const cJSON *entry, int64_t time_ms);

@@ -29,7 +29,8 @@ static int64_t either_spelling(const cJSON *counts, const char *camel, const cha
 }
 
 /* Agents report cache tokens apart from input. */
-static void record_usage(struct walk *walk, const cJSON *counts, const char *model, int64_t time_ms, bool is_total)
+void agentlog_record_usage(struct recorder *recorder, const cJSON *counts, const char *model, int64_t time_ms,
+                           bool is_total)
 {
     struct usage usage = {.time_ms = time_ms,
                           .model = unless_placeholder(model),
@@ -41,7 +42,7 @@ static void record_usage(struct walk *walk, const cJSON *counts, const char *mod
     usage.input = either_spelling(counts, "inputTokens", "input_tokens") + usage.cache_read + usage.cache_write;
     usage.requests = !usage.requests && is_total ? UNKNOWN : usage.requests;
     if (usage.input || usage.output)
-        recorder_usage(walk->recorder, NULL, &usage);
+        recorder_usage(recorder, NULL, &usage);
 }
 
 /* For a record whose entries do not start with the user's words. */
@@ -151,7 +152,8 @@ static void record_session(struct walk *walk)
     }
     if (!walk->has_replied)
         recorder_reply(walk->recorder, walk->time_ms, response);
-    record_usage(walk, json_object(record, "tokenUsage"), json_text(record, "model"), walk->time_ms, true);
+    agentlog_record_usage(walk->recorder, json_object(record, "tokenUsage"), json_text(record, "model"), walk->time_ms,
+                          true);
     /* The git hook makes one of these for a commit that it finds no session for. */
     recorder_session(walk->recorder)->unlisted = json_is(record, "model", "git-hook-fallback");
 }
@@ -185,14 +187,15 @@ static void record_trace(struct walk *walk, const cJSON *spans)
         }
         /* In camel case it is one message's, and in snake case a running total. */
         if (json_get(counts, "inputTokens") || json_get(counts, "outputTokens"))
-            record_usage(walk, counts, model, walk->time_ms, false);
+            agentlog_record_usage(walk->recorder, counts, model, walk->time_ms, false);
         else if (counts)
             last_total = span;
     }
     if (unless_placeholder(json_text(walk->record, "taskGoal")))
         ensure_turn(walk);
-    record_usage(walk, json_get(last_total, "payload.tokenUsage"),
-                 text_or(json_text(last_total, "payload.model"), model), json_time(last_total, "createdAt"), true);
+    agentlog_record_usage(walk->recorder, json_get(last_total, "payload.tokenUsage"),
+                          text_or(json_text(last_total, "payload.model"), model), json_time(last_total, "createdAt"),
+                          true);
     recorder_set(walk->recorder, &session->forked_from, json_text(walk->record, "parentTraceId"));
 }
 
