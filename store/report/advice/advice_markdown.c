@@ -1,0 +1,100 @@
+#include "store/report/advice/advice.h"
+
+#include "store/report/markdown.h"
+#include "store/util/number.h"
+#include "store/util/text.h"
+
+#include <math.h>
+
+enum {
+    TITLE_CHARACTERS = 50,
+    QUOTE_CHARACTERS = 120,
+};
+
+void advice_add_saving(struct buf *out, int64_t tokens, double usd)
+{
+    if (tokens > 0)
+        buf_printf(out, "%s tokens%s", number_short(tokens).text, isnan(usd) ? "" : ", ");
+    if (!isnan(usd))
+        buf_puts(out, number_dollars(usd).text);
+}
+
+static void add_paragraph(struct buf *out, const char *label, const char *text)
+{
+    if (!text)
+        return;
+    buf_printf(out, "\n%s", label);
+    markdown_add_text(out, text, SIZE_MAX);
+    buf_putc(out, '\n');
+}
+
+static void add_evidence(struct buf *out, const struct advice *advice)
+{
+    struct arena scratch = {0};
+    buf_putc(out, '\n');
+    LIST_EACH (const struct evidence, evidence, advice->evidence) {
+        buf_puts(out, "- “");
+        markdown_add_text(out, evidence->quote, QUOTE_CHARACTERS);
+        buf_puts(out, "” (");
+        if (!text_equal(evidence->quote, evidence->session_title)) {
+            markdown_add_text(out, evidence->session_title, TITLE_CHARACTERS);
+            buf_puts(out, ", ");
+        }
+        markdown_add_code(out, session_short_id(evidence->session_id, &scratch), SIZE_MAX);
+        buf_printf(out, " turn %d)\n", evidence->turn + 1);
+    }
+    if (advice->occurrences > advice->evidence.count)
+        buf_printf(out, "- and %zu more\n", advice->occurrences - advice->evidence.count);
+    arena_release(&scratch);
+}
+
+static void add_advice(struct buf *out, const struct advice *advice, bool is_line)
+{
+    buf_printf(out, "\n## %d. ", advice->number);
+    (is_line ? markdown_add_code : markdown_add_text)(out, advice->title, SIZE_MAX);
+    if (advice->tokens_saved != UNKNOWN) {
+        buf_puts(out, " (");
+        advice_add_saving(out, advice->tokens_saved, advice->usd_saved);
+        buf_putc(out, ')');
+    }
+    buf_putc(out, '\n');
+    add_paragraph(out, "", advice->finding);
+    add_paragraph(out, "**Try:** ", advice->action);
+    if (advice->file_path) {
+        buf_putc(out, '\n');
+        markdown_add_code(out, advice->file_path, SIZE_MAX);
+        buf_puts(out, "\n\n");
+        markdown_add_fenced(out, "", "markdown", advice->file_text);
+    }
+    add_evidence(out, advice);
+}
+
+static void add_how_to_apply(struct buf *out, const struct advice_report *report)
+{
+    buf_printf(out, "\nTo write lines to `%s`, add `--apply %d`", report->file, report->items.items[0].number);
+    if (report->items.count > 1)
+        buf_printf(out, " or `--apply %d,%d`", report->items.items[0].number, LIST_LAST(report->items)->number);
+    buf_puts(out, " to `daybook improve`.");
+    buf_puts(out, report->commands.count ? " The file is new, and will start with commands that worked:\n\n" : "\n");
+    struct buf commands = {0};
+    LIST_EACH (const char *, command, report->commands)
+        buf_printf(&commands, "- %s\n", *command);
+    if (commands.length)
+        markdown_add_fenced(out, "", "markdown", commands.data);
+    buf_release(&commands);
+}
+
+void advice_add_markdown(struct buf *out, const struct advice_report *report)
+{
+    buf_puts(out, "# ");
+    markdown_add_text(out, report->title, SIZE_MAX);
+    buf_printf(out, "\n\n%s.\n", report->scope);
+    LIST_EACH (const struct advice, advice, report->items)
+        add_advice(out, advice, report->topic == ADVICE_IMPROVE);
+    add_paragraph(out, "", report->shortfall);
+    if (report->root && report->items.count)
+        add_how_to_apply(out, report);
+    buf_puts(out, report->notes.count && report->items.count ? "\n---\n" : "");
+    LIST_EACH (const char *, note, report->notes)
+        add_paragraph(out, "", *note);
+}

@@ -1,0 +1,328 @@
+#include "store/report/advice/correction.h"
+
+#include "store/report/advice/words.h"
+#include "store/util/text.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#define PHRASES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+enum {
+    LONGEST_CORRECTION = 400, /* bytes of a prompt's first line */
+    LONGEST_CHOICE = 3,       /* words */
+};
+
+/* Openings that look like an objection and are none. */
+static const char *const HARMLESS[] = {"no problem",     "no worries",     "no thanks",
+                                       "no, thanks",     "no thank you",   "no, thank you",
+                                       "no need",        "no, that's all", "no, that's fine",
+                                       "no, that's it",  "no, it's fine",  "no, go ahead",
+                                       "no, looks good", "never mind",     "don't worry",
+                                       "don't know",     "don't mind",     "不错",
+                                       "不用谢",         "不用了",         "不客气",
+                                       "不要紧",         "别的",           "别担心",
+                                       "别客气",         "不是很",         NULL};
+/* These object when a mark or the end follows, which tells "no, …" from "no tests are failing". */
+static const char *const INTERJECTIONS[] = {"no",  "nope",      "no no", "nah",  "wrong", "stop", "wait", "again",
+                                            "ugh", "incorrect", "不",    "不是", "不行",  "停",   NULL};
+static const char *const OBJECTIONS[] = {"that's wrong",
+                                         "that is wrong",
+                                         "this is wrong",
+                                         "that's not what i asked for",
+                                         "that's not what i asked",
+                                         "that's not what i meant",
+                                         "that's not what i wanted",
+                                         "that's not right",
+                                         "that's not it",
+                                         "not what i asked",
+                                         "not what i meant",
+                                         "not like that",
+                                         "i already told you to",
+                                         "i already told you",
+                                         "i told you to",
+                                         "i told you",
+                                         "i said to",
+                                         "i said",
+                                         "as i said",
+                                         "不对",
+                                         "错了",
+                                         "不是这样",
+                                         "不是这个",
+                                         "我说过了",
+                                         "我说过",
+                                         "我说了",
+                                         "都说了",
+                                         NULL};
+/* Openings that object and are part of the sentence. */
+static const char *const COMPLAINTS[] = {
+    "i meant",       "not that",        "not this",     "that's not",   "that is not", "wrong",
+    "undo",          "revert that",     "you forgot",   "you broke",    "you missed",  "you didn't",
+    "you shouldn't", "you should have", "i didn't ask", "still broken", "still wrong", "still not",
+    "我是说",        "我的意思是",      "你忘了",       "撤销",         "不是",        NULL};
+static const char *const SOFTENERS[] = {"please", "actually",    "but",      "and", "also", "just", "hey",  "hmm",
+                                        "oh",     "remember to", "remember", "请",  "记住", "记得", "麻烦", NULL};
+/* Openings of a rule that corrects by itself. */
+static const char *const STANDING[] = {"don't",
+                                       "dont",
+                                       "do not",
+                                       "never",
+                                       "always",
+                                       "stop using",
+                                       "stop adding",
+                                       "we use",
+                                       "we don't",
+                                       "we never",
+                                       "we always",
+                                       "you must",
+                                       "you should always",
+                                       "you should never",
+                                       "from now on",
+                                       "不要",
+                                       "别",
+                                       "不能",
+                                       "不准",
+                                       "不许",
+                                       "禁止",
+                                       "必须",
+                                       "总是",
+                                       "永远",
+                                       "以后",
+                                       "每次",
+                                       "一定要",
+                                       "我们用",
+                                       "我们使用",
+                                       NULL};
+/* Openings, and then words anywhere, that make a rule of what follows an objection. */
+static const char *const ORDERS[] = {"use",  "run",    "keep", "put",  "write", "prefer", "avoid", "only", "stop",
+                                     "name", "follow", "用",   "使用", "改用",  "要",     "先",    NULL};
+static const char *const OBLIGATIONS[] = {" should ",     " must ",        " always ", " never ",   " don't ",
+                                          " instead of ", " rather than ", " go in ",  " goes in ", " belong",
+                                          " live in ",    " before ",      "应该",     "必须",      "不要",
+                                          "要用",         "要放",          "要写",     "而不是",    NULL};
+/* What is said of this moment only. */
+static const char *const PASSING[] = {" yet", "for now", "this time", "right now", "暂时",
+                                      "这次", "先不",    "先别",      NULL};
+static const char *const POINTERS[] = {"it",     "that",     "this", "those", "these", "them", "other", "one", "first",
+                                       "second", "previous", "same", "old",   "new",   "your", "my",    NULL};
+static const char *const CHOICE_ENDS[] = {",",      "not",     "use",     "in",         "for",   "here",
+                                          "please", "instead", "and",     "to",         "when",  "because",
+                                          "with",   "on",      "anymore", "everywhere", "again", NULL};
+
+/* Longer phrases stand before those that they contain. */
+static const struct {
+    const char *phrase, *plain;
+} PLAIN_FORMS[] = {
+    {"don't use", "not"},  {"dont use", "not"},    {"do not use", "not"}, {"never use", "not"}, {"stop using", "not"},
+    {"instead of", "not"}, {"rather than", "not"}, {"never", "not"},      {"prefer", "use"},    {"over", "not"},
+    {"不要使用", "not"},   {"不要再用", "not"},    {"不要用", "not"},     {"不能用", "not"},    {"别再用", "not"},
+    {"别用", "not"},       {"不用", "not"},        {"而不是", "not"},     {"不是", "not"},      {"不要", "not"},
+    {"而非", "not"},       {"代替", "not"},        {"使用", "use"},       {"改用", "use"},      {"换成", "use"},
+    {"用", "use"},
+};
+
+static bool is_letter(char byte)
+{
+    return (unsigned char)byte < 0x80 && isalnum((unsigned char)byte);
+}
+
+/* What follows the phrase if the text opens with it, in any case and as whole words. */
+static const char *after_phrase(const char *text, const char *phrase)
+{
+    size_t length = strlen(phrase);
+    if (strncasecmp(text, phrase, length) != 0 || (is_letter(phrase[length - 1]) && is_letter(text[length])))
+        return NULL;
+    return text + length;
+}
+
+static const char *after_any(const char *text, const char *const phrases[])
+{
+    const char *rest = NULL;
+    for (; *phrases && !rest; phrases++)
+        rest = after_phrase(text, *phrases);
+    return rest;
+}
+
+static bool contains_any(const char *text, const char *const phrases[])
+{
+    for (; *phrases; phrases++)
+        if (text_contains_folded(text, *phrases))
+            return true;
+    return false;
+}
+
+static const char *after_mark(const char *text)
+{
+    return after_any(text, PHRASES(",", ".", "!", ":", ";", "- ", "—", "–", "，", "。", "！", "：", "；", "、"));
+}
+
+static const char *skip_marks(const char *text)
+{
+    for (const char *rest; (rest = after_mark(text = text_skip_space(text)));)
+        text = rest;
+    return text;
+}
+
+static const char *after_interjection(const char *text)
+{
+    for (const char *const *word = INTERJECTIONS; *word; word++) {
+        const char *rest = after_phrase(text, *word);
+        if (rest && (!*rest || after_mark(text_skip_space(rest)) ||
+                     after_any(text_skip_space(rest), PHRASES("use", "don't", "dont", "i", "not", "we"))))
+            return rest;
+    }
+    return NULL;
+}
+
+static const char *skip_opening(const char *text, bool *objected)
+{
+    for (;;) {
+        const char *rest = after_any(text, OBJECTIONS);
+        rest = rest ? rest : after_interjection(text);
+        *objected |= rest && !after_phrase(text, "wait");
+        rest = rest ? rest : after_any(text, SOFTENERS);
+        if (!rest)
+            return text;
+        text = skip_marks(rest);
+    }
+}
+
+static size_t sentence_length(const char *text)
+{
+    const char *at = text;
+    while (*at && !(strchr(".!", *at) && (!at[1] || at[1] == ' ')) && !after_any(at, PHRASES("。", "！")))
+        at++;
+    return (size_t)(at - text);
+}
+
+/* The sentence as terms, with the ways to say "use" and "not" made one. Marks and Chinese words become commas. */
+static void split_terms(const char *sentence, struct arena *arena, struct strings *terms)
+{
+    for (const char *at = sentence; *(at += strspn(at, " \"'`"));) {
+        const char *term = NULL, *rest = NULL;
+        for (size_t i = 0; i < COUNT_OF(PLAIN_FORMS) && !rest; i++)
+            if ((rest = after_phrase(at, PLAIN_FORMS[i].phrase)))
+                term = PLAIN_FORMS[i].plain;
+        if (!rest) {
+            for (rest = at; (unsigned char)*rest < 0x80 && !strchr(" ,;\"`", *rest);)
+                rest++;
+            term = rest > at ? arena_strndup(arena, at, (size_t)(rest - at)) : ",";
+            rest += rest > at ? 0 : text_prefix_bytes(at, 1);
+        }
+        if (!after_any(term, PHRASES("the", "a", "an")) || strchr(term, '.'))
+            LIST_ADD(*terms, after_phrase(term, "use") && !term[3] ? "use" : term);
+        at = rest;
+    }
+}
+
+/* The few words after the first `marker`, or NULL. */
+static const char *choice_after(const struct strings *terms, const char *marker, struct arena *arena)
+{
+    size_t first = 0, end;
+    while (first < terms->count && strcasecmp(terms->items[first++], marker) != 0)
+        continue;
+    struct buf choice = {0};
+    bool points = false;
+    for (end = first; end < terms->count && !text_is_one_of(terms->items[end], CHOICE_ENDS); end++) {
+        points |= text_is_one_of(terms->items[end], POINTERS);
+        buf_join(&choice, " ", terms->items[end]);
+    }
+    const char *text = arena_take(arena, &choice);
+    return end > first && end - first <= LONGEST_CHOICE && !points ? text : NULL;
+}
+
+const char *preference_line(const char *wanted, const char *unwanted, struct arena *arena)
+{
+    return unwanted ? arena_printf(arena, "Use %s, not %s.", wanted, unwanted) : arena_printf(arena, "Use %s.", wanted);
+}
+
+static void read_preference(const char *sentence, struct correction *out, struct arena *arena)
+{
+    struct strings terms = {0};
+    split_terms(sentence, arena, &terms);
+    out->wanted = choice_after(&terms, "use", arena);
+    out->unwanted = out->wanted ? choice_after(&terms, "not", arena) : NULL;
+    LIST_RELEASE(terms);
+}
+
+static bool has_chinese(const char *text)
+{
+    int32_t character = 0;
+    for (size_t left = strlen(text), size; left && (character < 0x4e00 || character > 0x9fff); left -= size)
+        text += size = text_decode(text, left, &character);
+    return character >= 0x4e00 && character <= 0x9fff;
+}
+
+/* In the user's own words, so that a condition such as "in tests" is not lost. */
+static const char *as_rule(const char *sentence, struct arena *arena)
+{
+    size_t length = strlen(sentence);
+    if (text_ends_with(sentence, " please"))
+        length -= strlen(" please");
+    while (length && strchr(", ", sentence[length - 1]))
+        length--;
+    char *rule = arena_printf(arena, "%.*s%s", (int)length, sentence, has_chinese(sentence) ? "。" : ".");
+    if (after_any(rule, STANDING) || after_any(rule, ORDERS) || after_any(rule, PHRASES("the", "tests", "you", "we")))
+        *rule = is_letter(*rule) ? (char)toupper(*rule) : *rule;
+    return rule;
+}
+
+static bool is_specific(const char *sentence)
+{
+    struct word_set words = word_set_of(sentence, strlen(sentence));
+    size_t count = words.hashes.count;
+    word_set_release(&words);
+    const char *last_word = strrchr(sentence, ' ');
+    return count >= 2 && !contains_any(sentence, PHRASES(" that one", " other one", " this one", "那个", "这个文件")) &&
+           !(last_word && text_is_one_of(last_word + 1, POINTERS));
+}
+
+/* Only where the choices are all that it says: "Use pnpm, not npm." */
+static bool is_bare_preference(const char *sentence, const struct correction *correction, struct arena *arena)
+{
+    const char *plain = arena_printf(arena, "%s %s use using instead rather than prefer over repo repository project",
+                                     correction->wanted, text_or(correction->unwanted, ""));
+    struct word_set said = word_set_of(sentence, strlen(sentence)), kept = word_set_of(plain, strlen(plain));
+    bool is_bare = word_set_coverage(&said, &kept) == 1;
+    word_set_release(&said);
+    word_set_release(&kept);
+    return is_bare;
+}
+
+static char *first_line(const char *prompt, struct arena *arena)
+{
+    prompt = text_skip_space(prompt);
+    size_t length = strcspn(prompt, "\r\n");
+    struct buf line = {0};
+    for (size_t at = 0; at < length && length <= LONGEST_CORRECTION; at++) {
+        bool is_apostrophe = text_starts_with(prompt + at, "’");
+        buf_putc(&line, (char)(is_apostrophe ? '\'' : prompt[at] == '\t' ? ' ' : prompt[at]));
+        at += is_apostrophe ? strlen("’") - 1 : 0;
+    }
+    return arena_take(arena, &line);
+}
+
+struct correction correction_of(const char *prompt, struct arena *arena)
+{
+    struct correction out = {0};
+    const char *line = first_line(text_or(prompt, ""), arena);
+    if (after_any(line, HARMLESS))
+        return out;
+    const char *body = skip_opening(line, &out.is_correction);
+    const char *sentence = arena_strndup(arena, body, sentence_length(body));
+    if (strchr(sentence, '?') || strstr(sentence, "？") || after_any(body, HARMLESS))
+        return out;
+    read_preference(sentence, &out, arena);
+    bool is_order = after_any(body, ORDERS), is_standing = after_any(body, STANDING);
+    out.is_correction |= is_standing || after_any(body, COMPLAINTS) ||
+                         (is_order && (out.unwanted || contains_any(sentence, PHRASES(" instead", "而不是"))));
+    bool is_rule =
+        out.is_correction && (is_standing || is_order || out.unwanted || contains_any(sentence, OBLIGATIONS));
+    if (!is_rule || contains_any(sentence, PASSING) || !is_specific(sentence))
+        return (struct correction){.is_correction = out.is_correction};
+    out.rule = out.wanted && is_bare_preference(sentence, &out, arena)
+                   ? preference_line(out.wanted, out.unwanted, arena)
+                   : as_rule(sentence, arena);
+    return out;
+}

@@ -1,0 +1,27 @@
+/* Writes chosen proposals into a repository's instructions. */
+#pragma once
+
+#include "store/report/advice/advice.h"
+
+/* What writing would do to the file as it is now. */
+struct instructions_change {
+    struct buf before, after;
+    size_t start, added; /* the new bytes, in `after` */
+    size_t proposals;    /* chosen ones that the file does not have yet */
+    bool creates;
+};
+
+/* `chosen` holds numbers of the improve report; any other is ERROR_USAGE. Release `out` even after a failure. */
+bool instructions_plan(const struct advice_report *report, const struct numbers *chosen,
+                       struct instructions_change *out, struct error *err);
+/* Plans under a lock and then replaces the file, or what it links to, atomically. */
+bool instructions_write(const struct advice_report *report, const struct numbers *chosen,
+                        struct instructions_change *out, struct error *err);
+/* Adds the change with a little context, as lines that start with ' ' or '+'. */
+void instructions_add_diff(struct buf *out, const struct instructions_change *change);
+void instructions_change_release(struct instructions_change *change);
+
+/* False for a line with a control or invisible character, an HTML comment or a credential, or that is too long. */
+bool instructions_can_hold(const char *line);
+/* Adds the text without the sections that daybook writes. */
+void instructions_add_foreign(struct buf *out, const char *text);

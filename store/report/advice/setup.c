@@ -1,0 +1,195 @@
+#include "store/report/advice/setup.h"
+
+#include "store/report/advice/words.h"
+#include "store/util/file.h"
+#include "store/util/json.h"
+#include "store/util/path.h"
+#include "store/util/text.h"
+
+#include <string.h>
+
+const char *const ASSET_KIND_NAMES[] = {"skill", "agent", "prompt file", "MCP server"};
+
+static const double SAME_RULE_SHARE = 0.75, SAME_TASK_SHARE = 0.7;
+
+static const char *const INSTRUCTION_FILES[] = {".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"};
+
+static const struct asset_place {
+    enum asset_kind kind;
+    const char *path;
+    const char *ending; /* what follows a name in the folder; for servers, the key that lists them in the file */
+    const char *sources;
+} ASSET_PLACES[] = {
+    {ASSET_SKILL, ".github/skills", "/SKILL.md", "copilot-cli vscode"},
+    {ASSET_SKILL, ".copilot/skills", "/SKILL.md", ""},
+    {ASSET_SKILL, ".claude/skills", "/SKILL.md", "claude-code copilot-cli vscode"},
+    {ASSET_SKILL, ".agents/skills", "/SKILL.md", "codex copilot-cli vscode"},
+    {ASSET_AGENT, ".github/agents", ".md", "copilot-cli"},
+    {ASSET_AGENT, ".claude/agents", ".md", "claude-code"},
+    /* Running one of these leaves no sure trace in a log, so they are never called unused. */
+    {ASSET_PROMPT, ".github/prompts", ".md", ""},
+    {ASSET_PROMPT, ".claude/commands", ".md", ""},
+    {ASSET_SERVER, ".mcp.json", "mcpServers", "claude-code"},
+    {ASSET_SERVER, ".vscode/mcp.json", "servers", "vscode"},
+};
+
+/* NULL if there is no such file. */
+static const char *read_text(struct arena *arena, const char *root, const char *relative)
+{
+    const char *path = arena_adopt(arena, path_join(root, relative));
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return NULL;
+    struct buf bytes = {0}, text = {0};
+    if (file_read(path, INSTRUCTIONS_LIMIT, &bytes, NULL))
+        text_add_valid(&text, buf_text(&bytes), bytes.length);
+    buf_release(&bytes);
+    return arena_take(arena, &text);
+}
+
+static void read_servers(struct setup *setup, const struct asset_place *place, struct arena *arena)
+{
+    cJSON *file = json_parse_file(arena_adopt(arena, path_join(setup->root, place->path)), NULL);
+    const cJSON *servers = json_object(file, place->ending), *server;
+    cJSON_ArrayForEach (server, servers)
+        LIST_ADD(setup->assets, (struct asset){.kind = ASSET_SERVER,
+                                               .name = arena_strdup(arena, server->string),
+                                               .path = place->path,
+                                               .sources = place->sources});
+    cJSON_Delete(file);
+}
+
+static void read_folder(struct setup *setup, const struct asset_place *place, struct arena *arena)
+{
+    struct strings names = {0};
+    folder_list(arena_adopt(arena, path_join(setup->root, place->path)), arena, &names, NULL);
+    LIST_EACH (const char *, name, names) {
+        bool is_folder = *place->ending == '/';
+        struct asset asset = {.kind = place->kind, .sources = place->sources};
+        asset.name = arena_strndup(arena, *name, is_folder ? strlen(*name) : strcspn(*name, "."));
+        asset.path = arena_printf(arena, "%s/%s%s", place->path, *name, is_folder ? place->ending : "");
+        if (text_ends_with(asset.path, place->ending) && !text_equal(asset.name, "README"))
+            asset.text = read_text(arena, setup->root, asset.path);
+        if (asset.text && *asset.name)
+            LIST_ADD(setup->assets, asset);
+    }
+    LIST_RELEASE(names);
+}
+
+struct setup *setups_get(struct setups *setups, const char *root)
+{
+    size_t place = (size_t)*map_at(&setups->by_root, hash_text(root), (int64_t)setups->all.count);
+    if (place < setups->all.count)
+        return setups->all.items[place];
+    struct arena *arena = &setups->arena;
+    struct setup *setup = arena_alloc(arena, sizeof *setup);
+    LIST_ADD(setups->all, setup);
+    if (!text_starts_with(root, "/") || !file_is_folder(root))
+        return setup;
+    setup->root = arena_strdup(arena, root);
+    for (size_t i = 0; i < COUNT_OF(INSTRUCTION_FILES); i++) {
+        const char *text = read_text(arena, root, INSTRUCTION_FILES[i]);
+        if (text)
+            LIST_ADD(setup->instructions, (struct instructions_file){INSTRUCTION_FILES[i], text});
+    }
+    for (size_t i = 0; i < COUNT_OF(ASSET_PLACES); i++)
+        (ASSET_PLACES[i].kind == ASSET_SERVER ? read_servers : read_folder)(setup, &ASSET_PLACES[i], arena);
+    return setup;
+}
+
+void setups_release(struct setups *setups)
+{
+    LIST_EACH (struct setup *, setup, setups->all) {
+        LIST_RELEASE((*setup)->instructions);
+        LIST_RELEASE((*setup)->assets);
+    }
+    LIST_RELEASE(setups->all);
+    map_release(&setups->by_root);
+    arena_release(&setups->arena);
+}
+
+const char *setup_target(const struct setup *setup)
+{
+    return setup->instructions.count ? setup->instructions.items[0].path : "AGENTS.md";
+}
+
+/* Whether the clause in `spaced` that leads up to `end` rejects what comes next. */
+static bool is_rejected(const char *spaced, const char *end)
+{
+    const char *start = end;
+    while (start > spaced && start[-1] != ',')
+        start--;
+    char *clause = xstrndup(start, (size_t)(end - start) + 1);
+    struct word_set words = word_set_of(clause, strlen(clause));
+    bool rejected = words.is_negative || text_ends_with(clause, " instead of ") || text_ends_with(clause, " than ");
+    word_set_release(&words);
+    free(clause);
+    return rejected;
+}
+
+static bool line_recommends(const char *line, size_t length, const char *wanted)
+{
+    static const char *const CUES[] = {" use ", " uses ",  " using ", " run ",     " prefer ",  " always ", " only ",
+                                       " not ", " never ", " with ",  " manager ", " instead ", " 用 "};
+    struct buf spaced = {0}, phrase = {0};
+    buf_putc(&spaced, ' ');
+    buf_putc(&phrase, ' ');
+    words_add_spaced(&spaced, line, length);
+    words_add_spaced(&phrase, wanted, strlen(wanted));
+    const char *mention = strstr(spaced.data, phrase.data);
+    /* A command, in code or at the start of a line, needs no verb. */
+    bool cued = memchr(line, '`', length) || mention == spaced.data || strchr(wanted, ' ');
+    for (size_t i = 0; i < COUNT_OF(CUES); i++)
+        cued |= strstr(spaced.data, CUES[i]) != NULL;
+    bool recommends = phrase.length > 1 && mention && cued && !is_rejected(spaced.data, mention);
+    buf_release(&spaced);
+    buf_release(&phrase);
+    return recommends;
+}
+
+static bool line_restates(const char *line, size_t length, const struct word_set *rule)
+{
+    struct word_set words = word_set_of(line, length);
+    bool restates = word_set_coverage(rule, &words) >= SAME_RULE_SHARE && words.is_negative == rule->is_negative;
+    word_set_release(&words);
+    return restates;
+}
+
+bool text_gives_rule(const char *text, const char *rule, const char *wanted)
+{
+    struct word_set words = word_set_of(rule, strlen(rule));
+    bool gives = strstr(text, rule);
+    const char *line;
+    for (size_t length; !gives && text_next_line(&text, &line, &length);)
+        gives = wanted ? line_recommends(line, length, wanted) : line_restates(line, length, &words);
+    word_set_release(&words);
+    return gives;
+}
+
+const char *setup_file_saying(const struct setup *setup, const char *rule, const char *wanted)
+{
+    LIST_EACH (const struct instructions_file, file, setup->instructions)
+        if (text_gives_rule(file->text, rule, wanted))
+            return file->path;
+    return NULL;
+}
+
+const struct asset *setup_asset_for(const struct setup *setup, const char *prompt)
+{
+    struct word_set asked = word_set_of(prompt, strlen(prompt));
+    const struct asset *best = NULL;
+    double most = SAME_TASK_SHARE;
+    LIST_EACH (const struct asset, asset, setup->assets) {
+        if (asset->kind != ASSET_SKILL && asset->kind != ASSET_PROMPT)
+            continue;
+        struct word_set offered = word_set_of(asset->text, strlen(asset->text));
+        double share = word_set_coverage(&asked, &offered);
+        word_set_release(&offered);
+        if (share >= most) {
+            best = asset;
+            most = share;
+        }
+    }
+    word_set_release(&asked);
+    return best;
+}

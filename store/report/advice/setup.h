@@ -1,0 +1,57 @@
+/* What a repository already gives its agents: instructions, skills, custom agents, prompt files and MCP servers. */
+#pragma once
+
+#include "store/util/arena.h"
+#include "store/util/map.h"
+
+enum {
+    INSTRUCTIONS_LIMIT = 1024 * 1024 /* bytes */
+};
+
+enum asset_kind {
+    ASSET_SKILL,
+    ASSET_AGENT,
+    ASSET_PROMPT,
+    ASSET_SERVER,
+};
+extern const char *const ASSET_KIND_NAMES[];
+
+struct asset {
+    enum asset_kind kind;
+    const char *name;
+    const char *path; /* relative to the root */
+    const char *text;
+    const char *sources; /* the clients that load it, with spaces between */
+    int chances;         /* sessions that could have used it */
+    bool used;
+};
+
+struct instructions_file {
+    const char *path; /* relative to the root */
+    const char *text;
+};
+
+struct setup {
+    const char *root;                            /* NULL if it is not on this machine; all else is then empty */
+    LIST(struct instructions_file) instructions; /* the first is the one to add to */
+    LIST(struct asset) assets;
+};
+
+/* Zeroed is empty. */
+struct setups {
+    struct arena arena;
+    LIST(struct setup *) all;
+    struct map by_root;
+};
+
+/* Reads each root once. `root` may be NULL. Files that cannot be read count as empty. */
+NEVER_NULL struct setup *setups_get(struct setups *setups, const char *root);
+void setups_release(struct setups *setups);
+
+/* The file that new instructions go into, which may not exist yet. */
+NEVER_NULL const char *setup_target(const struct setup *setup);
+/* The file that gives this rule, in these or other words, or NULL. `wanted` is what the rule says to use, or NULL. */
+const char *setup_file_saying(const struct setup *setup, const char *rule, const char *wanted);
+bool text_gives_rule(const char *text, const char *rule, const char *wanted);
+/* The skill or prompt file that has most of the prompt's words, or NULL. */
+const struct asset *setup_asset_for(const struct setup *setup, const char *prompt);
