@@ -33,25 +33,24 @@ static void print_diff(const struct instructions_change *change)
     buf_release(&diff);
 }
 
-static void print_change(struct invocation *invocation, const struct advice_report *report,
-                         const struct instructions_change *change, bool is_rehearsal)
+static void print_change(struct invocation *invocation, const struct instructions_change *change, bool is_rehearsal)
 {
-    const char *path = arena_adopt(&invocation->arena, path_join(report->root, report->file));
+    const char *path = arena_adopt(&invocation->arena, path_join(change->root, change->file));
     if (invocation->format == FORMAT_JSON) {
         struct rows rows = rows_begin(FORMAT_JSON);
         row_text(&rows, "file", path);
-        row_int(&rows, "lines", (int64_t)change->proposals);
+        row_int(&rows, "lines", (int64_t)change->new_lines);
         row_text(&rows, "text",
                  arena_strndup(&invocation->arena, buf_text(&change->after) + change->start, change->added));
-        row_bool(&rows, "written", change->proposals && !is_rehearsal);
+        row_bool(&rows, "written", change->new_lines && !is_rehearsal);
         row_end(&rows);
         rows_end(&rows);
-    } else if (!change->proposals) {
+    } else if (!change->new_lines) {
         print_styled(STYLE_PLAIN, "The instructions say that already; %s is unchanged.\n", path);
     } else {
         print_diff(change);
         print_styled(STYLE_PLAIN, "\n%s %s to %s%s.\n", is_rehearsal ? "Would add" : "Added",
-                     number_of((int64_t)change->proposals, "line").text, change->creates ? "a new file, " : "", path);
+                     number_of((int64_t)change->new_lines, "line").text, change->creates ? "a new file, " : "", path);
     }
 }
 
@@ -62,9 +61,10 @@ static bool apply(struct invocation *invocation, bool is_rehearsal, struct error
     struct instructions_change change = {0};
     bool ok = parse_choice(invocation, &chosen, err) &&
               advice_for_invocation(invocation, ADVICE_IMPROVE, &report, err) &&
-              (is_rehearsal ? instructions_plan : instructions_write)(&report, &chosen, &change, err);
+              instructions_choose(&report, &chosen, &change, err) &&
+              (is_rehearsal ? instructions_plan : instructions_write)(&change, err);
     if (ok)
-        print_change(invocation, &report, &change, is_rehearsal);
+        print_change(invocation, &change, is_rehearsal);
     instructions_change_release(&change);
     advice_report_release(&report);
     LIST_RELEASE(chosen);

@@ -95,8 +95,10 @@ static bool holds_number(const struct numbers *numbers, int64_t number)
     return false;
 }
 
-static bool check_choice(const struct advice_report *report, const struct numbers *chosen, struct error *err)
+bool instructions_choose(const struct advice_report *report, const struct numbers *chosen,
+                         struct instructions_change *out, struct error *err)
 {
+    *out = (struct instructions_change){0};
     LIST_EACH (const int64_t, number, *chosen) {
         bool exists = holds_number(&report->written, *number);
         LIST_EACH (const struct advice, advice, report->items)
@@ -104,36 +106,46 @@ static bool check_choice(const struct advice_report *report, const struct number
         if (!exists)
             return error_set(err, ERROR_USAGE, "there is no proposal %" PRId64 "; nothing was written", *number);
     }
-    return report->root || error_set(err, ERROR_MISSING, "the repository's folder is not on this machine");
+    if (!report->root)
+        return error_set(err, ERROR_MISSING, "the repository's folder is not on this machine");
+    out->root = arena_strdup(&out->arena, report->root);
+    out->file = arena_strdup(&out->arena, report->file);
+    LIST_EACH (const char *, command, report->commands)
+        LIST_ADD(out->commands, arena_strdup(&out->arena, *command));
+    LIST_EACH (const struct advice, advice, report->items)
+        if (holds_number(chosen, advice->number))
+            LIST_ADD(out->lines, arena_strdup(&out->arena, advice->title));
+    return true;
 }
 
 /* Where the bytes really are. A checkout is not trusted to lead us to any file that it likes. */
-static char *resolve(const struct advice_report *report, bool *creates, struct error *err)
+static const char *resolve(struct instructions_change *change, struct error *err)
 {
-    char *path = path_join(report->root, report->file);
+    const char *path = arena_adopt(&change->arena, path_join(change->root, change->file));
     struct stat status;
-    *creates = lstat(path, &status) != 0 && errno == ENOENT;
-    if (*creates)
+    change->creates = lstat(path, &status) != 0 && errno == ENOENT;
+    if (change->creates)
         return path;
-    char *real = realpath(path, NULL), *root = realpath(report->root, NULL);
-    bool ok = real && root;
-    if (!ok)
+    const char *root = arena_adopt(&change->arena, realpath(change->root, NULL));
+    const char *real = root ? arena_adopt(&change->arena, realpath(path, NULL)) : NULL;
+    if (!real) {
         error_from_errno(err, "follow", path);
-    const char *inside = ok ? path_below(root, real) : NULL;
-    if (ok && !text_ends_with(real, ".md") && (!inside || text_starts_with(inside, ".git/")))
-        ok = error_set(err, ERROR_FAILED, "%s links to %s, which is not a Markdown file", path, real);
-    free(path);
-    free(root);
-    if (!ok)
-        free(real);
-    return ok ? real : NULL;
+        return NULL;
+    }
+    /* Such as .cursorrules, which some repositories keep as the one true copy. */
+    bool is_rules = path_below(root, real) && text_ends_with(real, "rules");
+    if (text_ends_with(real, ".md") || is_rules)
+        return real;
+    error_set(err, ERROR_FAILED, "%s links to %s, which is not a Markdown file", path, real);
+    return NULL;
 }
 
-static void add_opening(struct buf *out, const struct advice_report *report, const char *newline, bool creates)
+static void add_opening(struct instructions_change *change, const char *newline)
 {
-    if (creates && report->commands.count) {
+    struct buf *out = &change->after;
+    if (change->creates && change->commands.count) {
         buf_printf(out, COMMANDS_HEADING "%s%s", newline, newline);
-        LIST_EACH (const char *, command, report->commands)
+        LIST_EACH (const char *, command, change->commands)
             buf_printf(out, "- %s%s", *command, newline);
     }
     if (out->length && !text_ends_with(out->data, "\n"))
@@ -143,8 +155,7 @@ static void add_opening(struct buf *out, const struct advice_report *report, con
     buf_printf(out, LESSONS_HEADING "%s", newline);
 }
 
-static void plan_text(const struct advice_report *report, const struct numbers *chosen,
-                      struct instructions_change *change)
+static void plan_text(struct instructions_change *change)
 {
     const char *text = buf_text(&change->before), *first_end = strchr(text, '\n');
     const char *newline = first_end && first_end > text && first_end[-1] == '\r' ? "\r\n" : "\n";
@@ -152,39 +163,41 @@ static void plan_text(const struct advice_report *report, const struct numbers *
     change->start = list_end ? list_end : change->before.length;
     buf_add(&change->after, text, change->start);
     if (!list_end)
-        add_opening(&change->after, report, newline, change->creates);
-    LIST_EACH (const struct advice, advice, report->items) {
-        if (!holds_number(chosen, advice->number) || has_item(text, advice->title))
+        add_opening(change, newline);
+    LIST_EACH (const char *, line, change->lines) {
+        if (has_item(text, *line))
             continue;
-        buf_printf(&change->after, "%s- %s", newline, advice->title);
-        change->proposals++;
+        buf_printf(&change->after, "%s- %s", newline, *line);
+        change->new_lines++;
     }
     buf_puts(&change->after, list_end ? "" : newline);
-    if (!change->proposals)
+    if (!change->new_lines)
         buf_truncate(&change->after, change->start);
     change->added = change->after.length - change->start;
     buf_puts(&change->after, text + change->start);
 }
 
-static bool plan_file(const struct advice_report *report, const struct numbers *chosen, const char *path,
-                      struct instructions_change *out, struct error *err)
+/* Returns the real path of the file. */
+static const char *plan_file(struct instructions_change *change, struct error *err)
 {
-    if (!out->creates && !file_read(path, INSTRUCTIONS_LIMIT, &out->before, err))
-        return false;
-    if (strlen(buf_text(&out->before)) != out->before.length || !text_is_valid(out->before.data, out->before.length))
-        return error_set(err, ERROR_FAILED, "cannot add to %s: it is not UTF-8 text", path);
-    plan_text(report, chosen, out);
-    return true;
+    buf_release(&change->before);
+    buf_release(&change->after);
+    change->new_lines = 0;
+    const char *path = resolve(change, err);
+    if (!path || (!change->creates && !file_read(path, INSTRUCTIONS_LIMIT, &change->before, err)))
+        return NULL;
+    const char *text = buf_text(&change->before);
+    if (strlen(text) != change->before.length || !text_is_valid(text, change->before.length)) {
+        error_set(err, ERROR_FAILED, "cannot add to %s: it is not UTF-8 text", path);
+        return NULL;
+    }
+    plan_text(change);
+    return path;
 }
 
-bool instructions_plan(const struct advice_report *report, const struct numbers *chosen,
-                       struct instructions_change *out, struct error *err)
+bool instructions_plan(struct instructions_change *change, struct error *err)
 {
-    *out = (struct instructions_change){0};
-    char *path = check_choice(report, chosen, err) ? resolve(report, &out->creates, err) : NULL;
-    bool ok = path && plan_file(report, chosen, path, out, err);
-    free(path);
-    return ok;
+    return plan_file(change, err);
 }
 
 static bool save(const char *path, const struct instructions_change *change, struct error *err)
@@ -197,22 +210,17 @@ static bool save(const char *path, const struct instructions_change *change, str
     return !change->creates || chmod(path, 0644) == 0 || error_from_errno(err, "set the mode of", path);
 }
 
-bool instructions_write(const struct advice_report *report, const struct numbers *chosen,
-                        struct instructions_change *out, struct error *err)
+bool instructions_write(struct instructions_change *change, struct error *err)
 {
-    *out = (struct instructions_change){0};
-    if (!check_choice(report, chosen, err))
-        return false;
-    int folder = open(report->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int folder = open(change->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
-        return error_from_errno(err, "open", report->root);
+        return error_from_errno(err, "open", change->root);
     /* Where the file system has no such locks, the write is still atomic. */
     bool is_busy = flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (is_busy)
-        error_set(err, ERROR_BUSY, "another daybook is writing to %s; try again", report->file);
-    char *path = is_busy ? NULL : resolve(report, &out->creates, err);
-    bool ok = path && plan_file(report, chosen, path, out, err) && (!out->proposals || save(path, out, err));
-    free(path);
+        error_set(err, ERROR_BUSY, "another daybook is writing to %s; try again", change->file);
+    const char *path = is_busy ? NULL : plan_file(change, err);
+    bool ok = path && (!change->new_lines || save(path, change, err));
     close(folder);
     return ok;
 }
@@ -236,4 +244,8 @@ void instructions_change_release(struct instructions_change *change)
 {
     buf_release(&change->before);
     buf_release(&change->after);
+    LIST_RELEASE(change->commands);
+    LIST_RELEASE(change->lines);
+    arena_release(&change->arena);
+    *change = (struct instructions_change){0};
 }

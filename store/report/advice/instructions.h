@@ -3,20 +3,25 @@
 
 #include "store/report/advice/advice.h"
 
-/* What writing would do to the file as it is now. */
+/* It does not depend on the report that it was chosen from, so any thread may take it. */
 struct instructions_change {
+    struct arena arena;
+    const char *root, *file;
+    struct strings commands, lines;
+
+    /* What it does to the file as that is now; set by planning or writing. */
     struct buf before, after;
     size_t start, added; /* the new bytes, in `after` */
-    size_t proposals;    /* chosen ones that the file does not have yet */
+    size_t new_lines;    /* of `lines`, those that the file does not have yet */
     bool creates;
 };
 
 /* `chosen` holds numbers of the improve report; any other is ERROR_USAGE. Release `out` even after a failure. */
-bool instructions_plan(const struct advice_report *report, const struct numbers *chosen,
-                       struct instructions_change *out, struct error *err);
-/* Plans under a lock and then replaces the file, or what it links to, atomically. */
-bool instructions_write(const struct advice_report *report, const struct numbers *chosen,
-                        struct instructions_change *out, struct error *err);
+bool instructions_choose(const struct advice_report *report, const struct numbers *chosen,
+                         struct instructions_change *out, struct error *err);
+bool instructions_plan(struct instructions_change *change, struct error *err);
+/* Plans again under a lock, and replaces the file, or what it links to, atomically. */
+bool instructions_write(struct instructions_change *change, struct error *err);
 /* Adds the change with a little context, as lines that start with ' ' or '+'. */
 void instructions_add_diff(struct buf *out, const struct instructions_change *change);
 void instructions_change_release(struct instructions_change *change);
