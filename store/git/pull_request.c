@@ -67,8 +67,7 @@ static void load(struct pr_cache *cache)
     cJSON_Delete(file);
 }
 
-/* Failing to save costs only the next look-up. */
-static void save(const struct pr_cache *cache)
+static bool save(const struct pr_cache *cache, struct error *err)
 {
     struct buf file = {0};
     json_begin_object(&file, NULL);
@@ -82,9 +81,10 @@ static void save(const struct pr_cache *cache)
         json_end_object(&file);
     }
     json_end_object(&file);
-    if (folder_make(cache->settings->cache_folder, NULL))
-        file_replace(cache->path, file.data, file.length, FILE_CACHED, NULL);
+    bool ok = folder_make(cache->settings->cache_folder, err) &&
+              file_replace(cache->path, file.data, file.length, FILE_CACHED, err);
     buf_release(&file);
+    return ok;
 }
 
 struct pr_cache *pr_cache_open(const struct settings *settings)
@@ -140,8 +140,9 @@ const char *pr_cache_update(struct pr_cache *cache, const atomic_bool *cancel)
             remember(cache, (struct answer){spell(cache, &lookup->question), lookup->pr, cache->now_ms});
             learned = true;
         }
-    if (learned)
-        save(cache);
+    struct error failure;
+    if (learned && !save(cache, &failure))
+        notice = arena_strdup(&cache->arena, failure.message);
     cache->due.count = 0;
     return notice;
 }

@@ -63,7 +63,7 @@ struct cost_row {
     const char *label; /* for people: a session's title, "Other" */
     int64_t sessions;
     struct cost_sum sum;
-    int64_t start_ms; /* of a day, week or month */
+    int64_t start_ms, end_ms; /* of a day, week or month */
 };
 
 double cost_row_value(const struct cost_row *row, enum cost_column column);           /* NaN where unknown */

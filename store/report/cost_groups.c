@@ -43,6 +43,7 @@ static struct cost_period new_period(struct cost_groups *groups, int64_t time_ms
     struct short_text key = time_local(period.start_ms + 1, groups->by == BY_MONTH ? "%Y-%m" : "%Y-%m-%d");
     period.row = row_of(groups, key.text, NULL);
     groups->rows.items[period.row].start_ms = period.start_ms;
+    groups->rows.items[period.row].end_ms = period.end_ms;
     return period;
 }
 

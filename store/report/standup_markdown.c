@@ -35,9 +35,11 @@ const char *loose_end_label(const struct ending *ending, struct arena *arena)
 const char *standup_empty_message(const struct standup *standup, struct arena *arena)
 {
     struct buf message = {0};
-    buf_printf(&message, "No work with an agent since %s", time_local(standup->since_ms, "%Y-%m-%d %H:%M").text);
+    buf_puts(&message, "No work with an agent");
+    if (standup->since_ms > 1)
+        buf_printf(&message, " since %s", time_local(standup->since_ms, "%Y-%m-%d %H:%M").text);
     if (standup->until_ms)
-        buf_printf(&message, " and before %s", time_local(standup->until_ms, "%Y-%m-%d %H:%M").text);
+        buf_printf(&message, " until %s", time_local(standup->until_ms, "%Y-%m-%d %H:%M").text);
     buf_putc(&message, '.');
     if (standup->last_active_ms)
         buf_printf(&message, " The last before that was on %s.", time_local(standup->last_active_ms, "%Y-%m-%d").text);
