@@ -21,6 +21,10 @@ void print_text(const char *text);
 void print_raw(const struct buf *bytes);
 /* One line on stderr, after "daybook: ". */
 PRINTF_LIKE(1, 2) void print_warning(const char *format, ...);
+/* Whether anything was printed yet. */
+bool output_has_begun(void);
+/* Flushes, and gives the errno of the first write that failed, else 0. */
+int output_finish(void);
 /* Cells of the terminal on stdout, or 0 if it is none. */
 int output_width(void);
 /* Asks on the terminal. False without one, and for anything but yes. */

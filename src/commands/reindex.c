@@ -1,8 +1,65 @@
-#include "src/command.h"
+#include "src/invocation.h"
+
+#include "src/output.h"
+#include "store/util/number.h"
+
+struct tally {
+    const char *name, *label;
+    int64_t before, after;
+};
+
+static void print_rows(enum output_format format, const struct tally *tallies, size_t count, const struct refresh_result *result)
+{
+    struct rows rows = rows_begin(format);
+    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
+        row_text(&rows, "kind", tally->name);
+        row_int(&rows, "before", tally->before);
+        row_int(&rows, "after", tally->after);
+        row_int(&rows, "delta", tally->after - tally->before);
+        row_int(&rows, "processed", result->processed);
+        row_int(&rows, "skipped", result->skipped);
+        row_end(&rows);
+    }
+    rows_end(&rows);
+}
+
+static void print_table(const struct tally *tallies, size_t count, const struct refresh_result *result)
+{
+    print_styled(STYLE_BOLD, "| %-8s | %9s | %9s | %9s |\n", "", "Before", "After", "Delta");
+    print_text("|----------|----------:|----------:|----------:|\n");
+    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
+        char *delta = xformat("%s%s", tally->after > tally->before ? "+" : "", number_grouped(tally->after - tally->before).text);
+        print_styled(STYLE_PLAIN, "| %-8s | %9s | %9s | %9s |\n", tally->label, number_grouped(tally->before).text,
+                     number_grouped(tally->after).text, delta);
+        free(delta);
+    }
+    print_styled(STYLE_PLAIN, "\n%s processed, %s skipped.\n", number_of(result->processed, "session").text, number_grouped(result->skipped).text);
+}
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    return error_set(err, ERROR_FAILED, "%s is not built yet", invocation->command->name);
+    struct refresh_result result;
+    struct refresh_options options = {.force = invocation_option(invocation, "force"), .count = true};
+    bool ok = invocation_refresh(invocation, options, &result, err);
+    const struct tally tallies[] = {
+        {"sessions", "Sessions", result.before.sessions, result.after.sessions},
+        {"turns", "Turns", result.before.turns, result.after.turns},
+        {"files", "Files", result.before.files, result.after.files},
+        {"refs", "Refs", result.before.refs, result.after.refs},
+    };
+    if (ok && invocation->format == FORMAT_TEXT)
+        print_table(tallies, COUNT_OF(tallies), &result);
+    else if (ok)
+        print_rows(invocation->format, tallies, COUNT_OF(tallies), &result);
+    refresh_result_release(&result);
+    return ok;
 }
 
-const struct command reindex_command = {.name = "reindex", .summary = "Not built yet", .run = run};
+const struct command reindex_command = {
+    .name = "reindex",
+    .summary = "Bring the index up to date and show what changed",
+    .details = "Every command does this by itself. A session whose files did not change is skipped.",
+    .options = (const struct option_info[]){{"force", NULL, "Forget the index and read every session again"}, {0}},
+    .flags = PRINTS_JSON | PRINTS_CSV,
+    .run = run,
+};

@@ -28,7 +28,7 @@ struct refresh_options {
 struct refresh_result {
     struct index_counts before, after;
     int64_t processed, skipped, removed; /* sessions read, left as they were, and dropped */
-    bool changed;
+    int64_t generation;                  /* of the index afterwards; see query_generation */
     struct arena arena;
     struct strings warnings; /* "PATH:LINE: cause" for the first of what this refresh could not read */
     int64_t more_warnings;

@@ -16,8 +16,10 @@ CREATE TABLE unit (
     signature INTEGER NOT NULL DEFAULT 0,      -- of all its files; 0 until a read has finished
     base_signature INTEGER NOT NULL DEFAULT 0, -- of those whose change takes a read from the start
     archive_size INTEGER,                      -- of its file in the archive
-    withheld INTEGER NOT NULL DEFAULT 0,       -- hidden or excluded: it has no session row
-    holds_copy INTEGER NOT NULL DEFAULT 0      -- it comes from the archive or another device
+    withheld INTEGER NOT NULL DEFAULT 0,       -- why it has no session row: 1 hidden, 2 excluded, 3 it is only marks
+    holds_copy INTEGER NOT NULL DEFAULT 0,     -- it comes from the archive or another device
+    parent_id TEXT,
+    copied_from TEXT                           -- what its log says that it is a fork of
 );
 CREATE TABLE unit_detail (key INTEGER PRIMARY KEY, files TEXT NOT NULL, state TEXT);
 CREATE TABLE seen (id INTEGER PRIMARY KEY, hashes BLOB NOT NULL);
@@ -25,7 +27,7 @@ CREATE TABLE claim (
     uid INTEGER NOT NULL, unit INTEGER NOT NULL, PRIMARY KEY (uid, unit)
 ) WITHOUT ROWID;
 CREATE TABLE claim_list (id INTEGER PRIMARY KEY, claims BLOB NOT NULL); -- the same by unit, as struct claim
-CREATE TABLE contender (unit INTEGER PRIMARY KEY, lost BLOB);           -- units that share claims; the uids lost
+CREATE TABLE contender (unit INTEGER PRIMARY KEY, lost BLOB, lost_to TEXT); -- units that share claims
 CREATE TABLE container (
     key INTEGER PRIMARY KEY, path TEXT NOT NULL, kind TEXT NOT NULL, stamp INTEGER NOT NULL, warning TEXT
 );
@@ -55,7 +57,7 @@ CREATE TABLE session (
     starred INTEGER NOT NULL DEFAULT 0,
     id TEXT NOT NULL, parent_id TEXT, title TEXT NOT NULL DEFAULT '', repository TEXT, branch TEXT,
     source TEXT NOT NULL, agent_name TEXT, device TEXT,
-    word_rows INTEGER NOT NULL DEFAULT 0,
+    word_rows INTEGER NOT NULL DEFAULT 0, word_bytes INTEGER NOT NULL DEFAULT 0,
     forked_from TEXT, cwd TEXT, git_root TEXT, host_type TEXT, provider TEXT, agent_description TEXT,
     name TEXT, generated_title TEXT, summary TEXT
 );
@@ -63,7 +65,8 @@ CREATE UNIQUE INDEX session_by_id ON session (id);
 CREATE INDEX session_by_words ON session (words_key);
 CREATE INDEX session_by_parent ON session (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX session_by_time ON session (updated_ms);
-CREATE INDEX session_listed ON session (repository, updated_ms) WHERE parent_id IS NULL AND turn_count > 0 AND NOT unlisted;
+CREATE INDEX session_listed ON session (repository, updated_ms, id, parent_id, turn_count, unlisted)
+    WHERE parent_id IS NULL AND turn_count > 0 AND NOT unlisted;
 
 CREATE TABLE label (id INTEGER PRIMARY KEY, text TEXT NOT NULL); -- title, summary, tags and notes, for search
 CREATE TABLE turn (

@@ -25,6 +25,7 @@ struct search_request {
     enum search_order order;
     /* For a first frame: when not 0, the result may stop after this many hits and say `partial`. Counts stay exact. */
     size_t enough;
+    bool once; /* no other search follows, so nothing is loaded for the sake of one */
 };
 
 struct search_group {

@@ -253,3 +253,11 @@ void discovery_release(struct discovery *discovery)
     map_release(&discovery->earlier_roots);
     arena_release(&discovery->arena);
 }
+
+const char *discovery_unreachable_above(const struct discovery *discovery, const char *path)
+{
+    LIST_EACH (const char *const, place, discovery->unreachable)
+        if (path_below(*place, path))
+            return *place;
+    return NULL;
+}

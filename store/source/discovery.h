@@ -80,4 +80,6 @@ void container_warn(struct discovery *discovery, struct container *container, co
 /* ---- For the index. Set `settings`, and what is known from the last refresh, first. ---- */
 
 void discovery_run(struct discovery *discovery);
+/* The place that could not be reached and holds this path, or NULL. */
+const char *discovery_unreachable_above(const struct discovery *discovery, const char *path);
 void discovery_release(struct discovery *discovery);

@@ -72,9 +72,10 @@ struct read_request {
     enum detail detail;
     const struct map *foreign; /* uids of claims that other sessions won */
     const char *state;         /* from the last read, or NULL to start from nothing */
-    const struct numbers *seen;
+    const struct buf *seen; /* the bytes of every earlier batch's `seen` */
     /* To look up single calls: reads only the log's lines that start in [from_offset, to_offset]. 0, 0 reads all. */
     int64_t from_offset, to_offset;
+    const char *cwd; /* for such a read, which skips where the log says so */
     const atomic_bool *cancel;
     bool in_one_batch;
     void (*on_batch)(void *context, struct batch *batch); /* takes it over */

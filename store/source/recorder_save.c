@@ -83,7 +83,7 @@ static void restore_open_call(struct recorder *recorder, const cJSON *saved)
     LIST_ADD(recorder->open_calls, open);
 }
 
-void recorder_restore(struct recorder *recorder, const cJSON *saved, const struct numbers *seen)
+void recorder_restore(struct recorder *recorder, const cJSON *saved, const struct buf *seen)
 {
     fields_read(SESSION_FIELDS, json_get(saved, "session"), &recorder->session, &recorder->arena);
     fields_read(TURN_FIELDS, json_get(saved, "turn"), &recorder->turn, &recorder->arena);
@@ -102,6 +102,5 @@ void recorder_restore(struct recorder *recorder, const cJSON *saved, const struc
     const cJSON *item, *open_calls = json_array(saved, "open_calls");
     cJSON_ArrayForEach (item, open_calls)
         restore_open_call(recorder, item);
-    LIST_EACH (const int64_t, hash, *seen)
-        map_add(&recorder->seen, (uint64_t)*hash);
+    map_add_all(&recorder->seen, seen->data, seen->length);
 }

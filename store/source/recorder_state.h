@@ -57,7 +57,7 @@ struct recorder {
 /* Hands over the records since the last batch, and the hashes that recorder_first_sight and its kin took note of. */
 void recorder_take_batch(struct recorder *recorder, struct history *batch, struct numbers *seen);
 void recorder_save(const struct recorder *recorder, struct buf *out, const char *key);
-void recorder_restore(struct recorder *recorder, const cJSON *saved, const struct numbers *seen);
+void recorder_restore(struct recorder *recorder, const cJSON *saved, const struct buf *seen);
 void recorder_release(struct recorder *recorder);
 
 /* Shared by the recorder's own files. */

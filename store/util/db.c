@@ -147,9 +147,15 @@ void stmt_bind_double(struct stmt *stmt, const char *name, double number)
 
 void stmt_bind_all(struct stmt *stmt, const char *types, ...)
 {
-    stmt_reset(stmt);
     va_list values;
     va_start(values, types);
+    stmt_bind_list(stmt, types, values);
+    va_end(values);
+}
+
+void stmt_bind_list(struct stmt *stmt, const char *types, va_list values)
+{
+    stmt_reset(stmt);
     for (int at = 1; *types && !stmt->failure; at++, types++) {
         if (*types == 't') {
             note(stmt, sqlite3_bind_text(stmt->handle, at, va_arg(values, const char *), -1, SQLITE_STATIC));
@@ -163,7 +169,6 @@ void stmt_bind_all(struct stmt *stmt, const char *types, ...)
                                                    : sqlite3_bind_int64(stmt->handle, at, number));
         }
     }
-    va_end(values);
 }
 
 bool stmt_next(struct stmt *stmt)

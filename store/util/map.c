@@ -88,3 +88,12 @@ void map_release(struct map *map)
     free(map->slots);
     *map = (struct map){0};
 }
+
+void map_add_all(struct map *map, const void *keys, size_t size)
+{
+    uint64_t key;
+    for (size_t at = 0; at + sizeof key <= size; at += sizeof key) {
+        memcpy(&key, (const char *)keys + at, sizeof key);
+        map_add(map, key);
+    }
+}

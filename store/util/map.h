@@ -19,4 +19,6 @@ NEVER_NULL int64_t *map_at(struct map *map, uint64_t key, int64_t initial);
 void map_put(struct map *map, uint64_t key, int64_t value);
 /* For use as a set: true if the key was new. */
 bool map_add(struct map *map, uint64_t key);
+/* The same for `size` bytes of packed keys. */
+void map_add_all(struct map *map, const void *keys, size_t size);
 void map_release(struct map *map);

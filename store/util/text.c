@@ -169,16 +169,26 @@ static bool is_accent(int32_t character)
     return character >= 0x300 && character <= 0x36f;
 }
 
+static void add_lower_case(struct buf *out, const char *restrict ascii, size_t length)
+{
+    buf_reserve(out, length);
+    char *restrict into = out->data + out->length;
+    for (size_t i = 0; i < length; i++)
+        into[i] = (char)(ascii[i] >= 'A' && ascii[i] <= 'Z' ? ascii[i] + ('a' - 'A') : ascii[i]);
+    into[length] = '\0';
+    out->length += length;
+}
+
 void text_add_folded(struct buf *out, const char *text, size_t length)
 {
     buf_reserve(out, length);
     for (size_t at = 0; at < length;) {
+        size_t plain = ascii_prefix(text + at, length - at);
+        add_lower_case(out, text + at, plain);
+        if ((at += plain) == length)
+            break;
         int32_t character, parts[32];
         at += text_decode(text + at, length - at, &character);
-        if (character < 0x80) {
-            buf_putc(out, (char)(character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character));
-            continue;
-        }
         int boundary = 0;
         utf8proc_ssize_t count = utf8proc_decompose_char(
             character, parts, COUNT_OF(parts), UTF8PROC_CASEFOLD | UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, &boundary);

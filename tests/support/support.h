@@ -24,6 +24,9 @@ int home_setup(void **state);
 int home_teardown(void **state);
 
 struct arena *test_arena(void);
+void at_test_end(void (*run)(void *thing), void *thing);
+/* Fails the test with the error's message. */
+void require(bool ok, const struct error *err);
 PRINTF_LIKE(1, 2) const char *format(const char *template, ...);
 /* Relative paths, here and below, are below HOME. */
 const char *home_path(const char *path);

@@ -1,0 +1,194 @@
+#include "src/invocation.h"
+
+#include "store/util/text.h"
+#include "store/util/timestamp.h"
+
+#include <getopt.h>
+#include <string.h>
+
+static const struct option_info FILTER_OPTIONS[] = {
+    {"repo", "NAME", "Only repositories with this in their name"},
+    {"branch", "NAME", "Only branches with this in their name"},
+    {"agent", "NAME", "Only copilot-cli, vscode, agentlog, claude-code, codex or mcp"},
+    {"device", "NAME", "Only this synced device; `local` is this one"},
+    {"since", "TIME", "From 24h, 3d, 2w, today, yesterday, friday, 2026-12-01…"},
+    {"until", "TIME", "Up to then; a named day is included"},
+    {0},
+};
+static const struct option_info JSON_OPTION[] = {{"json", NULL, "Print a JSON array of objects"}, {0}};
+static const struct option_info CSV_OPTION[] = {{"csv", NULL, "Print CSV"}, {0}};
+static const struct option_info COMMON_OPTIONS[] = {
+    {"no-refresh", NULL, "Use the index as it is"},
+    {"offline", NULL, "Never ask gh for the state of pull requests"},
+    {"demo", NULL, "Use a made-up history and leave yours alone"},
+    {"help", NULL, "Show this help"},
+    {"version", NULL, "Show the version"},
+    {0},
+};
+
+void command_options(const struct command *command, struct option_list *out)
+{
+    const struct option_info *lists[] = {command->options, command->flags & TAKES_FILTERS ? FILTER_OPTIONS : NULL,
+                                         command->flags & PRINTS_JSON ? JSON_OPTION : NULL,
+                                         command->flags & PRINTS_CSV ? CSV_OPTION : NULL, COMMON_OPTIONS};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct option_info *option = lists[i]; option && option->name; option++) {
+            bool overridden = false;
+            LIST_EACH (const struct option_info *const, earlier, *out)
+                overridden |= text_equal((*earlier)->name, option->name);
+            if (!overridden)
+                LIST_ADD(*out, option);
+        }
+}
+
+static PRINTF_LIKE(3, 4) bool usage_error(const struct command *command, struct error *err, const char *format, ...)
+{
+    struct buf cause = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&cause, format, args);
+    va_end(args);
+    bool named = command != COMMANDS[0];
+    error_set(err, ERROR_USAGE, "%s (see `daybook %s%s--help`)", buf_text(&cause), named ? command->name : "", named ? " " : "");
+    buf_release(&cause);
+    return false;
+}
+
+/* Options may come before the command's name, so their values have to be stepped over. */
+static int find_command_word(int argc, char **argv)
+{
+    struct option_list options = {0};
+    command_options(COMMANDS[0], &options);
+    int at = 1;
+    for (; at < argc && argv[at][0] == '-' && strcmp(argv[at], "--") != 0; at++)
+        LIST_EACH (const struct option_info *const, option, options)
+            if ((*option)->value && text_equal(text_after(argv[at], "--"), (*option)->name)) {
+                at++;
+                break;
+            }
+    LIST_RELEASE(options);
+    return at < argc ? at : 0;
+}
+
+static const struct command *command_named(const char *name)
+{
+    for (const struct command *const *command = COMMANDS; *command; command++)
+        if (text_equal((*command)->name, name))
+            return *command;
+    return NULL;
+}
+
+static bool is_a_choice(const char *choices, const char *value)
+{
+    for (size_t length; *choices; choices += length + (choices[length] == '|'))
+        if ((length = strcspn(choices, "|")) == strlen(value) && strncmp(choices, value, length) == 0)
+            return true;
+    return false;
+}
+
+static bool take_option(struct invocation *invocation, const struct option_info *option, const char *value, struct error *err)
+{
+    if (option->value && strchr(option->value, '|') && !is_a_choice(option->value, value))
+        return usage_error(invocation->command, err, "--%s takes %s, not '%s'", option->name, option->value, value);
+    LIST_ADD(invocation->options, (struct given_option){option->name, value});
+    return true;
+}
+
+/* No command has short options, so `-word` is an operand: a search's exclusion, or an id that starts with a dash. */
+static bool take_arguments(struct invocation *invocation, int argc, char **argv, int command_word, struct error *err)
+{
+    struct option_list infos = {0};
+    command_options(invocation->command, &infos);
+    struct option *options = arena_alloc(&invocation->arena, (infos.count + 1) * sizeof *options);
+    for (size_t i = 0; i < infos.count; i++)
+        options[i] = (struct option){infos.items[i]->name, infos.items[i]->value ? required_argument : no_argument, NULL, 256 + (int)i};
+    bool ok = true, only_operands = false;
+    for (opterr = 0; ok && optind < argc;) {
+        const char *word = argv[optind];
+        if (optind == command_word || (!only_operands && (only_operands = strcmp(word, "--") == 0))) {
+            optind++;
+        } else if (!only_operands && strcmp(word, "-h") == 0) {
+            LIST_ADD(invocation->options, (struct given_option){"help", ""});
+            optind++;
+        } else if (only_operands || !text_starts_with(word, "--")) {
+            LIST_ADD(invocation->operands, argv[optind++]);
+        } else {
+            int code = getopt_long(argc, argv, "+:", options, NULL);
+            ok = code >= 256    ? take_option(invocation, infos.items[code - 256], optarg ? optarg : "", err)
+                 : code == ':' ? usage_error(invocation->command, err, "%s needs a value", word)
+                                : usage_error(invocation->command, err, "unknown option %s", word);
+        }
+    }
+    LIST_RELEASE(infos);
+    return ok;
+}
+
+static bool take_time(struct invocation *invocation, const char *name, enum time_edge edge, int64_t *out, struct error *err)
+{
+    const char *value = invocation_option(invocation, name);
+    return !value || time_parse_bound(value, time_now(), edge, out) ||
+           usage_error(invocation->command, err, "--%s takes a time such as 24h, 3d, 2w, today, friday or 2026-12-01, not '%s'", name, value);
+}
+
+static bool interpret(struct invocation *invocation, struct error *err)
+{
+    const struct command *command = invocation->command;
+    struct filter *filter = &invocation->filter;
+    int operands = (int)invocation->operands.count;
+    if (operands < command->fewest_operands)
+        return usage_error(command, err, "%s needs %s", command->name, text_or(command->operands, "more"));
+    if (operands > command->most_operands)
+        return usage_error(command, err, "unexpected '%s'", invocation->operands.items[command->most_operands]);
+    bool json = invocation_option(invocation, "json"), csv = invocation_option(invocation, "csv");
+    if (json && csv)
+        return usage_error(command, err, "--json and --csv exclude each other");
+    invocation->format = json ? FORMAT_JSON : csv ? FORMAT_CSV : FORMAT_TEXT;
+    filter->all = invocation_option(invocation, "all");
+    if (!(command->flags & TAKES_FILTERS))
+        return true;
+    filter->repository = invocation_option(invocation, "repo");
+    filter->branch = invocation_option(invocation, "branch");
+    filter->agent = invocation_option(invocation, "agent");
+    filter->device = invocation_option(invocation, "device");
+    return take_time(invocation, "since", TIME_START, &filter->since_ms, err) && take_time(invocation, "until", TIME_END, &filter->until_ms, err);
+}
+
+bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *err)
+{
+    int word = find_command_word(argc, argv);
+    if (word && strcmp(argv[word], "help") == 0) {
+        invocation->command = word + 1 < argc ? command_named(argv[++word]) : COMMANDS[0];
+        LIST_ADD(invocation->options, (struct given_option){"help", ""});
+        return invocation->command || usage_error(COMMANDS[0], err, "unknown command '%s'", argv[word]);
+    }
+    invocation->command = word ? command_named(argv[word]) : COMMANDS[0];
+    if (!invocation->command)
+        return usage_error(COMMANDS[0], err, "unknown command '%s'", argv[word]);
+    return take_arguments(invocation, argc, argv, word, err) &&
+           (invocation_option(invocation, "help") || invocation_option(invocation, "version") || interpret(invocation, err));
+}
+
+const char *invocation_option(const struct invocation *invocation, const char *name)
+{
+    for (size_t i = invocation->options.count; i-- > 0;)
+        if (text_equal(invocation->options.items[i].name, name))
+            return invocation->options.items[i].value;
+    return NULL;
+}
+
+const char *invocation_text(struct invocation *invocation, size_t first)
+{
+    struct buf text = {0};
+    for (size_t i = first; i < invocation->operands.count; i++)
+        buf_join(&text, " ", invocation->operands.items[i]);
+    return arena_take(&invocation->arena, &text);
+}
+
+void invocation_release(struct invocation *invocation)
+{
+    query_close(invocation->query);
+    settings_release(&invocation->settings);
+    LIST_RELEASE(invocation->operands);
+    LIST_RELEASE(invocation->options);
+    arena_release(&invocation->arena);
+}

@@ -1,0 +1,67 @@
+/* Bringing the index up to date before a command, with something to look at meanwhile. */
+#include "src/invocation.h"
+
+#include "src/output.h"
+#include "store/util/number.h"
+#include "store/util/text.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { QUIET_US = 300 * 1000, REDRAW_US = 100 * 1000, BAR_CELLS = 24 };
+
+struct bar {
+    int64_t next_draw_us;
+    bool drawn;
+};
+
+static void draw_bar(void *context, const struct refresh_progress *progress)
+{
+    struct bar *bar = context;
+    if (time_monotonic_us() < bar->next_draw_us || (!progress->waiting && !progress->sessions_total))
+        return;
+    bar->next_draw_us = time_monotonic_us() + REDRAW_US;
+    bar->drawn = true;
+    int filled = (int)(progress->bytes_total ? progress->bytes_done * BAR_CELLS / progress->bytes_total
+                                             : progress->sessions_done * BAR_CELLS / MAX(progress->sessions_total, 1));
+    struct buf line = {0};
+    if (progress->waiting) {
+        buf_puts(&line, "Waiting for another daybook to finish indexing");
+    } else {
+        buf_puts(&line, "Indexing [");
+        buf_repeat(&line, "#", filled);
+        buf_repeat(&line, " ", BAR_CELLS - filled);
+        buf_printf(&line, "] %s of %s", number_grouped(progress->sessions_done).text, number_of(progress->sessions_total, "session").text);
+    }
+    fprintf(stderr, "\r%s\033[K", buf_text(&line));
+    buf_release(&line);
+}
+
+bool invocation_refresh(struct invocation *invocation, struct refresh_options options, struct refresh_result *result, struct error *err)
+{
+    struct bar bar = {.next_draw_us = time_monotonic_us() + QUIET_US};
+    options.on_progress = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb") ? draw_bar : NULL;
+    options.context = &bar;
+    bool ok = index_refresh(&invocation->settings, &options, result, err);
+    if (bar.drawn)
+        fputs("\r\033[K", stderr);
+    /* `doctor` is about to list them itself. */
+    if (text_equal(invocation->command->name, "doctor"))
+        return ok;
+    LIST_EACH (const char *const, warning, result->warnings)
+        print_warning("%s", *warning);
+    if (result->more_warnings)
+        print_warning("and %s more; `daybook doctor` lists them", number_grouped(result->more_warnings).text);
+    return ok;
+}
+
+bool invocation_open_history(struct invocation *invocation, struct error *err)
+{
+    bool as_it_is = invocation_option(invocation, "no-refresh") && !invocation->must_refresh;
+    struct refresh_result result = {0};
+    bool ok = as_it_is && !invocation->query && (invocation->command->flags & READS_HISTORY)
+                  ? index_prepare(&invocation->settings, err)
+                  : invocation_refresh(invocation, (struct refresh_options){.journal_only = as_it_is}, &result, err);
+    refresh_result_release(&result);
+    return ok && (invocation->query || (invocation->query = query_open(&invocation->settings, err)));
+}

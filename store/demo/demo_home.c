@@ -1,0 +1,29 @@
+#include "store/demo/demo_home.h"
+
+#include "store/demo/demo.h"
+#include "store/util/file.h"
+#include "store/util/timestamp.h"
+
+char *demo_home_enter(struct error *err)
+{
+    /* Whatever could lead back to the user's own history. */
+    static const char *const PLACES[] = {"XDG_CONFIG_HOME",   "XDG_CACHE_HOME", "XDG_DATA_HOME",    "COPILOT_HOME",
+                                         "CLAUDE_CONFIG_DIR", "CODEX_HOME",     "AGENTLOG_DB_PATH", "VSCODE_PORTABLE"};
+    char *home = folder_make_temporary("demo", err);
+    if (!home)
+        return NULL;
+    setenv("HOME", home, 1);
+    for (size_t i = 0; i < COUNT_OF(PLACES); i++)
+        unsetenv(PLACES[i]);
+    if (demo_write(home, time_now(), err))
+        return home;
+    demo_home_leave(home);
+    return NULL;
+}
+
+void demo_home_leave(char *home)
+{
+    if (home)
+        folder_remove(home);
+    free(home);
+}

@@ -1,0 +1,54 @@
+/* The index while a refresh has it: the connection, and what the files of this folder share.
+ * The first failure sticks: every later statement does nothing, and the refresh reports it at its end. */
+#pragma once
+
+#include "store/index/refresh.h"
+#include "store/record/history.h"
+#include "store/util/db.h"
+#include "store/util/map.h"
+#include "store/util/row_id.h"
+
+enum withheld {
+    WITHHELD_NOT,
+    WITHHELD_HIDDEN,
+    WITHHELD_EXCLUDED,
+    WITHHELD_MARKS_ONLY,
+};
+
+struct row_range {
+    int64_t first, last;
+};
+
+struct index {
+    const struct settings *settings;
+    const atomic_bool *cancel;
+    sqlite3 *db;
+    struct error failure;
+    LIST(struct stmt *) statements;
+    struct map statement_by_sql;
+    bool in_transaction, changed;
+
+    struct history journal; /* its marks */
+    struct map hidden;      /* ids */
+    LIST(struct row_range) unindexed; /* documents that the search tables do not have yet */
+    struct map folders_asked;         /* of git, in this refresh */
+};
+
+bool index_open(struct index *index, struct error *err);
+void index_close(struct index *index);
+bool index_failed(struct index *index); /* or was cancelled */
+
+/* `sql` must be a constant: it is prepared once. The values are those of stmt_bind_all. */
+struct stmt *index_select(struct index *index, const char *sql, const char *types, ...);
+bool index_next(struct index *index, struct stmt *stmt);
+/* The first column of the first row, or 0. */
+int64_t index_number(struct index *index, const char *sql, const char *types, ...);
+/* Each opens the transaction if need be. */
+void index_write(struct index *index, const char *sql, const char *types, ...);
+void index_write_blob(struct index *index, const char *sql, int64_t key, const void *bytes, size_t length);
+void index_script(struct index *index, const char *sql);
+void index_commit(struct index *index);
+
+int64_t index_meta(struct index *index, const char *name);
+void index_set_meta(struct index *index, const char *name, int64_t value);
+bool index_is_hidden(const struct index *index, const char *id, const char *parent_id);

@@ -1,0 +1,73 @@
+/* Creating the index's file, and replacing one that is damaged or of another version. */
+#include "store/index/refresh.h"
+
+#include "store/util/db.h"
+#include "store/util/file.h"
+#include "store/util/map.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+extern const char SCHEMA_SQL[];
+
+/* Raise it when the same schema is filled differently: the tokenizer, the recorder, its saved state. */
+enum { CONTENT_VERSION = 1 };
+
+static int64_t expected_version(void)
+{
+    return (int64_t)(hash_mix(hash_text(SCHEMA_SQL), CONTENT_VERSION) >> 33) | 1;
+}
+
+/* False with no error if there is no usable index. */
+static bool is_current(const struct settings *settings, struct error *failure)
+{
+    *failure = (struct error){0};
+    if (!file_exists(settings->index_path))
+        return false;
+    int64_t version = 0;
+    sqlite3 *db = db_open(settings->index_path, SQLITE_OPEN_READONLY, failure);
+    if (db)
+        db_read_int(db, "PRAGMA user_version", &version, failure);
+    sqlite3_close(db);
+    failure->kind = failure->kind == ERROR_CORRUPT ? ERROR_NONE : failure->kind;
+    return version == expected_version();
+}
+
+void index_discard(const struct settings *settings)
+{
+    static const char *const SUFFIXES[] = {"-wal", "-shm", "-journal", ""};
+    for (size_t i = 0; i < COUNT_OF(SUFFIXES); i++) {
+        char *path = xformat("%s%s", settings->index_path, SUFFIXES[i]);
+        unlink(path);
+        free(path);
+    }
+}
+
+static bool create(const struct settings *settings, struct error *err)
+{
+    index_discard(settings);
+    sqlite3 *db = db_open(settings->index_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
+    char *finish = xformat("PRAGMA user_version = %" PRId64 "; COMMIT", expected_version());
+    bool ok = db && db_exec(db, "PRAGMA page_size = 8192; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN", err) &&
+              db_exec(db, SCHEMA_SQL, err) && db_exec(db, finish, err);
+    free(finish);
+    sqlite3_close(db);
+    return ok;
+}
+
+bool index_prepare(const struct settings *settings, struct error *err)
+{
+    if (!folder_make(settings->cache_folder, err))
+        return false;
+    /* Also for looking: a file that another daybook is still creating has no version yet. */
+    int folder = open(settings->cache_folder, O_RDONLY | O_CLOEXEC);
+    if (folder < 0)
+        return error_from_errno(err, "open", settings->cache_folder);
+    flock(folder, LOCK_EX);
+    struct error failure;
+    bool ok = is_current(settings, &failure) || (!failure.kind && create(settings, &failure));
+    close(folder);
+    return ok || error_set(err, failure.kind, "%s (XDG_CACHE_HOME moves the index)", failure.message);
+}

@@ -1,0 +1,27 @@
+/* A session that needs reading. */
+#pragma once
+
+#include "store/source/reading.h"
+
+struct job {
+    /* Fixed by the plan, and read by both threads. */
+    const struct unit *unit;
+    int64_t signature, base_signature;
+    int64_t size; /* bytes to read, roughly */
+    bool to_archive;
+    const char *state; /* to carry on from, or NULL */
+    struct buf seen;
+    struct map lost; /* claims */
+    const char *lost_to;
+
+    /* The writer's. */
+    int64_t key; /* 0 until it has a row */
+    bool started, from_start, archive_failed;
+    int withheld; /* enum withheld */
+};
+
+struct jobs {
+    struct arena arena;
+    struct job *items;
+    size_t count, capacity;
+};

@@ -1,0 +1,79 @@
+#include "store/index/journal_copy.h"
+
+#include "store/index/archive.h"
+#include "store/index/documents.h"
+#include "store/index/labels.h"
+#include "store/index/units.h"
+#include "store/journal/journal.h"
+
+enum purge_step {
+    PURGE_NONE,
+    PURGE_REWRITE,
+    PURGE_EMPTY_LOG,
+};
+
+static void apply_hiding(struct index *index)
+{
+    struct numbers to_hide = {0}, to_read = {0};
+    struct stmt *units = index_select(index, "SELECT key, id, parent_id, withheld FROM unit", "");
+    while (index_next(index, units)) {
+        bool hidden = index_is_hidden(index, stmt_text(units, 1), stmt_text(units, 2));
+        int64_t withheld = stmt_int(units, 3);
+        if (hidden && withheld != WITHHELD_HIDDEN) {
+            LIST_ADD(to_hide, stmt_int(units, 0));
+            archive_remove(index->settings, stmt_text(units, 1));
+        } else if (!hidden && (withheld == WITHHELD_HIDDEN || withheld == WITHHELD_MARKS_ONLY)) {
+            LIST_ADD(to_read, stmt_int(units, 0));
+        }
+    }
+    LIST_EACH (const int64_t, key, to_hide)
+        unit_withhold(index, *key, WITHHELD_HIDDEN);
+    LIST_EACH (const int64_t, key, to_read)
+        index_write(index, "UPDATE unit SET signature = 0, base_signature = 0 WHERE key = ?1", "l", *key);
+    /* Listings may hold titles and prompts, which are left out as they are saved. */
+    index_script(index, "UPDATE container SET stamp = 0");
+    LIST_RELEASE(to_hide);
+    LIST_RELEASE(to_read);
+}
+
+void journal_copy_in(struct index *index)
+{
+    /* Without the journal there is no telling what is hidden, so nothing is indexed. */
+    if (index_failed(index) || !journal_read_marks(index->settings, &index->journal, &index->failure))
+        return;
+    uint64_t all = 0, hidden = 0;
+    LIST_EACH (const struct mark, mark, index->journal.marks) {
+        uint64_t id = hash_text(mark->session_id);
+        all = hash_mix(hash_mix(all, id + (uint64_t)mark->kind), hash_mix(hash_text(mark->value), hash_text(mark->detail)));
+        if (mark->kind == MARK_HIDDEN && map_add(&index->hidden, id))
+            hidden += id;
+    }
+    if (index_meta(index, "hidden") != (int64_t)hidden) {
+        apply_hiding(index);
+        if (index->hidden.count && index_meta(index, "next_words_key") > 1)
+            index_set_meta(index, "purge_due", PURGE_REWRITE);
+        index_set_meta(index, "hidden", (int64_t)hidden);
+    }
+    if (index_meta(index, "journal") != (int64_t)all) {
+        marks_write(index, 0, &index->journal, true);
+        index_set_meta(index, "journal", (int64_t)all);
+    }
+}
+
+void journal_purge_hidden(struct index *index)
+{
+    int64_t step = index_meta(index, "purge_due");
+    if (step == PURGE_REWRITE) {
+        /* Deleted words stay in FTS5's segments until those are merged, and deleted rows in free pages. */
+        documents_compact_words(index, true);
+        index_script(index, "INSERT INTO search_index (search_index) VALUES ('optimize')");
+        index_commit(index);
+        if (!index_failed(index))
+            db_exec(index->db, "VACUUM", &index->failure);
+        index_set_meta(index, "purge_due", PURGE_EMPTY_LOG);
+    }
+    index_commit(index);
+    if (step != PURGE_NONE && !index_failed(index) &&
+        sqlite3_wal_checkpoint_v2(index->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) == SQLITE_OK)
+        index_set_meta(index, "purge_due", PURGE_NONE);
+}

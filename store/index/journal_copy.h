@@ -1,0 +1,9 @@
+/* Makes the index follow the journal. */
+#pragma once
+
+#include "store/index/index.h"
+
+/* Copies the marks in, and takes hidden sessions out of the index and the archive. */
+void journal_copy_in(struct index *index);
+/* After a hiding, rewrites the index's file so that none of the text is left in its bytes. */
+void journal_purge_hidden(struct index *index);

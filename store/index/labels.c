@@ -1,0 +1,118 @@
+#include "store/index/labels.h"
+
+#include "store/index/documents.h"
+#include "store/util/path.h"
+#include "store/util/text.h"
+
+#include <string.h>
+
+enum { PROMPT_TITLE_CHARACTERS = 80, LONGEST_TITLE = 300 };
+
+struct label {
+    struct arena arena;
+    const char *id, *name, *generated_title, *summary;
+    bool starred;
+    struct buf marks;
+};
+
+static void read_label(struct index *index, int64_t key, struct label *label)
+{
+    struct stmt *row = index_select(index, "SELECT id, name, generated_title, summary FROM session WHERE key = ?1", "l", key);
+    while (index_next(index, row)) {
+        label->id = stmt_copy(row, 0, &label->arena);
+        label->name = stmt_copy(row, 1, &label->arena);
+        label->generated_title = stmt_copy(row, 2, &label->arena);
+        label->summary = stmt_copy(row, 3, &label->arena);
+    }
+    /* The journal's come last, so that the name given here wins. */
+    row = index_select(index, "SELECT kind, value FROM mark WHERE session_id = ?1 ORDER BY unit = 0, time_ms, value", "t", label->id);
+    while (index_next(index, row)) {
+        int64_t kind = stmt_int(row, 0);
+        label->starred |= kind == MARK_STAR;
+        if (kind == MARK_NAME)
+            label->name = stmt_copy(row, 1, &label->arena);
+        else if (kind == MARK_TAG || kind == MARK_NOTE)
+            buf_join(&label->marks, "\n", stmt_text(row, 1));
+    }
+}
+
+static const char *first_text(struct index *index, const char *sql, int64_t key, struct arena *arena)
+{
+    struct stmt *row = index_select(index, sql, "ll", row_first(key), row_last(key));
+    const char *text = NULL;
+    while (text_is_blank(text) && index_next(index, row))
+        text = stmt_copy(row, 0, arena);
+    stmt_reset(row);
+    return text_is_blank(text) ? NULL : text;
+}
+
+/* `is_its_own` is false for a title that is only a piece of text that is searched anyway. */
+static char *choose_title(struct index *index, int64_t key, struct label *label, bool *is_its_own)
+{
+    const char *given = !text_is_blank(label->name) ? label->name : label->generated_title;
+    *is_its_own = !text_is_blank(given);
+    if (*is_its_own)
+        return text_line(given, LONGEST_TITLE);
+    const char *text = first_text(index, "SELECT substr(prompt, 1, 4000) FROM turn WHERE id BETWEEN ?1 AND ?2", key, &label->arena);
+    if (!text && !text_is_blank(label->summary))
+        text = label->summary;
+    if (!text && (text = first_text(index, "SELECT path FROM file WHERE id BETWEEN ?1 AND ?2", key, &label->arena)))
+        text = path_name(text);
+    return text_line(text ? text : text_or(session_short_id(label->id, &label->arena), label->id), PROMPT_TITLE_CHARACTERS);
+}
+
+void label_write(struct index *index, int64_t key, bool is_indexed)
+{
+    struct label label = {0};
+    read_label(index, key, &label);
+    if (label.id) {
+        bool is_its_own;
+        char *title = choose_title(index, key, &label, &is_its_own);
+        index_write(index, "UPDATE session SET title = ?2, starred = ?3 WHERE key = ?1", "lti", key, title, (int)label.starred);
+        struct buf text = {0};
+        buf_puts(&text, is_its_own ? title : "");
+        buf_join(&text, "\n", label.marks.data);
+        buf_join(&text, "\n", label.summary);
+        int64_t id = row_id(key, ROW_LABEL, 0);
+        if (!index_number(index, "SELECT 1 FROM label WHERE id = ?1 AND text = ?2", "lt", id, buf_text(&text))) {
+            if (is_indexed)
+                documents_remove(index, id, id);
+            index_write(index, "INSERT OR REPLACE INTO label VALUES (?1, ?2)", "lt", id, buf_text(&text));
+            if (is_indexed)
+                documents_add(index, id, id);
+        }
+        buf_release(&text);
+        free(title);
+    }
+    buf_release(&label.marks);
+    arena_release(&label.arena);
+}
+
+/* A subagent's id may start with its parent's, which is all that a mark tells of it. */
+static bool is_of_hidden_session(const struct index *index, const char *id)
+{
+    return map_get(&index->hidden, hash_text(id), NULL) || map_get(&index->hidden, hash_bytes(id, strcspn(id, ":"), 0), NULL);
+}
+
+void marks_write(struct index *index, int64_t unit, const struct history *holder, bool replace)
+{
+    static const char INSERT[] =
+        "INSERT INTO mark VALUES (?1, ?2, ?3, CASE WHEN json_valid(?4) THEN ?4 END, ?5, ?6)";
+    struct numbers marked = {0};
+    if (replace && index_number(index, "SELECT 1 FROM mark WHERE unit = ?1", "l", unit)) {
+        struct stmt *earlier = index_select(index, "SELECT key FROM mark JOIN session ON id = session_id WHERE unit = ?1", "l", unit);
+        while (index_next(index, earlier))
+            LIST_ADD(marked, stmt_int(earlier, 0));
+        index_write(index, "DELETE FROM mark WHERE unit = ?1", "l", unit);
+    }
+    LIST_EACH (const struct mark, mark, holder->marks)
+        if (mark->kind != MARK_HIDDEN && !is_of_hidden_session(index, mark->session_id)) {
+            index_write(index, INSERT, "tittll", mark->session_id, mark->kind, mark->value, mark->detail, mark->time_ms, unit);
+            LIST_ADD(marked, index_number(index, "SELECT key FROM session WHERE id = ?1", "t", mark->session_id));
+        }
+    LIST_SORT(marked, compare_numbers);
+    for (size_t i = 0; i < marked.count; i++)
+        if (marked.items[i] && (!i || marked.items[i] != marked.items[i - 1]))
+            label_write(index, marked.items[i], true);
+    LIST_RELEASE(marked);
+}

@@ -1,0 +1,147 @@
+#include "store/index/plan.h"
+
+#include "store/index/archive.h"
+#include "store/index/claims.h"
+#include "store/util/number.h"
+#include "store/util/text.h"
+
+#include <string.h>
+
+struct stored {
+    int64_t key, signature, base_signature, archive_size;
+};
+
+struct kept_place {
+    const struct source *source;
+    const char *path;
+    int64_t sessions;
+};
+
+struct kept_places {
+    struct kept_place *items;
+    size_t count, capacity;
+};
+
+static uint64_t hash_of_exclusions(const struct settings *settings)
+{
+    uint64_t hash = 0;
+    LIST_EACH (const struct config_entry, entry, settings->config)
+        if (text_equal(entry->section, "history") && text_equal(entry->key, "exclude"))
+            hash = hash_mix(hash, hash_text(entry->value));
+    return hash;
+}
+
+static void sign(struct job *job, uint64_t exclusions)
+{
+    const struct source *source = job->unit->source;
+    uint64_t base = hash_mix(hash_text(source->name) + exclusions, (uint64_t)source->version * 2 + job->to_archive), rest = 0;
+    LIST_EACH (const struct unit_file, file, job->unit->files) {
+        uint64_t content = file->text ? hash_mix(file->stamp, hash_text(file->text)) : file->stamp;
+        bool resumable = source->resumable_roles >> file->role & 1;
+        base = hash_mix(hash_bytes(file->path, strlen(file->path), base + (uint64_t)file->role), resumable ? 0 : content);
+        rest = hash_mix(rest, content);
+        job->size += file->size;
+    }
+    job->base_signature = (int64_t)(base | 1);
+    job->signature = (int64_t)(hash_mix(base, rest) | 1);
+}
+
+static void load_cursor(struct index *index, struct job *job, struct arena *arena)
+{
+    struct stmt *row = index_select(index, "SELECT state FROM unit_detail WHERE key = ?1", "l", job->key);
+    while (index_next(index, row))
+        job->state = stmt_copy(row, 0, arena);
+    row = index_select(index, "SELECT hashes FROM seen WHERE id BETWEEN ?1 AND ?2", "ll", row_first(job->key), row_last(job->key));
+    while (index_next(index, row)) {
+        const void *hashes = stmt_blob(row, 0);
+        buf_add(&job->seen, hashes, stmt_length(row, 0));
+    }
+}
+
+/* A session whose file cannot be reached for the moment is not deleted. */
+static bool keep_if_unreachable(struct index *index, struct discovery *discovery, int64_t key, struct kept_places *kept)
+{
+    struct unit unit = {0};
+    const char *place = NULL;
+    struct stmt *row = index_select(index, "SELECT files FROM unit_detail WHERE key = ?1", "l", key);
+    while (index_next(index, row))
+        if (unit_from_json(&unit, "", stmt_text(row, 0), &discovery->arena))
+            LIST_EACH (const struct unit_file, file, unit.files)
+                place = place ? place : discovery_unreachable_above(discovery, file->path);
+    size_t at = 0;
+    while (at < kept->count && kept->items[at].path != place)
+        at++;
+    if (place && at == kept->count)
+        LIST_ADD(*kept, (struct kept_place){unit.source, place, 0});
+    if (place)
+        kept->items[at].sessions++;
+    unit_release(&unit);
+    return place != NULL;
+}
+
+static void match_stored(struct index *index, struct discovery *discovery, struct stored *stored, struct numbers *gone)
+{
+    struct kept_places kept = {0};
+    struct stmt *row = index_select(index, "SELECT id, key, signature, base_signature, archive_size FROM unit", "");
+    while (index_next(index, row)) {
+        const struct unit *unit = discovery_find(discovery, stmt_text(row, 0));
+        if (unit)
+            stored[unit - discovery->units.items] =
+                (struct stored){stmt_int(row, 1), stmt_int(row, 2), stmt_int(row, 3), stmt_int_or(row, 4, UNKNOWN)};
+        else if (gone && !keep_if_unreachable(index, discovery, stmt_int(row, 1), &kept))
+            LIST_ADD(*gone, stmt_int(row, 1));
+    }
+    LIST_EACH (const struct kept_place, place, kept) {
+        discovery->source = place->source;
+        discovery_problem(discovery, place->path, "out of reach; kept %s from before (`daybook reindex --force` drops what is gone for good)",
+                          number_of(place->sessions, "session").text);
+    }
+    LIST_RELEASE(kept);
+}
+
+static int by_newest(const void *left, const void *right)
+{
+    const struct unit *a = ((const struct job *)left)->unit, *b = ((const struct job *)right)->unit;
+    return a->newest_ms != b->newest_ms ? COMPARE(b->newest_ms, a->newest_ms) : strcmp(a->id, b->id);
+}
+
+void plan_jobs(struct index *index, struct discovery *discovery, const struct map *failed, struct jobs *jobs, struct numbers *gone)
+{
+    struct stored *all_stored = xcalloc(discovery->units.count, sizeof *all_stored);
+    match_stored(index, discovery, all_stored, gone);
+    uint64_t exclusions = hash_of_exclusions(index->settings);
+    const struct source *source = NULL;
+    bool to_archive = false;
+    for (size_t i = 0; i < discovery->units.count; i++) {
+        const struct unit *unit = &discovery->units.items[i];
+        const struct stored *stored = &all_stored[i];
+        if (unit->source != source) {
+            source = unit->source;
+            to_archive = archive_wants(index->settings, source->name);
+        }
+        struct job job = {.unit = unit, .key = stored->key, .to_archive = to_archive};
+        sign(&job, exclusions);
+        /* The archive is written without fsync, and people delete files: its size tells whether it is what we wrote. */
+        bool has_archive = to_archive && stored->key && stored->archive_size != UNKNOWN;
+        bool archive_is_whole = has_archive && stored->archive_size > 0 && archive_file_size(index->settings, unit->id) == stored->archive_size;
+        if ((stored->signature == job.signature && has_archive == archive_is_whole) || map_get(failed, i, NULL))
+            continue;
+        if (stored->base_signature == job.base_signature && (!to_archive || archive_is_whole))
+            load_cursor(index, &job, &jobs->arena);
+        if (job.key)
+            job.lost_to = claims_lost(index, job.key, &job.lost, &jobs->arena);
+        LIST_ADD(*jobs, job);
+    }
+    LIST_SORT(*jobs, by_newest);
+    free(all_stored);
+}
+
+void jobs_release(struct jobs *jobs)
+{
+    LIST_EACH (struct job, job, *jobs) {
+        buf_release(&job->seen);
+        map_release(&job->lost);
+    }
+    LIST_RELEASE(*jobs);
+    arena_release(&jobs->arena);
+}

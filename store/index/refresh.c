@@ -1,0 +1,260 @@
+#include "store/index/refresh.h"
+
+#include "store/index/claims.h"
+#include "store/index/documents.h"
+#include "store/index/journal_copy.h"
+#include "store/index/plan.h"
+#include "store/index/reader.h"
+#include "store/index/survey.h"
+#include "store/index/units.h"
+#include "store/source/foreign_db.h"
+#include "store/util/file.h"
+#include "store/util/text.h"
+#include "store/util/timestamp.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* The first commit comes soon, for a list to look at; later ones are further apart, since each costs a merge. */
+enum { FIRST_COMMIT_US = 50 * 1000, LONGEST_COMMIT_US = 1500 * 1000, UNINDEXED_BYTES = 4 * 1024 * 1024 };
+enum { MOST_WARNINGS = 5, MOST_ROUNDS = 4, LOCK_POLL_MS = 20, LOCK_POLLS_PER_REPORT = 20 };
+
+struct refresh {
+    const struct refresh_options *options;
+    struct refresh_result *result;
+    struct index index;
+    struct discovery discovery;
+    struct map failed, processed; /* places among the discovery's units */
+    struct refresh_progress progress;
+    int64_t commit_due_us, commit_interval_us;
+    size_t unindexed_bytes;
+};
+
+static void report(const struct refresh_options *options, const struct refresh_progress *progress)
+{
+    if (options->on_progress)
+        options->on_progress(options->context, progress);
+}
+
+static void warn(struct refresh_result *result, const char *path, int64_t line, const char *cause)
+{
+    const char *warning = line                  ? arena_printf(&result->arena, "%s:%" PRId64 ": %s", path, line, cause)
+                          : strstr(cause, path) ? arena_strdup(&result->arena, cause)
+                                                : arena_printf(&result->arena, "%s: %s", path, cause);
+    if (strings_contain(&result->warnings, warning))
+        return;
+    if (result->warnings.count < MOST_WARNINGS)
+        LIST_ADD(result->warnings, warning);
+    else
+        result->more_warnings++;
+}
+
+static void commit(struct refresh *refresh)
+{
+    refresh->progress.committed = refresh->index.in_transaction;
+    index_commit(&refresh->index);
+    report(refresh->options, &refresh->progress);
+    refresh->progress.committed = false;
+    refresh->commit_interval_us = MIN(MAX(refresh->commit_interval_us * 2, FIRST_COMMIT_US), LONGEST_COMMIT_US);
+    refresh->commit_due_us = time_monotonic_us() + refresh->commit_interval_us;
+}
+
+static void take_delivery(struct refresh *refresh, struct delivery *delivery)
+{
+    struct job *job = delivery->job;
+    uint64_t place = (uint64_t)(job->unit - refresh->discovery.units.items);
+    if (delivery->failure && !index_is_hidden(&refresh->index, job->unit->id, NULL)) {
+        refresh->discovery.source = job->unit->source;
+        discovery_problem(&refresh->discovery, job->unit->files.items[0].path, "%s", delivery->failure->message);
+    }
+    if (!delivery->failure) {
+        unit_write_batch(&refresh->index, job, &delivery->batch);
+        map_add(&refresh->processed, place);
+    }
+    if (delivery->failure || delivery->batch.try_again || job->archive_failed)
+        map_add(&refresh->failed, place);
+    LIST_EACH (const struct problem, problem, delivery->batch.problems)
+        if (!job->withheld)
+            warn(refresh->result, problem->path, problem->line, problem->cause);
+    if ((refresh->unindexed_bytes += delivery->batch.history.arena.size) > UNINDEXED_BYTES) {
+        documents_flush(&refresh->index);
+        refresh->unindexed_bytes = 0;
+    }
+}
+
+static void run_jobs(struct refresh *refresh, struct jobs *jobs)
+{
+    struct refresh_progress *progress = &refresh->progress;
+    int64_t bytes_of_finished = progress->bytes_total;
+    progress->sessions_total += (int64_t)jobs->count;
+    LIST_EACH (const struct job, job, *jobs)
+        progress->bytes_total += job->size;
+    refresh->commit_due_us = time_monotonic_us() + FIRST_COMMIT_US;
+    struct reader *reader = reader_start(jobs);
+    while (progress->sessions_done < progress->sessions_total && !index_failed(&refresh->index)) {
+        struct delivery delivery;
+        if (reader_take(reader, &delivery)) {
+            take_delivery(refresh, &delivery);
+            bool finished = delivery.failure || delivery.batch.last;
+            progress->sessions_done += finished;
+            bytes_of_finished += finished ? delivery.job->size : 0;
+            progress->bytes_done = bytes_of_finished + (finished ? 0 : MIN(delivery.batch.offset, delivery.job->size));
+            batch_release(&delivery.batch);
+            free(delivery.failure);
+        }
+        if (time_monotonic_us() >= refresh->commit_due_us)
+            commit(refresh);
+        else
+            report(refresh->options, progress);
+    }
+    reader_stop(reader);
+}
+
+/* A round can ask for another: a fork loses what it copied, or git now says otherwise of a folder. */
+static void follow_sources(struct refresh *refresh)
+{
+    static const char ANY_UNREAD[] = "SELECT 1 FROM unit WHERE signature = 0";
+    struct index *index = &refresh->index;
+    struct discovery *discovery = &refresh->discovery;
+    survey_recall(index, discovery);
+    discovery_run(discovery);
+    foreign_db_close();
+    survey_save_containers(index, discovery);
+    for (int round = 0; round < MOST_ROUNDS && (!round || ((index->in_transaction || index->changed) && index_number(index, ANY_UNREAD, ""))); round++) {
+        struct jobs jobs = {0};
+        struct numbers gone = {0};
+        plan_jobs(index, discovery, &refresh->failed, &jobs, round ? NULL : &gone);
+        LIST_EACH (const int64_t, key, gone)
+            unit_remove(index, *key);
+        refresh->result->removed += (int64_t)gone.count;
+        if (jobs.count && !index_failed(index))
+            run_jobs(refresh, &jobs);
+        claims_settle(index);
+        jobs_release(&jobs);
+        LIST_RELEASE(gone);
+    }
+    if (survey_save_findings(index, discovery))
+        LIST_EACH (const struct discovery_problem, problem, discovery->problems)
+            warn(refresh->result, problem->path, 0, problem->cause);
+    documents_compact_words(index, false);
+}
+
+/* All but what git said of folders, which may be gone. */
+static void forget_everything(struct index *index)
+{
+    index_script(index, "INSERT INTO search_index (search_index) VALUES ('delete-all');"
+                        "INSERT INTO word_index (word_index) VALUES ('delete-all');"
+                        "DELETE FROM unit; DELETE FROM unit_detail; DELETE FROM seen; DELETE FROM claim;"
+                        "DELETE FROM claim_list; DELETE FROM contender; DELETE FROM container; DELETE FROM container_entry;"
+                        "DELETE FROM root; DELETE FROM problem; DELETE FROM unknown_name; DELETE FROM session;"
+                        "DELETE FROM label; DELETE FROM turn; DELETE FROM call; DELETE FROM thought; DELETE FROM file;"
+                        "DELETE FROM touch; DELETE FROM ref; DELETE FROM checkpoint; DELETE FROM spend; DELETE FROM mark;"
+                        "UPDATE meta SET value = 0 WHERE name IN ('dead_words', 'journal', 'survey', 'unsettled')");
+}
+
+static struct index_counts count_rows(struct index *index)
+{
+    return (struct index_counts){index_number(index, "SELECT count(*) FROM session", ""), index_number(index, "SELECT count(*) FROM turn", ""),
+                                 index_number(index, "SELECT count(*) FROM file", ""), index_number(index, "SELECT count(*) FROM ref", "")};
+}
+
+static void summarize(struct refresh *refresh)
+{
+    struct refresh_result *result = refresh->result;
+    const struct discovery *discovery = &refresh->discovery;
+    result->processed = (int64_t)refresh->processed.count;
+    result->skipped = (int64_t)discovery->units.count - result->processed;
+    result->generation = index_meta(&refresh->index, "generation");
+    LIST_EACH (const char *const, folder, discovery->folders)
+        LIST_ADD(result->folders, arena_strdup(&result->arena, *folder));
+    LIST_EACH (const char *const, place, discovery->unreachable)
+        LIST_ADD(result->folders, arena_strdup(&result->arena, *place));
+}
+
+static bool refresh_locked(const struct settings *settings, const struct refresh_options *options, struct refresh_result *result,
+                           bool *changed, struct error *err)
+{
+    struct refresh refresh = {options, result, .index = {settings, options->cancel}, .discovery = {settings}};
+    struct index *index = &refresh.index;
+    if (index_open(index, &index->failure)) {
+        if (options->count)
+            result->before = count_rows(index);
+        if (options->force)
+            forget_everything(index);
+        journal_copy_in(index);
+        if (index->in_transaction && !options->force)
+            commit(&refresh);
+        if (!options->journal_only && !index_failed(index))
+            follow_sources(&refresh);
+        commit(&refresh);
+        journal_purge_hidden(index);
+        index_commit(index);
+        if (options->count)
+            result->after = count_rows(index);
+        summarize(&refresh);
+    }
+    *changed |= index->changed;
+    bool ok = !index->failure.kind || error_set(err, index->failure.kind, "%s", index->failure.message);
+    index_close(index);
+    discovery_release(&refresh.discovery);
+    map_release(&refresh.failed);
+    map_release(&refresh.processed);
+    return ok;
+}
+
+static int take_lock(const char *path, const struct refresh_options *options, struct error *err)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        error_set(err, ERROR_FAILED, "cannot write %s: %s (XDG_CACHE_HOME moves the index)", path, strerror(errno));
+    for (int polls = 1; fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && (errno == EWOULDBLOCK || errno == EINTR); polls++) {
+        if (options->cancel && atomic_load(options->cancel)) {
+            close(fd);
+            error_set(err, ERROR_CANCELLED, "cancelled");
+            return -1;
+        }
+        if (polls % LOCK_POLLS_PER_REPORT == 0)
+            report(options, &(struct refresh_progress){.waiting = true, .committed = true});
+        poll(NULL, 0, LOCK_POLL_MS);
+    }
+    return fd;
+}
+
+bool index_refresh(const struct settings *settings, const struct refresh_options *options, struct refresh_result *result, struct error *err)
+{
+    struct refresh_result unwanted;
+    result = result ? result : &unwanted;
+    *result = (struct refresh_result){0};
+    char *lock_path = xformat("%s/refresh.lock", settings->cache_folder);
+    struct error failure = {0};
+    int lock = folder_make(settings->cache_folder, &failure) ? take_lock(lock_path, options, &failure) : -1;
+    bool changed = false, ok = lock >= 0 && refresh_locked(settings, options, result, &changed, &failure);
+    if (!ok && failure.kind == ERROR_CORRUPT) {
+        index_discard(settings);
+        refresh_result_release(result);
+        ok = refresh_locked(settings, options, result, &changed, &failure);
+    }
+    /* Other daybooks watch this file to learn that the index moved. */
+    if (changed)
+        file_write_all(lock, "\n", 1);
+    if (lock >= 0)
+        close(lock);
+    LIST_ADD(result->folders, arena_adopt(&result->arena, lock_path));
+    LIST_ADD(result->folders, settings->data_folder);
+    if (result == &unwanted)
+        refresh_result_release(result);
+    return ok || error_set(err, failure.kind, "%s", failure.message);
+}
+
+void refresh_result_release(struct refresh_result *result)
+{
+    LIST_RELEASE(result->warnings);
+    LIST_RELEASE(result->folders);
+    arena_release(&result->arena);
+    *result = (struct refresh_result){0};
+}

@@ -1,0 +1,132 @@
+#include "store/index/units.h"
+
+#include "store/index/archive.h"
+#include "store/index/claims.h"
+#include "store/index/folders.h"
+#include "store/index/labels.h"
+#include "store/index/rows.h"
+
+static void drop_content(struct index *index, int64_t key)
+{
+    rows_delete(index, key);
+    marks_write(index, key, &(struct history){0}, true);
+    index_write(index, "DELETE FROM seen WHERE id BETWEEN ?1 AND ?2", "ll", row_first(key), row_last(key));
+    index_write(index, "DELETE FROM unit_detail WHERE key = ?1", "l", key);
+    index_write(index, "DELETE FROM problem WHERE unit = ?1", "l", key);
+    index_write(index, "DELETE FROM unknown_name WHERE unit = ?1", "l", key);
+}
+
+void unit_withhold(struct index *index, int64_t key, enum withheld reason)
+{
+    drop_content(index, key);
+    index_write(index, "UPDATE unit SET withheld = ?2, archive_size = NULL WHERE key = ?1", "li", key, (int)reason);
+}
+
+void unit_remove(struct index *index, int64_t key)
+{
+    drop_content(index, key);
+    claims_remove(index, key);
+    index_write(index, "DELETE FROM contender WHERE unit = ?1", "l", key);
+    index_write(index, "DELETE FROM unit WHERE key = ?1", "l", key);
+}
+
+static void start_unit(struct index *index, struct job *job, const struct batch *batch)
+{
+    job->from_start = batch->from_start;
+    if (!job->key) {
+        index_write(index, "INSERT INTO unit (id) VALUES (?1)", "t", job->unit->id);
+        job->key = sqlite3_last_insert_rowid(index->db);
+    } else if (batch->from_start) {
+        drop_content(index, job->key);
+        claims_remove(index, job->key);
+    } else {
+        index_write(index, "DELETE FROM problem WHERE unit = ?1 AND NOT lasting", "l", job->key);
+    }
+}
+
+static enum withheld reason_to_withhold(const struct index *index, const struct batch *batch)
+{
+    const struct session *session = &batch->history.session;
+    if (index_is_hidden(index, session->id, session->parent_id))
+        return WITHHELD_HIDDEN;
+    return config_matches(index->settings, "history", "exclude", session->repository, session->cwd) ? WITHHELD_EXCLUDED : WITHHELD_NOT;
+}
+
+static void write_findings(struct index *index, const struct job *job, const struct batch *batch)
+{
+    static const char ADD_PROBLEM[] =
+        "INSERT INTO problem VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+        " ON CONFLICT DO UPDATE SET records = records + excluded.records";
+    static const char ADD_UNKNOWN[] =
+        "INSERT INTO unknown_name VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET count = count + excluded.count";
+    const char *source = job->unit->source->name;
+    LIST_EACH (const struct problem, problem, batch->problems)
+        index_write(index, ADD_PROBLEM, "lttltli", job->key, source, problem->path, problem->line, problem->cause,
+                    problem->records, (int)problem->lasting);
+    LIST_EACH (const struct unknown_name, unknown, batch->unknown)
+        index_write(index, ADD_UNKNOWN, "ltttl", job->key, source, unknown->kind, unknown->name, unknown->count);
+}
+
+static void write_cursor(struct index *index, const struct job *job, const struct batch *batch)
+{
+    if (batch->seen.count && (batch->state || !batch->last)) {
+        int64_t last = index_number(index, "SELECT max(id) FROM seen WHERE id BETWEEN ?1 AND ?2", "ll", row_first(job->key), row_last(job->key));
+        index_write_blob(index, "INSERT INTO seen VALUES (?1, ?2)", last ? last + 1 : row_first(job->key),
+                         batch->seen.items, batch->seen.count * sizeof *batch->seen.items);
+    }
+    struct buf files = {0};
+    unit_to_json(job->unit, &files);
+    index_write(index, "INSERT OR REPLACE INTO unit_detail VALUES (?1, ?2, ?3)", "ltt", job->key, files.data, batch->state);
+    buf_release(&files);
+}
+
+/* Gives the size of the session's file in the archive, 0 to have it written again, or UNKNOWN if it needs none. */
+static int64_t write_archive(struct index *index, struct job *job, struct batch *batch, bool first)
+{
+    struct history *history = &batch->history;
+    bool is_empty = batch->from_start && batch->last && !history->turns.count && !history->usage.count;
+    if (!job->to_archive || is_empty || index_failed(index))
+        return UNKNOWN;
+    struct error cause;
+    struct archive_write write = {history, &job->lost, job->from_start, first, batch->last};
+    if (!job->archive_failed && !archive_add(index->settings, &write, &cause)) {
+        job->archive_failed = true;
+        LIST_ADD(batch->problems, (struct problem){index->settings->archive_folder, arena_strdup(&history->arena, cause.message), 0, 1, false});
+    }
+    return job->archive_failed || !batch->last ? 0 : archive_file_size(index->settings, job->unit->id);
+}
+
+void unit_write_batch(struct index *index, struct job *job, struct batch *batch)
+{
+    static const char UPDATE[] =
+        "UPDATE unit SET signature = ?2, base_signature = ?3, archive_size = ?4, withheld = ?5, holds_copy = ?6,"
+        " parent_id = ?7, copied_from = ?8 WHERE key = ?1";
+    struct history *history = &batch->history;
+    struct session *session = &history->session;
+    const char *copied_from = session->forked_from;
+    bool first = !job->started || batch->from_start;
+    if (first)
+        start_unit(index, job, batch);
+    job->started = true;
+    session->forked_from = copied_from || session->parent_id ? copied_from : job->lost_to;
+    if (!job->unit->source->holds_copies)
+        folders_place_session(index, session, !job->from_start, &history->arena);
+    if (!job->withheld && (job->withheld = (int)reason_to_withhold(index, batch)) && !batch->from_start)
+        unit_withhold(index, job->key, (enum withheld)job->withheld);
+    claims_add(index, job->key, history);
+    int64_t archive_size = UNKNOWN;
+    if (job->withheld == WITHHELD_HIDDEN)
+        archive_remove(index->settings, job->unit->id);
+    if (!job->withheld) {
+        marks_write(index, job->key, history, false);
+        if (!batch->marks_only)
+            rows_write(index, job->key, history, batch->from_start);
+        archive_size = write_archive(index, job, batch, first);
+        write_findings(index, job, batch);
+        write_cursor(index, job, batch);
+    }
+    bool finished = batch->last && !batch->try_again;
+    index_write(index, UPDATE, "lllniitt", job->key, finished ? job->signature : 0, finished ? job->base_signature : 0,
+                archive_size, batch->marks_only ? WITHHELD_MARKS_ONLY : job->withheld, (int)job->unit->source->holds_copies,
+                session->parent_id, copied_from);
+}

@@ -1,0 +1,60 @@
+#include "store/query/filter.h"
+
+#include "store/source/source.h"
+#include "store/util/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+static bool repository_matches(const struct filter *filter, const char *repository)
+{
+    if (!repository)
+        return strcasecmp(filter->repository, "other") == 0;
+    return filter->exact_repository ? strcasecmp(filter->repository, repository) == 0
+                                    : text_contains_folded(repository, filter->repository);
+}
+
+/* A source's whole name means that source alone: `codex` is not the AgentLog session of a client of that name. */
+static bool agent_matches(const char *wanted, const struct session *session)
+{
+    if (source_named(wanted))
+        return text_equal(session->source, wanted);
+    return strncasecmp(text_or(session->source, ""), wanted, strlen(wanted)) == 0 || text_contains_folded(session->agent_name, wanted);
+}
+
+bool filter_accepts(const struct filter *filter, const struct session *session)
+{
+    if ((filter->since_ms && session->updated_ms < filter->since_ms) ||
+        (filter->until_ms && (!session->created_ms || session->created_ms >= filter->until_ms)))
+        return false;
+    return (!filter->repository || repository_matches(filter, session->repository)) &&
+           (!filter->branch || (session->branch && text_contains_folded(session->branch, filter->branch))) &&
+           (!filter->agent || agent_matches(filter->agent, session)) &&
+           (!filter->device || text_contains_folded(text_or(session->device, "local"), filter->device));
+}
+
+bool filter_covers(const struct filter *filter, int64_t time_ms)
+{
+    return (!filter->since_ms || time_ms >= filter->since_ms) && (!filter->until_ms || (time_ms && time_ms < filter->until_ms));
+}
+
+static struct agent agent_from(const struct source *source)
+{
+    return (struct agent){source->name, text_or(source->badge, source->name), text_or(source->agent_name, source->name)};
+}
+
+bool agent_at(size_t index, struct agent *out)
+{
+    for (const struct source *const *source = SOURCES; *source; source++)
+        if (!(*source)->holds_copies && index-- == 0) {
+            *out = agent_from(*source);
+            return true;
+        }
+    return false;
+}
+
+struct agent agent_of(const char *source)
+{
+    const struct source *known = source_named(source);
+    return known ? agent_from(known) : (struct agent){source, source, source};
+}
