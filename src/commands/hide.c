@@ -1,8 +1,82 @@
-#include "src/command.h"
+#include "src/marking.h"
+
+#include "src/output.h"
+#include "store/journal/journal.h"
+#include "store/util/timestamp.h"
+
+static bool list_hidden(struct invocation *invocation, struct error *err)
+{
+    struct history journal = {0};
+    bool ok = journal_read_marks(&invocation->settings, &journal, err), as_text = invocation->format == FORMAT_TEXT;
+    const char *columns[] = {"id", "hidden_at"};
+    struct rows rows = {0};
+    if (ok && !as_text) {
+        rows = rows_begin(invocation->format);
+        rows_name_columns(&rows, &(struct strings){.items = columns, .count = COUNT_OF(columns)});
+    }
+    size_t count = 0;
+    LIST_EACH (const struct mark, mark, journal.marks) {
+        if (!ok || mark->kind != MARK_HIDDEN)
+            continue;
+        count++;
+        if (as_text) {
+            print_styled(STYLE_PLAIN, "%s  ", mark->session_id);
+            print_styled(STYLE_MUTED, "hidden %s\n", time_local(mark->time_ms, "%Y-%m-%d %H:%M").text);
+        } else {
+            row_text(&rows, "id", mark->session_id);
+            row_time(&rows, "hidden_at", mark->time_ms);
+            row_end(&rows);
+        }
+    }
+    if (ok && !as_text)
+        rows_end(&rows);
+    else if (ok && !count)
+        print_text("No session is hidden.\n");
+    history_release(&journal);
+    return ok;
+}
+
+static bool may_hide(struct invocation *invocation, const struct session_list *sessions, struct error *err)
+{
+    bool last_copies = false;
+    LIST_EACH (const struct session, session, *sessions)
+        if (is_last_copy(session)) {
+            print_warning("the log of %s is gone, and hiding deletes daybook's archived copy for good", session->id);
+            last_copies = true;
+        }
+    return !last_copies || user_agrees(invocation, "Hide it all the same?", err);
+}
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    return error_set(err, ERROR_FAILED, "%s is not built yet", invocation->command->name);
+    bool listing = invocation_option(invocation, "list");
+    if (listing == (invocation->operands.count > 0))
+        return error_set(err, ERROR_USAGE, "give either the sessions to hide or --list");
+    if (listing)
+        return list_hidden(invocation, err);
+    if (invocation->format != FORMAT_TEXT)
+        return error_set(err, ERROR_USAGE, "--json and --csv go with --list");
+    struct session_list sessions = {0};
+    bool ok = operand_sessions(invocation, &sessions, err) && may_hide(invocation, &sessions, err) &&
+              hide_sessions(invocation, &sessions, err);
+    session_list_release(&sessions);
+    return ok;
 }
 
-const struct command hide_command = {.name = "hide", .summary = "Not built yet", .run = run};
+const struct command hide_command = {
+    .name = "hide",
+    .operands = "[ID…]",
+    .summary = "Take sessions out of every view, table and export",
+    .details =
+        "Their text leaves the index file and the archive too. The agent's own files are not touched, and hide "
+        "says where they are. It asks first if the archive holds the only copy.",
+    .options =
+        (const struct option_info[]){
+            {"list", NULL, "List the ids of the hidden sessions"},
+            {"yes", NULL, "Do not ask"},
+            {0},
+        },
+    .flags = READS_HISTORY | PRINTS_JSON | PRINTS_CSV,
+    .most_operands = ANY_NUMBER,
+    .run = run,
+};

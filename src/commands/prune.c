@@ -1,8 +1,99 @@
-#include "src/command.h"
+#include "src/marking.h"
+
+#include "src/output.h"
+#include "store/query/changes.h"
+#include "store/util/number.h"
+#include "store/util/text.h"
+
+enum {
+    TITLE_LIMIT = 56
+};
+
+/* The ids of the sessions that are starred or bound, or have a subagent that is. */
+static bool find_spared(struct query *query, const struct session_list *sessions, struct map *spared, struct error *err)
+{
+    struct change_log log = {0};
+    bool ok = query_commit_links(query, &log, err);
+    LIST_EACH (const struct commit_link, link, log.links)
+        if (change_log_link(&log, link->at.top, link->hash) == LINK_BOUND)
+            map_add(spared, hash_text(link->at.top->id));
+    LIST_EACH (const struct session, session, *sessions)
+        if (session->starred)
+            map_add(spared, hash_text(text_or(session->parent_id, session->id)));
+    change_log_release(&log);
+    return ok;
+}
+
+static bool choose(struct invocation *invocation, int64_t before_ms, struct session_list *sessions,
+                   int64_t *spared_count, struct error *err)
+{
+    struct filter filter = invocation->filter;
+    filter.all = true;
+    struct map spared = {0};
+    bool ok = query_sessions(invocation->query, &filter, sessions, err) &&
+              find_spared(invocation->query, sessions, &spared, err);
+    size_t kept = 0;
+    LIST_EACH (const struct session, session, *sessions) {
+        if (session->parent_id || !session->updated_ms || session->updated_ms >= before_ms)
+            continue;
+        if (map_get(&spared, hash_text(session->id), NULL))
+            ++*spared_count;
+        else
+            sessions->items[kept++] = *session;
+    }
+    sessions->count = kept;
+    map_release(&spared);
+    return ok;
+}
+
+static void print_plan(const struct session_list *sessions, int64_t before_ms, int64_t spared, struct arena *arena)
+{
+    int64_t last_copies = 0;
+    LIST_EACH (const struct session, session, *sessions) {
+        print_styled(STYLE_MUTED, "%s  %s  %-8s  ", session_short_id(session->id, arena),
+                     time_local(session->updated_ms, "%Y-%m-%d").text, agent_of(session->source).badge);
+        print_styled(STYLE_PLAIN, "%s", arena_adopt(arena, text_line(session->title, TITLE_LIMIT)));
+        print_styled(STYLE_WARNING, "%s\n", is_last_copy(session) ? "  (only in the archive)" : "");
+        last_copies += is_last_copy(session);
+    }
+    print_styled(STYLE_BOLD, "%s%s to hide, last active before %s.\n", sessions->count ? "\n" : "",
+                 number_of((int64_t)sessions->count, "session").text, time_local(before_ms, "%Y-%m-%d %H:%M").text);
+    if (spared)
+        print_styled(STYLE_PLAIN, "Sparing %s.\n", number_of(spared, "starred or bound session").text);
+    if (last_copies)
+        print_styled(STYLE_WARNING, "This deletes the only copy of %s for good.\n",
+                     number_of(last_copies, "archived session").text);
+}
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    return error_set(err, ERROR_FAILED, "%s is not built yet", invocation->command->name);
+    const char *age = invocation_option(invocation, "older-than");
+    int64_t before_ms, spared = 0;
+    if (!age || !time_parse_bound(age, time_now(), TIME_START, &before_ms))
+        return error_set(err, ERROR_USAGE, "prune needs --older-than with an age or a date, such as 90d or 2026-09-01");
+    struct session_list sessions = {0};
+    bool ok = choose(invocation, before_ms, &sessions, &spared, err);
+    if (ok)
+        print_plan(&sessions, before_ms, spared, &invocation->arena);
+    if (ok && sessions.count && !invocation_option(invocation, "dry-run"))
+        ok = user_agrees(invocation, "Hide them?", err) && hide_sessions(invocation, &sessions, err);
+    session_list_release(&sessions);
+    return ok;
 }
 
-const struct command prune_command = {.name = "prune", .summary = "Not built yet", .run = run};
+const struct command prune_command = {
+    .name = "prune",
+    .summary = "Hide old sessions in bulk",
+    .details =
+        "Shows what it would hide and asks. Starred sessions and those bound to a commit are spared. The agents' "
+        "own files are not touched, and prune says where they are.",
+    .options =
+        (const struct option_info[]){
+            {"older-than", "AGE", "Sessions last active before this: 90d, 12w, 2026-09-01"},
+            {"dry-run", NULL, "Only show what would be hidden"},
+            {"yes", NULL, "Do not ask"},
+            {0},
+        },
+    .flags = READS_HISTORY | TAKES_FILTERS,
+    .run = run,
+};

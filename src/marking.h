@@ -1,0 +1,35 @@
+/* What the commands that write the journal share. */
+#pragma once
+
+#include "src/command.h"
+#include "store/query/sessions.h"
+
+/* Marks to write together. Zeroed is empty; the text is borrowed. */
+struct mark_changes {
+    LIST(struct mark) added;
+    LIST(struct mark) removed; /* a NULL value is all of that kind */
+};
+
+/* Writes all of them or none, has the index follow, and releases them. */
+bool mark_changes_commit(struct mark_changes *changes, struct invocation *invocation, struct error *err);
+void mark_changes_release(struct mark_changes *changes);
+
+/* The session that an operand names. The invocation's arena owns its text. */
+bool operand_session(struct invocation *invocation, size_t operand, struct session *out, struct error *err);
+/* Those of all the operands. */
+bool operand_sessions(struct invocation *invocation, struct session_list *out, struct error *err);
+/* Adds the values of the session's marks of one kind, oldest first. */
+bool session_marks(struct invocation *invocation, const struct session *session, enum mark_kind kind,
+                   struct strings *out, struct error *err);
+/* Fails if the session still has the mark, which then came with its agent's files or from another device. */
+bool require_mark_gone(struct invocation *invocation, const struct session *session, enum mark_kind kind,
+                       const char *value, struct error *err);
+/* One line: "VERB 1a2b3c4d  Its title". */
+void print_session_change(struct invocation *invocation, const char *verb, const struct session *session);
+
+/* Hides the sessions and says where the agents keep their files. */
+bool hide_sessions(struct invocation *invocation, const struct session_list *sessions, struct error *err);
+/* Asks before hiding, unless --yes was given. Fails if the user declines or there is no terminal to ask on. */
+bool user_agrees(struct invocation *invocation, const char *question, struct error *err);
+/* True if hiding the session would delete the only copy of it. */
+bool is_last_copy(const struct session *session);
