@@ -60,3 +60,11 @@ struct public_tables {
 /* Release `out` even after a failure. */
 bool query_public_tables(struct query *query, struct public_tables *out, struct error *err);
 void public_tables_release(struct public_tables *tables);
+
+struct sql_example {
+    const char *title, *text;
+};
+
+extern const struct sql_example SQL_EXAMPLES[]; /* ends with a NULL title */
+/* A query for the first rows of a public table. */
+NEVER_NULL char *sql_sample_of_table(const char *name);
