@@ -1,0 +1,243 @@
+/* The tools and prompts, in process. */
+#include "src/mcp/mcp.h"
+#include "store/query/sql.h"
+#include "store/util/file.h"
+#include "store/util/text.h"
+#include "tests/support/support.h"
+
+#include <string.h>
+
+static struct mcp_server server;
+
+static int start(void **state)
+{
+    int failure = home_setup(state);
+    mcp_server_init(&server, test_settings(), false);
+    return failure;
+}
+
+static int stop(void **state)
+{
+    mcp_server_release(&server);
+    return home_teardown(state);
+}
+
+#define SERVER_TEST(test) cmocka_unit_test_setup_teardown(test, start, stop)
+
+static const cJSON *ask(const char *method, const char *params)
+{
+    struct mcp_message message = {
+        .json = json_parse(quoted(format("{'jsonrpc':'2.0','id':1,'method':'%s','params':{%s}}", method, params)), NULL)};
+    assert_non_null(message.json);
+    struct buf out = {0};
+    mcp_answer(&server, &message, &out);
+    cJSON_Delete(message.json);
+    return json_get(parse_json(arena_take(test_arena(), &out)), "result");
+}
+
+static const char *call(const char *tool, const char *arguments, bool fails)
+{
+    const cJSON *result = ask("tools/call", format("'name':'%s','arguments':{%s}", tool, arguments));
+    const char *text = json_text(json_array(result, "content")->child, "text");
+    if (json_true(result, "isError") != fails)
+        fail_msg("%s: %.500s", tool, text);
+    assert_in_range(text_characters(text), 1, 30000);
+    return text;
+}
+
+#define use(tool, ...) call(tool, format(__VA_ARGS__), false)
+#define misuse(tool, ...) call(tool, format(__VA_ARGS__), true)
+
+static const char *trace_of(const char *answer)
+{
+    return json_text(parse_json(answer), "trace_id");
+}
+
+static void the_sql_tool_answers_as_the_command_does(void **state)
+{
+    (void)state;
+    home_add_sample("copilot-cli");
+    assert_string_equal(use("session_store_sql", "'action':'query','subcommand':'x','query':'SELECT * FROM events'"),
+                        daybook_ok("sql", "SELECT * FROM events"));
+    assert_contains(use("session_store_sql", "'dialect':'cloud','query':'SELECT 7 / 2'"), "| 3.5 |");
+    assert_contains(misuse("session_store_sql", "'query':'DELETE FROM turns'"), "refused");
+    assert_contains(misuse("session_store_sql", "'query':'SELECT nope'"), "no such column");
+    assert_contains(misuse("session_store_sql", "'action':'delete'"), "action must be one of query, reindex");
+    assert_contains(use("session_store_sql", "'action':'reindex'"), "0 sessions processed");
+    assert_lacks(use("session_store_sql", "'action':'reindex','force':true"), "\n0 sessions processed");
+}
+
+static void the_description_and_the_manual_have_every_column(void **state)
+{
+    (void)state;
+    const char *description = json_text(json_array(ask("tools/list", ""), "tools")->child, "description");
+    const char *manual = read_file(source_path("docs/sql.md"));
+    struct public_tables tables = {0};
+    assert_true(query_public_tables(test_query(), &tables, NULL));
+    LIST_EACH (const struct public_table, table, tables) {
+        struct buf joined = {0};
+        for (size_t i = 0; i < table->columns.count; i++)
+            buf_join(&joined, ", ", table->columns.items[i]);
+        const char *columns = arena_take(test_arena(), &joined);
+        assert_contains(description, format("%s(%s)", table->name, columns));
+        assert_contains(manual, format("| `%s` | %s |", table->name, columns));
+    }
+    public_tables_release(&tables);
+}
+
+static void wrong_arguments_are_explained(void **state)
+{
+    (void)state;
+    assert_contains(misuse("get_session", "'turn':1"), "session_id is required");
+    assert_contains(misuse("search_sessions", "'limit':'5'"), "limit must be of type integer");
+    assert_contains(misuse("search_sessions", "'limit':101"), "limit must be at most 100");
+    assert_contains(misuse("cost", "'repository':'x'"), "repository is no parameter; there are by");
+    assert_contains(misuse("standup", "'since':'soonish'"), "since must be a time");
+    assert_contains(misuse("log_intent", "'task':'t','model':'m','transcript':[{'role':'user'}]"), "content is required");
+    assert_contains(misuse("log_turn", "'role':'user','content':'x','trace_id':'nope'"), "no session was logged as nope");
+    assert_contains(use("search_sessions", "'query':'x','repo':null"), "0 sessions found");
+}
+
+static void search_leads_to_a_session_and_reports_match_the_commands(void **state)
+{
+    (void)state;
+    home_add_sample("copilot-cli");
+    const cJSON *truth = sample_session("copilot-cli", "old-resumed");
+    const char *id = json_text(truth, "id"), *prompt = json_text(json_array(truth, "prompts")->child, "");
+    assert_contains(use("search_sessions", "'query':'%s'", prompt), id);
+    assert_lacks(use("search_sessions", "'query':'%s','repo':'infra'", prompt), id);
+    assert_contains(use("search_sessions", "'limit':2"), " more. Add words");
+    assert_contains(use("get_session", "'session_id':'%.8s'", id), format("\n%s\n", prompt));
+    assert_lacks(use("get_session", "'session_id':'%s','turn':1", id), prompt);
+    assert_contains(misuse("get_session", "'session_id':'%s','turn':2", id), "has 2 turns");
+    assert_contains(misuse("get_session", "'session_id':'%s','cursor':'-1:0'", id), "cursor must be");
+    assert_string_equal(use("standup", "'repo':'shop'"), daybook_ok("standup", "--repo", "shop"));
+    assert_contains(use("cost", "'by':'model'"), "claude-sonnet-4.5");
+    assert_contains(use("cost", "'session_id':'%s'", id), "commit it");
+    const char *readme = json_text(json_array(truth, "files_written")->child, "");
+    assert_contains(use("blame", "'file':'%s'", readme), id);
+    assert_contains(misuse("blame", "'line':1"), "file or commit");
+}
+
+static void prompts_hand_over_the_reports(void **state)
+{
+    (void)state;
+    home_add_sample("copilot-cli");
+    static const char *const NAMES[] = {"standup", "tips", "cost-tips", "improve"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        const cJSON *result = ask("prompts/get", format("'name':'%s','arguments':{'repo':'acme/shop'}", NAMES[i]));
+        assert_contains(json_text(json_array(result, "messages")->child, "content.text"),
+                        daybook_ok(NAMES[i], "--repo", "acme/shop"));
+    }
+    const cJSON *result = ask("prompts/get", "'name':'search','arguments':{'query':'Development section'}");
+    assert_contains(json_text(json_array(result, "messages")->child, "content.text"),
+                    json_text(sample_session("copilot-cli", "old-resumed"), "id"));
+}
+
+static void pages_hold_every_character_once(void **state)
+{
+    (void)state;
+    static const int SIZES[] = {10, 25000, 4000, 4000, 4000, 10};
+    const char *id = NULL;
+    int written = 0, read = 0, pages = 0;
+    for (size_t i = 0; i < COUNT_OF(SIZES); written += SIZES[i++]) {
+        struct buf text = {0};
+        buf_repeat(&text, "界", SIZES[i]);
+        id = trace_of(use("log_turn", "'role':'user','content':'go'"));
+        use("log_turn", "'role':'assistant','content':'%s'", arena_take(test_arena(), &text));
+    }
+    for (const char *cursor = ""; cursor; pages++) {
+        const char *page = use("get_session", "'session_id':'%s','cursor':'%.*s'", id, (int)strcspn(cursor, "\""), cursor);
+        for (const char *at = page; *at; at++)
+            read += text_starts_with(at, "界");
+        cursor = text_after(strstr(page, "cursor \""), "cursor \"");
+        assert_true(cursor || strstr(page, "End of the session"));
+    }
+    assert_int_equal(read, written);
+    assert_in_range(pages, 4, 7);
+}
+
+static void logged_turns_become_a_session(void **state)
+{
+    (void)state;
+    write_file("shop/cart.c", "int cart;\n");
+    git_ok("shop", "init", "-q", "-b", "fix/cart");
+    ask("initialize", "'protocolVersion':'2025-11-25','clientInfo':{'name':'cline'}");
+    const char *id = trace_of(use("log_turn", "'role':'user','content':'Fix the cart','workspace_path':'~/shop','model':'m1'"));
+    use("log_turn", "'trace_id':'%s','role':'tool','tool_name':'write_file','tool_input':'{\\'path\\':\\'cart.c\\'}',"
+                    "'content':'ok','token_usage':{'input_tokens':10,'output_tokens':1}", id);
+    assert_sql("Fix the cart|NULL", "SELECT user_message, assistant_response FROM turns");
+    use("log_turn", "'session_id':'%s','role':'assistant','content':'Fixed.','reasoning':'Off by one.',"
+                    "'token_usage':{'input_tokens':100,'output_tokens':20}", id);
+    use("log_intent", "'trace_id':'%s','task':'Cart totals','model':'m1','affected_files':['cart.c','total.c']", id);
+    assert_sql(format("%s|mcp|cline|shop|fix/cart|Cart totals", id),
+               "SELECT id, source, agent_name, repository, branch, title FROM sessions");
+    assert_sql("Fix the cart|Fixed.", "SELECT user_message, assistant_response FROM turns");
+    assert_sql("m1|100|20", "SELECT model, sum(input_tokens), sum(output_tokens) FROM usage");
+    assert_sql(format("%s|1\n%s|1", home_path("shop/cart.c"), home_path("shop/total.c")),
+               "SELECT file_path, edits FROM session_files ORDER BY 1");
+    assert_index_is_fresh();
+    folder_remove(test_settings()->cache_folder);
+    assert_contains(use("search_sessions", "'query':'cart','agent':'mcp'"), id);
+}
+
+static void a_logged_session_is_bound_to_its_commit(void **state)
+{
+    (void)state;
+    write_file("shop/cart.c", "int cart;\n");
+    git_ok("shop", "init", "-q");
+    succeed(run_daybook("shop", NULL, ARGS("hook", "install")));
+    const char *id = trace_of(use("log_intent", "'task':'Add a cart','model':'m','workspace_path':'shop','affected_files':['cart.c']"));
+    git_ok("shop", "add", "cart.c");
+    git_ok("shop", "-c", "user.name=dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Add a cart");
+    assert_sql(format("%s|Add a cart", id), "SELECT session_id, message FROM commit_bindings");
+}
+
+static void an_omitted_id_carries_on_only_until_the_task_ends(void **state)
+{
+    (void)state;
+    const char *first = trace_of(use("log_turn", "'role':'assistant','content':'Unasked.'"));
+    assert_string_equal(trace_of(use("log_intent", "'task':'One','model':'m'")), first);
+    const char *second = trace_of(use("log_intent", "'task':'Two','model':'m','duration_ms':60000,'transcript':["
+                                                    "{'role':'user','content':'q'},{'role':'assistant','content':'a'}]"));
+    assert_sql("Unasked.", "SELECT assistant_response FROM turns WHERE session_id = '%s'", first);
+    assert_sql("q|a|2026-12-25T11:59:00.000Z",
+               "SELECT user_message, assistant_response, timestamp FROM turns WHERE session_id = '%s'", second);
+}
+
+static void credentials_are_masked_unless_switched_off(void **state)
+{
+    (void)state;
+    const char *token = format("ghp_%s", "Zq81LmNo04PqRs7TuVwXy2aBcDeFgH3iJk59");
+    const char *id = trace_of(use("log_turn", "'role':'user','content':'Push with %s please'", token));
+    const char *answers[] = {
+        use("get_session", "'session_id':'%s'", id),
+        use("search_sessions", "'query':'push'"),
+        use("session_store_sql", "'query':'SELECT user_message FROM turns'"),
+        use("standup", "'since':'1d'"),
+        misuse("session_store_sql", "'query':'SELECT json_extract(1, user_message) FROM turns'"),
+    };
+    for (size_t i = 0; i < COUNT_OF(answers); i++)
+        assert_lacks(answers[i], "Zq81LmNo");
+    assert_contains(answers[2], "Push with [masked] please");
+    write_file(".config/daybook/config.ini", "[privacy]\nmask = false\n");
+    server.settings = test_settings();
+    assert_contains(use("get_session", "'session_id':'%s'", id), token);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SERVER_TEST(the_sql_tool_answers_as_the_command_does),
+        SERVER_TEST(the_description_and_the_manual_have_every_column),
+        SERVER_TEST(wrong_arguments_are_explained),
+        SERVER_TEST(search_leads_to_a_session_and_reports_match_the_commands),
+        SERVER_TEST(prompts_hand_over_the_reports),
+        SERVER_TEST(pages_hold_every_character_once),
+        SERVER_TEST(logged_turns_become_a_session),
+        SERVER_TEST(a_logged_session_is_bound_to_its_commit),
+        SERVER_TEST(an_omitted_id_carries_on_only_until_the_task_ends),
+        SERVER_TEST(credentials_are_masked_unless_switched_off),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
