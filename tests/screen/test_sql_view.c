@@ -29,8 +29,9 @@ static void the_grid_scrolls_both_ways_under_its_heading(void **state)
 {
     (void)state;
     open_view(80, 24);
-    screen_keys(ENDLESS "SELECT 'row ' || i AS name, hex(zeroblob(20)) a, hex(zeroblob(20)) b, hex(zeroblob(20)) c, "
-                        "'far' || i AS last FROM n<Enter>");
+    screen_keys(ENDLESS
+                "SELECT 'row ' || i AS name, hex(zeroblob(20)) a, hex(zeroblob(20)) b, hex(zeroblob(20)) c, "
+                "'far' || i AS last FROM n<Enter>");
     screen_wait("the first 10,000 rows");
     screen_keys("G");
     screen_wait_selected("row 10000");

@@ -18,7 +18,8 @@ static void prints_a_markdown_table(void **state)
 {
     (void)state;
     assert_string_equal(
-        daybook_ok("sql", "SELECT 'a|b' AS \"x|y\", 'c\\|' || char(13, 10) || 'd' AS t, NULL AS n, 1.5 AS r, x'00ff' AS b"),
+        daybook_ok("sql",
+                   "SELECT 'a|b' AS \"x|y\", 'c\\|' || char(13, 10) || 'd' AS t, NULL AS n, 1.5 AS r, x'00ff' AS b"),
         "| x\\|y | t | n | r | b |\n"
         "| --- | --- | --- | --- | --- |\n"
         "| a\\|b | c\\\\\\|\\nd | NULL | 1.5 | 00FF |\n"
@@ -40,7 +41,8 @@ static void cuts_at_a_hundred_rows_and_says_so(void **state)
 static void long_cells_share_what_short_ones_leave(void **state)
 {
     (void)state;
-    const char *table = daybook_ok("sql", ENDLESS "SELECT 'row ' || i, replace(hex(zeroblob(500)), '0', '界') FROM n LIMIT 100");
+    const char *table =
+        daybook_ok("sql", ENDLESS "SELECT 'row ' || i, replace(hex(zeroblob(500)), '0', '界') FROM n LIMIT 100");
     assert_in_range(text_characters(table), 29000, 30000);
     assert_contains(table, "| row 100 | 界界");
     assert_int_equal(occurrences(table, ELLIPSIS " |\n"), 100);
@@ -67,7 +69,8 @@ static void columns_line_up_where_they_fit(void **state)
     refresh();
     text_use_utf8();
     struct sql_table table;
-    assert_true(sql_table_fetch(&(struct sql_request){"SELECT '登录' AS name, 5 AS count", .most_rows = 1}, &table, NULL));
+    assert_true(
+        sql_table_fetch(&(struct sql_request){"SELECT '登录' AS name, 5 AS count", .most_rows = 1}, &table, NULL));
     struct buf wide = {0}, narrow = {0};
     sql_table_markdown(&table, 16, &wide);
     sql_table_markdown(&table, 15, &narrow);
@@ -80,8 +83,10 @@ static void json_and_csv_are_whole_and_exact(void **state)
 {
     (void)state;
     assert_int_equal(cJSON_GetArraySize(daybook_json("sql", "--json", ENDLESS "SELECT i FROM n LIMIT 5000")), 5000);
-    assert_int_equal(strlen(json_text(daybook_json("sql", "--json", "SELECT hex(zeroblob(100000)) t")->child, "t")), 200000);
-    const char *row = daybook_ok("sql", "--json", "SELECT 9007199254740993 a, 0.1 + 0.2 a, NULL a, 'x' || char(0) || 'y' z");
+    assert_int_equal(strlen(json_text(daybook_json("sql", "--json", "SELECT hex(zeroblob(100000)) t")->child, "t")),
+                     200000);
+    const char *row =
+        daybook_ok("sql", "--json", "SELECT 9007199254740993 a, 0.1 + 0.2 a, NULL a, 'x' || char(0) || 'y' z");
     assert_contains(row, quoted("{'a':9007199254740993,'a:1':0.30000000000000004,'a:2':null,'z':'x\uFFFDy'}"));
     assert_int_equal(cJSON_GetArraySize(daybook_json("sql", "--json", "SELECT * FROM turns")), 0);
     const char *csv = daybook_ok("sql", "--csv", "SELECT '=1+1' AS f, -2 AS n, 'a,b' AS t");
@@ -113,7 +118,8 @@ static void exit_codes_tell_a_refusal_from_a_failure(void **state)
     assert_fails(daybook("sql", "--json", "SELECT load_extension('x')"), 2, "refused");
     assert_fails(daybook("sql", "--json", "SELECT nope FROM turns"), 1, "no such column");
     assert_fails(daybook("sql", "--csv", "SELECT json('{')"), 1, "malformed JSON");
-    assert_contains(succeed(run_daybook(NULL, format("SELECT 42%*s", SQL_TEXT_LIMIT - 9, ""), ARGS("sql", "-"))), "| 42 |");
+    assert_contains(succeed(run_daybook(NULL, format("SELECT 42%*s", SQL_TEXT_LIMIT - 9, ""), ARGS("sql", "-"))),
+                    "| 42 |");
     assert_fails(run_daybook(NULL, format("SELECT 42%*s", SQL_TEXT_LIMIT - 8, ""), ARGS("sql", "-")), 2, "100 KB");
 }
 
@@ -142,7 +148,8 @@ static void time_is_limited_even_inside_one_function(void **state)
     static const char SLOW[] = "SELECT instr(hex(zeroblob(20000000)), hex(zeroblob(2000000)) || '1')";
     assert_string_equal(failure_of((struct sql_request){SLOW, .time_limit_ms = 500}).message,
                         "stopped at the time limit of 0.5 s");
-    assert_int_equal(failure_of((struct sql_request){ENDLESS "SELECT max(i) FROM n", .time_limit_ms = 100}).kind, ERROR_LIMIT);
+    assert_int_equal(failure_of((struct sql_request){ENDLESS "SELECT max(i) FROM n", .time_limit_ms = 100}).kind,
+                     ERROR_LIMIT);
     atomic_bool cancel = true;
     assert_int_equal(failure_of((struct sql_request){SLOW, .cancel = &cancel}).kind, ERROR_CANCELLED);
 }
@@ -151,7 +158,8 @@ static void the_child_ends_without_its_parent(void **state)
 {
     (void)state;
     refresh();
-    struct run run = run_daybook(NULL, "{\"text\":\"" ENDLESS "SELECT max(i) FROM n\",\"parent\":-1}", ARGS("sql-child"));
+    struct run run =
+        run_daybook(NULL, "{\"text\":\"" ENDLESS "SELECT max(i) FROM n\",\"parent\":-1}", ARGS("sql-child"));
     assert_int_equal(run.status, 1);
 }
 

@@ -7,7 +7,8 @@
 
 #define PING "{'jsonrpc':'2.0','id':'last','method':'ping'}"
 #define META(revision)                                                                                                 \
-    "'_meta':{'io.modelcontextprotocol/protocolVersion':'" revision "','io.modelcontextprotocol/clientCapabilities':{}}"
+    "'_meta':{'io.modelcontextprotocol/protocolVersion':'" revision "','io.modelcontextprotocol/"                      \
+                                                                    "clientCapabilities':{}}"
 
 /* Every line of its output, parsed, as an array. A ping at the end shows that it lived on. */
 static const cJSON *answers_with(const char *lines, const char *const args[])
@@ -69,7 +70,8 @@ static void malformed_messages_get_the_proper_errors(void **state)
     assert_int_equal(cJSON_GetArraySize(all), COUNT_OF(CASES));
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const cJSON *answer = cJSON_GetArrayItem(all, (int)i);
-        if (json_int(answer, "error.code", 0) != CASES[i].code || cJSON_IsNull(json_get(answer, "id")) == CASES[i].has_id)
+        if (json_int(answer, "error.code", 0) != CASES[i].code ||
+            cJSON_IsNull(json_get(answer, "id")) == CASES[i].has_id)
             fail_msg("%s: %s", CASES[i].line, cJSON_PrintUnformatted(answer));
     }
 }
@@ -129,7 +131,8 @@ static const char *ping_of_size(int size)
 static void a_message_past_16_mb_gets_an_error_under_its_id(void **state)
 {
     (void)state;
-    const cJSON *answer = answers(format("%s\n%s", ping_of_size(MCP_MESSAGE_LIMIT), ping_of_size(MCP_MESSAGE_LIMIT + 1)))->child;
+    const cJSON *answer =
+        answers(format("%s\n%s", ping_of_size(MCP_MESSAGE_LIMIT), ping_of_size(MCP_MESSAGE_LIMIT + 1)))->child;
     assert_non_null(json_object(answer, "result"));
     assert_contains(json_text(answer->next, "error.message"), "16 MB");
     assert_int_equal(json_int(answer->next, "id", 0), 9);
@@ -138,10 +141,12 @@ static void a_message_past_16_mb_gets_an_error_under_its_id(void **state)
 static void a_cancelled_query_gets_no_answer(void **state)
 {
     (void)state;
-    const char *endless = request("tools/call", "'name':'session_store_sql','arguments':{'query':"
-                                                "'WITH n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n'}");
+    const char *endless = request("tools/call",
+                                  "'name':'session_store_sql','arguments':{'query':"
+                                  "'WITH n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n'}");
     assert_null(
-        answers(format("%s\n{'jsonrpc':'2.0','method':'notifications/cancelled','params':{'requestId':1}}", endless))->child);
+        answers(format("%s\n{'jsonrpc':'2.0','method':'notifications/cancelled','params':{'requestId':1}}", endless))
+            ->child);
 }
 
 int main(void)

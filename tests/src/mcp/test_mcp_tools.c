@@ -27,7 +27,8 @@ static int stop(void **state)
 static const cJSON *ask(const char *method, const char *params)
 {
     struct mcp_message message = {
-        .json = json_parse(quoted(format("{'jsonrpc':'2.0','id':1,'method':'%s','params':{%s}}", method, params)), NULL)};
+        .json =
+            json_parse(quoted(format("{'jsonrpc':'2.0','id':1,'method':'%s','params':{%s}}", method, params)), NULL)};
     assert_non_null(message.json);
     struct buf out = {0};
     mcp_answer(&server, &message, &out);
@@ -93,8 +94,10 @@ static void wrong_arguments_are_explained(void **state)
     assert_contains(misuse("search_sessions", "'limit':101"), "limit must be at most 100");
     assert_contains(misuse("cost", "'repository':'x'"), "repository is no parameter; there are by");
     assert_contains(misuse("standup", "'since':'soonish'"), "since must be a time");
-    assert_contains(misuse("log_intent", "'task':'t','model':'m','transcript':[{'role':'user'}]"), "content is required");
-    assert_contains(misuse("log_turn", "'role':'user','content':'x','trace_id':'nope'"), "no session was logged as nope");
+    assert_contains(misuse("log_intent", "'task':'t','model':'m','transcript':[{'role':'user'}]"),
+                    "content is required");
+    assert_contains(misuse("log_turn", "'role':'user','content':'x','trace_id':'nope'"),
+                    "no session was logged as nope");
     assert_contains(use("search_sessions", "'query':'x','repo':null"), "0 sessions found");
 }
 
@@ -147,7 +150,8 @@ static void pages_hold_every_character_once(void **state)
         use("log_turn", "'role':'assistant','content':'%s'", arena_take(test_arena(), &text));
     }
     for (const char *cursor = ""; cursor; pages++) {
-        const char *page = use("get_session", "'session_id':'%s','cursor':'%.*s'", id, (int)strcspn(cursor, "\""), cursor);
+        const char *page =
+            use("get_session", "'session_id':'%s','cursor':'%.*s'", id, (int)strcspn(cursor, "\""), cursor);
         for (const char *at = page; *at; at++)
             read += text_starts_with(at, "界");
         cursor = text_after(strstr(page, "cursor \""), "cursor \"");
@@ -163,12 +167,17 @@ static void logged_turns_become_a_session(void **state)
     write_file("shop/cart.c", "int cart;\n");
     git_ok("shop", "init", "-q", "-b", "fix/cart");
     ask("initialize", "'protocolVersion':'2025-11-25','clientInfo':{'name':'cline'}");
-    const char *id = trace_of(use("log_turn", "'role':'user','content':'Fix the cart','workspace_path':'~/shop','model':'m1'"));
-    use("log_turn", "'trace_id':'%s','role':'tool','tool_name':'write_file','tool_input':'{\\'path\\':\\'cart.c\\'}',"
-                    "'content':'ok','token_usage':{'input_tokens':10,'output_tokens':1}", id);
+    const char *id =
+        trace_of(use("log_turn", "'role':'user','content':'Fix the cart','workspace_path':'~/shop','model':'m1'"));
+    use("log_turn",
+        "'trace_id':'%s','role':'tool','tool_name':'write_file','tool_input':'{\\'path\\':\\'cart.c\\'}',"
+        "'content':'ok','token_usage':{'input_tokens':10,'output_tokens':1}",
+        id);
     assert_sql("Fix the cart|NULL", "SELECT user_message, assistant_response FROM turns");
-    use("log_turn", "'session_id':'%s','role':'assistant','content':'Fixed.','reasoning':'Off by one.',"
-                    "'token_usage':{'input_tokens':100,'output_tokens':20}", id);
+    use("log_turn",
+        "'session_id':'%s','role':'assistant','content':'Fixed.','reasoning':'Off by one.',"
+        "'token_usage':{'input_tokens':100,'output_tokens':20}",
+        id);
     use("log_intent", "'trace_id':'%s','task':'Cart totals','model':'m1','affected_files':['cart.c','total.c']", id);
     assert_sql(format("%s|mcp|cline|shop|fix/cart|Cart totals", id),
                "SELECT id, source, agent_name, repository, branch, title FROM sessions");
@@ -187,7 +196,8 @@ static void a_logged_session_is_bound_to_its_commit(void **state)
     write_file("shop/cart.c", "int cart;\n");
     git_ok("shop", "init", "-q");
     succeed(run_daybook("shop", NULL, ARGS("hook", "install")));
-    const char *id = trace_of(use("log_intent", "'task':'Add a cart','model':'m','workspace_path':'shop','affected_files':['cart.c']"));
+    const char *id = trace_of(
+        use("log_intent", "'task':'Add a cart','model':'m','workspace_path':'shop','affected_files':['cart.c']"));
     git_ok("shop", "add", "cart.c");
     git_ok("shop", "-c", "user.name=dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Add a cart");
     assert_sql(format("%s|Add a cart", id), "SELECT session_id, message FROM commit_bindings");
@@ -198,8 +208,9 @@ static void an_omitted_id_carries_on_only_until_the_task_ends(void **state)
     (void)state;
     const char *first = trace_of(use("log_turn", "'role':'assistant','content':'Unasked.'"));
     assert_string_equal(trace_of(use("log_intent", "'task':'One','model':'m'")), first);
-    const char *second = trace_of(use("log_intent", "'task':'Two','model':'m','duration_ms':60000,'transcript':["
-                                                    "{'role':'user','content':'q'},{'role':'assistant','content':'a'}]"));
+    const char *second = trace_of(use("log_intent",
+                                      "'task':'Two','model':'m','duration_ms':60000,'transcript':["
+                                      "{'role':'user','content':'q'},{'role':'assistant','content':'a'}]"));
     assert_sql("Unasked.", "SELECT assistant_response FROM turns WHERE session_id = '%s'", first);
     assert_sql("q|a|2026-12-25T11:59:00.000Z",
                "SELECT user_message, assistant_response, timestamp FROM turns WHERE session_id = '%s'", second);

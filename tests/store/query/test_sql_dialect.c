@@ -20,7 +20,8 @@ static const char *cloud(struct query *query, const char *text)
 {
     struct buf out = {0};
     struct error err;
-    struct sql_request request = {text, DIALECT_CLOUD, .on_columns = ignore_names, .on_row = join_values, .context = &out};
+    struct sql_request request = {text, DIALECT_CLOUD, .on_columns = ignore_names, .on_row = join_values,
+                                  .context = &out};
     if (!sql_execute(query, &request, &err))
         buf_puts(&out, err.message);
     return arena_take(test_arena(), &out);
@@ -46,16 +47,20 @@ static void expressions_give_duckdbs_answers(void **state)
         {"date_diff('minute', TIMESTAMP '2026-12-25 10:00:59', TIMESTAMP '2026-12-25 10:01:00')", "1"},
         {"date_diff('hour', TIMESTAMP '2026-12-25 10:59:00', TIMESTAMP '2026-12-25 10:00:00')", "0"},
         {"date_diff('day', TIMESTAMP '2026-12-25 00:01:00', TIMESTAMP '2026-12-23 23:59:00')", "-2"},
-        {"date_diff('week', DATE '2026-12-20', DATE '2026-12-21'), datediff('week', DATE '2026-12-14', DATE '2026-12-21')",
+        {"date_diff('week', DATE '2026-12-20', DATE '2026-12-21'), datediff('week', DATE '2026-12-14', DATE "
+         "'2026-12-21')",
          "0|1"},
-        {"date_diff('month', DATE '2026-01-31', DATE '2026-02-01'), date_diff('year', DATE '2025-12-31', now())", "1|1"},
-        {"date_trunc('week', now()), date_trunc('quarter', now())", "2026-12-21T00:00:00.000Z|2026-10-01T00:00:00.000Z"},
+        {"date_diff('month', DATE '2026-01-31', DATE '2026-02-01'), date_diff('year', DATE '2025-12-31', now())",
+         "1|1"},
+        {"date_trunc('week', now()), date_trunc('quarter', now())",
+         "2026-12-21T00:00:00.000Z|2026-10-01T00:00:00.000Z"},
         {"date_trunc('hour', TIMESTAMP '2026-12-25 10:59:00')", "2026-12-25T10:00:00.000Z"},
         {"'ÉCOLE' ILIKE 'éc_l%', 'École' NOT ILIKE 'ecole', 'Abc' LIKE 'a%', 'Abc' LIKE 'A%'", "1|1|0|1"},
         {"'a*[?]' LIKE 'a*[?]', 'abc' LIKE 'a*', '5%' ILIKE '5!%' ESCAPE '!', '55' LIKE '5!%' ESCAPE '!'", "1|0|1|0"},
         {"'' LIKE '', '' ILIKE '%', NULL ILIKE 'a'", "1|1|NULL"},
         {"7 / 2, 7 // 2, 1 + 3 * 3 / 2, 9 / 2 / 3", "3.5|3|5.5|1.5"},
-        {"any_value(x), array_agg(x), string_agg(x, '+') FROM (SELECT NULL x UNION ALL SELECT 'a' UNION ALL SELECT 'b')",
+        {"any_value(x), array_agg(x), string_agg(x, '+') FROM (SELECT NULL x UNION ALL SELECT 'a' UNION ALL SELECT "
+         "'b')",
          "a|[null,\"a\",\"b\"]|a+b"},
         {"'ILIKE now() - INTERVAL ''1 day'' a/b::c' /* ILIKE */, 1 AS \"interval\"",
          "ILIKE now() - INTERVAL '1 day' a/b::c|1"},
@@ -84,7 +89,8 @@ static void the_guard_judges_what_runs(void **state)
     (void)state;
     struct query *query = test_query();
     assert_contains(cloud(query, "SELECT now() - INTERVAL '1 day'; DELETE FROM turn"), "refused");
-    assert_contains(cloud(query, "WITH s AS (SELECT id FROM sessions) DELETE FROM turn WHERE 'a' ILIKE 'a'"), "refused");
+    assert_contains(cloud(query, "WITH s AS (SELECT id FROM sessions) DELETE FROM turn WHERE 'a' ILIKE 'a'"),
+                    "refused");
     assert_contains(cloud(query, "SELECT now() - INTERVAL '1 day''); DROP TABLE turn; --'"), "is not an interval");
 }
 
@@ -99,12 +105,15 @@ static void vs_code_goes_by_its_cloud_name(void **state)
     static const char *const TESTS[] = {"= 'VS Code Chat'", "IN ('x', 'VS Code agent')", "ILIKE 'vs code c%'",
                                         "= 'GitHub Copilot Chat'"};
     for (size_t i = 0; i < COUNT_OF(TESTS); i++)
-        assert_string_equal(cloud(query, format("SELECT count(*) FROM sessions s WHERE s.agent_name %s", TESTS[i])), count);
-    assert_string_equal(cloud(query, "WITH RECURSIVE a AS (SELECT DISTINCT agent_name n FROM sessions) "
-                                     "SELECT n, 'VS Code agent' FROM a WHERE n LIKE 'VS Code C%'"),
+        assert_string_equal(cloud(query, format("SELECT count(*) FROM sessions s WHERE s.agent_name %s", TESTS[i])),
+                            count);
+    assert_string_equal(cloud(query,
+                              "WITH RECURSIVE a AS (SELECT DISTINCT agent_name n FROM sessions) "
+                              "SELECT n, 'VS Code agent' FROM a WHERE n LIKE 'VS Code C%'"),
                         "VS Code Chat|VS Code agent");
     assert_string_equal(cloud(query, "WITH sessions AS (SELECT 5 n) SELECT n FROM sessions"), "5");
-    assert_string_equal(cloud(query, "SELECT * FROM sessions WHERE agent_name <> 'VS Code Chat' ORDER BY id LIMIT 1"), first);
+    assert_string_equal(cloud(query, "SELECT * FROM sessions WHERE agent_name <> 'VS Code Chat' ORDER BY id LIMIT 1"),
+                        first);
     assert_string_equal(daybook_ok("sql", "--csv", "--dialect", "cloud", "SELECT * FROM sessions LIMIT 0"),
                         daybook_ok("sql", "--csv", "SELECT * FROM sessions LIMIT 0"));
     assert_non_null(sql_dialect_note("SELECT 1 FROM sessions WHERE agent_name = 'VS Code Chat'", DIALECT_SQLITE));

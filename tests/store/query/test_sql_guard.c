@@ -148,9 +148,10 @@ static void one_sessions_rows_take_no_scan(void **state)
     struct query *query = test_query();
     const char *id = json_text(sample_session("copilot-cli", "discounts"), "id");
     for (size_t i = 0; i < 2 * COUNT_OF(TABLES); i++) {
-        const char *text = format(i % 2 ? "SELECT t.* FROM sessions s JOIN %s t ON t.session_id = s.id WHERE s.id = '%s'"
-                                        : "SELECT * FROM %s WHERE session_id = '%s'",
-                                  TABLES[i / 2], id);
+        const char *text =
+            format(i % 2 ? "SELECT t.* FROM sessions s JOIN %s t ON t.session_id = s.id WHERE s.id = '%s'"
+                         : "SELECT * FROM %s WHERE session_id = '%s'",
+                   TABLES[i / 2], id);
         sqlite3_stmt *statement = sql_guard_prepare(query, text, NULL);
         assert_non_null(statement);
         int rows = 0;
