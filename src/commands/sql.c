@@ -69,8 +69,11 @@ static bool print_every_row(struct invocation *invocation, struct sql_request re
     request.on_row = print_row;
     request.context = &stream;
     bool ok = sql_run(&request, err);
-    if (stream.names.count)
+    /* An answer that was cut short must not pass for a whole one. */
+    if (ok)
         rows_end(&stream.rows);
+    buf_release(&stream.rows.row);
+    buf_release(&stream.rows.header);
     const char *note = sql_dialect_note(request.text, request.dialect);
     if (ok && note)
         print_warning("%s", note);

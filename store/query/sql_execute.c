@@ -13,9 +13,12 @@ static const char *const PUBLIC_TABLE_NAMES[] = {
 
 bool query_public_tables(struct query *query, struct public_tables *out, struct error *err)
 {
+    sqlite3 *db = query_public_connection(query, err);
+    if (!db)
+        return false;
     for (size_t i = 0; i < COUNT_OF(PUBLIC_TABLE_NAMES); i++) {
         struct public_table table = {.name = PUBLIC_TABLE_NAMES[i]};
-        sqlite3_stmt *all = sql_guard_prepare(query, arena_printf(&out->arena, "SELECT * FROM %s", table.name), err);
+        sqlite3_stmt *all = sql_guard_prepare(query, db, arena_printf(&out->arena, "SELECT * FROM %s", table.name), err);
         if (!all)
             return false;
         for (int column = 0; column < sqlite3_column_count(all); column++)
@@ -166,7 +169,7 @@ static bool run_guarded(struct query *query, const char *sql, const struct sql_r
     sqlite3_limit(db, SQLITE_LIMIT_LENGTH, SQL_MEMORY_LIMIT);
     if (request->dialect == DIALECT_CLOUD)
         sql_cloud_define_functions(db);
-    sqlite3_stmt *statement = sql_guard_prepare(query, sql, err);
+    sqlite3_stmt *statement = sql_guard_prepare(query, db, sql, err);
     if (!statement && err && err->kind == ERROR_FAILED)
         add_advice(db, request, err);
     bool ok = statement && stream_rows(query, statement, request, err);

@@ -103,11 +103,8 @@ static bool check_prepared(sqlite3_stmt *statement, const char *tail, struct err
     return check_nothing_follows(sql_token_first(tail), err);
 }
 
-sqlite3_stmt *sql_guard_prepare(struct query *query, const char *sql, struct error *err)
+sqlite3_stmt *sql_guard_prepare(struct query *query, sqlite3 *db, const char *sql, struct error *err)
 {
-    sqlite3 *db = query_public_connection(query, err);
-    if (!db)
-        return NULL;
     query_take_denials(query);
     sqlite3_stmt *statement = NULL;
     const char *tail = "";

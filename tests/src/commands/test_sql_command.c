@@ -91,7 +91,7 @@ static void json_and_csv_are_whole_and_exact(void **state)
     assert_int_equal(cJSON_GetArraySize(daybook_json("sql", "--json", "SELECT * FROM turns")), 0);
     const char *csv = daybook_ok("sql", "--csv", "SELECT '=1+1' AS f, -2 AS n, 'a,b' AS t");
     assert_contains(csv, "f,n,t");
-    assert_contains(csv, "'=1+1,-2,\"a,b\"");
+    assert_contains(csv, "\"'=1+1\",-2,\"a,b\"");
 }
 
 static void now_is_the_programs_clock_and_compares_to_the_second(void **state)

@@ -199,6 +199,7 @@ static void a_logged_session_is_bound_to_its_commit(void **state)
     const char *id = trace_of(
         use("log_intent", "'task':'Add a cart','model':'m','workspace_path':'shop','affected_files':['cart.c']"));
     git_ok("shop", "add", "cart.c");
+    setenv("GIT_COMMITTER_DATE", TEST_NOW, 1);
     git_ok("shop", "-c", "user.name=dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Add a cart");
     assert_sql(format("%s|Add a cart", id), "SELECT session_id, message FROM commit_bindings");
 }

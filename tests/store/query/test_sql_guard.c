@@ -92,10 +92,10 @@ static void the_engine_alone_refuses_writes(void **state)
     uint64_t before = index_hash();
     sqlite3 *db = query_public_connection(query, NULL);
     for (size_t i = 0; i < COUNT_OF(WRITES); i++)
-        if (sqlite3_exec(db, WRITES[i], NULL, NULL, NULL) == SQLITE_OK || sql_guard_prepare(query, WRITES[i], NULL))
+        if (sqlite3_exec(db, WRITES[i], NULL, NULL, NULL) == SQLITE_OK || sql_guard_prepare(query, db, WRITES[i], NULL))
             fail_msg("the engine took %s", WRITES[i]);
-    assert_null(sql_guard_prepare(query, "SELECT 1; DELETE FROM turn", NULL));
-    assert_null(sql_guard_prepare(query, "BEGIN", NULL));
+    assert_null(sql_guard_prepare(query, db, "SELECT 1; DELETE FROM turn", NULL));
+    assert_null(sql_guard_prepare(query, db, "BEGIN", NULL));
     assert_true(before == index_hash());
     assert_false(file_exists("side.db") || file_exists("copy.db"));
     assert_int_equal(execute(query, "SELECT * FROM turns", DIALECT_SQLITE).kind, ERROR_NONE);
@@ -152,7 +152,7 @@ static void one_sessions_rows_take_no_scan(void **state)
             format(i % 2 ? "SELECT t.* FROM sessions s JOIN %s t ON t.session_id = s.id WHERE s.id = '%s'"
                          : "SELECT * FROM %s WHERE session_id = '%s'",
                    TABLES[i / 2], id);
-        sqlite3_stmt *statement = sql_guard_prepare(query, text, NULL);
+        sqlite3_stmt *statement = sql_guard_prepare(query, query_public_connection(query, NULL), text, NULL);
         assert_non_null(statement);
         int rows = 0;
         while (sqlite3_step(statement) == SQLITE_ROW)
