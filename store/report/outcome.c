@@ -139,7 +139,7 @@ static const struct call *last_own_call(const struct history *history, enum call
 }
 
 /* The reply's last sentence if it is a question, and not only a polite offer of more. */
-static const char *closing_question(const char *reply)
+static const char *closing_question(const char *reply, struct arena *arena)
 {
     const char *end = reply + strlen(reply);
     while (end > reply && strchr(" \t\r\n*_", end[-1]))
@@ -155,7 +155,8 @@ static const char *closing_question(const char *reply)
          *offer; offer++)
         if (text_contains_folded(start, *offer))
             return NULL;
-    return start;
+    start += strspn(start, "*_ ");
+    return arena_strndup(arena, start, (size_t)(end - start));
 }
 
 static struct ending ending_of(enum ending_kind kind, int turn, const char *detail, struct arena *arena)
@@ -192,7 +193,7 @@ struct ending conversation_ending(const struct history *history, int64_t now_ms,
         return ending_of(ENDING_RUNNING, last->index, NULL, arena);
     if (last->outcome != TURN_DONE)
         return ending_of(ENDING_STOPPED, last->index, last->prompt, arena);
-    const char *question = closing_question(text_or(last->reply, ""));
+    const char *question = closing_question(text_or(last->reply, ""), arena);
     return question ? ending_of(ENDING_QUESTION, last->index, question, arena)
                     : plan_ending(last_own_call(history, CALL_PLAN), last->index, arena);
 }
