@@ -1,8 +1,13 @@
 #include "store/source/diff.h"
 
+#include "store/source/message.h"
 #include "store/util/text.h"
 
 #include <string.h>
+
+enum {
+    MOST_COMPARISONS = 1000 * 1000
+};
 
 struct line {
     const char *text;
@@ -27,13 +32,48 @@ static bool is_same(struct line a, struct line b)
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
 }
 
+static struct lines part_of(struct lines lines, size_t from, size_t to)
+{
+    return from < to ? (struct lines){lines.items + from, to - from, 0} : (struct lines){0};
+}
+
+static void add_line(struct buf *out, char sign, struct line line)
+{
+    buf_putc(out, sign);
+    buf_add(out, line.text, line.length);
+    buf_putc(out, '\n');
+}
+
 static void add_lines(struct buf *out, char sign, const struct lines *lines, size_t from, size_t to)
 {
-    for (size_t i = from; i < to; i++) {
-        buf_putc(out, sign);
-        buf_add(out, lines->items[i].text, lines->items[i].length);
-        buf_putc(out, '\n');
-    }
+    for (size_t i = from; i < to; i++)
+        add_line(out, sign, lines->items[i]);
+}
+
+/* Lines in a longest common subsequence are context. Past the limit, all the old ones go and all the new ones come. */
+static void add_changes(struct buf *out, struct lines old, struct lines new)
+{
+    size_t width = new.count + 1, i = 0, j = 0;
+    bool comparable = old.count && new.count &&old.count + 1 <= MOST_COMPARISONS / width;
+    uint16_t *common = comparable ? xcalloc((old.count + 1) * width, sizeof *common) : NULL;
+    for (size_t row = old.count; common && row-- > 0;)
+        for (size_t column = new.count; column-- > 0;) {
+            uint16_t *cell = &common[row * width + column];
+            *cell = (uint16_t)(is_same(old.items[row], new.items[column]) ? cell[width + 1] + 1
+                                                                          : MAX(cell[width], cell[1]));
+        }
+    while (common && i < old.count && j < new.count)
+        if (is_same(old.items[i], new.items[j])) {
+            add_line(out, ' ', old.items[i++]);
+            j++;
+        } else if (common[(i + 1) * width + j] >= common[i * width + j + 1]) {
+            add_line(out, '-', old.items[i++]);
+        } else {
+            add_line(out, '+', new.items[j++]);
+        }
+    add_lines(out, '-', &old, i, old.count);
+    add_lines(out, '+', &new, j, new.count);
+    free(common);
 }
 
 void diff_of_replacement(struct buf *out, const char *before, const char *after)
@@ -45,8 +85,7 @@ void diff_of_replacement(struct buf *out, const char *before, const char *after)
     while (head + tail < shared && is_same(old.items[old.count - 1 - tail], new.items[new.count - 1 - tail]))
         tail++;
     add_lines(out, ' ', &old, 0, head);
-    add_lines(out, '-', &old, head, old.count - tail);
-    add_lines(out, '+', &new, head, new.count - tail);
+    add_changes(out, part_of(old, head, old.count - tail), part_of(new, head, new.count - tail));
     add_lines(out, ' ', &old, old.count - tail, old.count);
     LIST_RELEASE(old);
     LIST_RELEASE(new);
@@ -87,6 +126,8 @@ bool diff_next_patched_file(const char **patch, struct patched_file *file)
     buf_truncate(&file->diff, 0);
     bool found = false;
     for (struct line line; text_next_line(patch, &line.text, &line.length);) {
+        if (found && text_starts_with(line.text, "*** End Patch"))
+            break;
         enum touch_kind kind = file->kind;
         const char *path = file_heading(line.text, &kind);
         if (path && found) {
@@ -96,7 +137,7 @@ bool diff_next_patched_file(const char **patch, struct patched_file *file)
         path = path || !found ? path : text_after(line.text, "*** Move to: ");
         if (path) {
             buf_truncate(&file->path, 0);
-            buf_add(&file->path, path, line.length - (size_t)(path - line.text));
+            message_add_trimmed(&file->path, path, line.length - (size_t)(path - line.text));
             file->kind = kind;
             found = true;
         } else if (found) {
