@@ -1,6 +1,7 @@
 /* AgentLog: its database, and the JSONL exports that people keep beside it or name in the config. */
 #include "store/source/agentlog.h"
 
+#include "store/record/archive_name.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -51,12 +52,20 @@ static const char *unit_of_reply(struct search *search, const char *row, const c
     return search->first_replies.items[first];
 }
 
+static bool has_own_record(const struct discovery *discovery, const char *claude_session)
+{
+    char *archived = archive_path(discovery->settings->archive_folder, claude_session);
+    bool found = discovery_find(discovery, claude_session) || file_exists(archived);
+    free(archived);
+    return found;
+}
+
 static void add_record(struct search *search, const char *path, const struct entry *entry)
 {
     struct unit_file file = {path, AGENTLOG_RECORD, entry->stamp, 0, entry->text};
     cJSON *place = strstr(text_or(entry->text, ""), "\"claude\"") ? json_parse(entry->text, NULL) : NULL;
     const char *claude_session = json_text(place, "claude");
-    if (claude_session && discovery_find(search->discovery, claude_session)) {
+    if (claude_session && has_own_record(search->discovery, claude_session)) {
         file.role = AGENTLOG_DUPLICATE;
         file.stamp = hash_mix(file.stamp, AGENTLOG_DUPLICATE);
     }

@@ -52,6 +52,8 @@ void codex_read_compaction(struct codex_log *log, const cJSON *payload);
 /* codex_calls.c */
 void codex_start_call(struct codex_log *log, const cJSON *item);
 void codex_read_web_search(struct codex_log *log, const cJSON *item);
+/* What one thread tells another may be encrypted by the provider. NULL then. */
+const char *codex_unless_sealed(const char *text);
 /* Adds the command line of a string or an argument vector, without the shell that wraps it. */
 void codex_add_command(struct buf *out, const cJSON *command);
 /* The absolute path. `folder` is relative to the turn's, and may be NULL. The caller frees it. */

@@ -32,6 +32,11 @@ static const struct tool {
     {NULL, CALL_OTHER, "query"},
 };
 
+const char *codex_unless_sealed(const char *text)
+{
+    return text_starts_with(text, "gAAAAA") ? NULL : text;
+}
+
 void codex_add_command(struct buf *out, const cJSON *command)
 {
     static const char *const SCRIPT_OPTIONS[] = {"-lc", "-c", "-Command", "/c", NULL};
@@ -154,8 +159,10 @@ static void start_tool(struct codex_log *log, struct call_start start, const str
         message_add_checklist(&log->text, subject, "step");
     else if (tool->kind == CALL_ASK)
         message_add_questions(&log->text, start.arguments);
+    else if (tool->kind == CALL_AGENT)
+        buf_puts(&log->text, json_text(start.arguments, "task_name"));
     start.kind = tool->kind;
-    start.subject = text_or(buf_text(&log->text), cJSON_GetStringValue(subject));
+    start.subject = text_or(buf_text(&log->text), codex_unless_sealed(cJSON_GetStringValue(subject)));
     recorder_call(log->recorder, &start);
     if (tool->kind == CALL_READ)
         recorder_call_touches(log->recorder, start.id, start.subject, TOUCH_READ, NULL);

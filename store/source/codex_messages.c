@@ -169,8 +169,11 @@ static void read_task(struct codex_log *log, const cJSON *item)
     const char *text = message_text(json_get(item, "content"), &log->text);
     if (!text || !text_starts_with(text, "Message Type: NEW_TASK") || !recorder_session(log->recorder)->parent_id)
         return;
-    const char *payload = strstr(text, PAYLOAD);
-    read_prompt(log, payload ? text_or(payload + strlen(PAYLOAD), text) : text, false);
+    const char *task = text_after(strstr(text, PAYLOAD), PAYLOAD);
+    const cJSON *block, *blocks = json_array(item, "content");
+    cJSON_ArrayForEach (block, blocks)
+        task = text_or(task, codex_unless_sealed(json_text(block, "encrypted_content")));
+    read_prompt(log, text_or(task, text), false);
 }
 
 static void read_reasoning(struct codex_log *log, const cJSON *item)

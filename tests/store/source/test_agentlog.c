@@ -185,7 +185,8 @@ static void rows_from_claude_codes_hook_are_one_session_and_yield_to_its_log(voi
     assert_sql(CLAUDE_SESSION, "SELECT session_id FROM session_tags WHERE tag = 'infra'");
     assert_index_is_fresh();
     remove_path(".claude/projects/-infra/" CLAUDE_SESSION ".jsonl");
-    assert_sql("7", COUNT_SESSIONS); /* the archive has it now */
+    assert_sql(CLAUDE_SESSION "|1",
+               "SELECT id, archived FROM sessions WHERE id IN ('A', '" HOOK_ROW "', '" CLAUDE_SESSION "')");
 }
 
 static void assert_export_was_read(void)

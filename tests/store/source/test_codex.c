@@ -262,7 +262,7 @@ static void the_oldest_shape_has_no_envelope(void **state)
     (void)state;
     write_file(
         LOG, quoted("{'id':'" ID "','timestamp':'2026-12-25T09:00:00Z','git':{'branch':'fix','repository_url':'git@"
-                                 "github.com:acme/shop.git'}}\n"
+                    "github.com:acme/shop.git'}}\n"
                     "{'record_type':'state'}\n"
                     "{'type':'message','role':'user','content':[{'text':'<user_instructions>x</user_instructions>'}]}\n"
                     "{'type':'message','role':'user','content':[{'text':'<environment_context><cwd>/src/app</cwd></"
