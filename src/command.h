@@ -37,7 +37,7 @@ struct invocation {
     struct filter filter; /* `all` is set by an option of that name */
     struct settings settings;
     struct query *query;
-    bool must_refresh; /* even with --no-refresh: the index was thrown away */
+    bool must_refresh;  /* even with --no-refresh: the index was thrown away */
     struct arena arena; /* lives until the command ends */
 };
 

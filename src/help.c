@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-enum { HELP_WIDTH = 80, LABEL_WIDTH = 24 };
+enum {
+    HELP_WIDTH = 80,
+    LABEL_WIDTH = 24
+};
 
 /* From column `indent`, where the cursor is, and back to it on each new line. */
 static void print_wrapped(const char *text, int indent)
@@ -32,7 +35,8 @@ static void print_item(const char *prefix, const char *name, const char *rest, c
     char *label = xformat("  %s%s%s%s", prefix, name, rest ? " " : "", text_or(rest, ""));
     int width = text_width(label, strlen(label));
     print_styled(STYLE_BOLD, "%s", label);
-    print_styled(STYLE_PLAIN, "%s%*s", width < LABEL_WIDTH ? "" : "\n", width < LABEL_WIDTH ? LABEL_WIDTH - width : LABEL_WIDTH, "");
+    print_styled(STYLE_PLAIN, "%s%*s", width < LABEL_WIDTH ? "" : "\n",
+                 width < LABEL_WIDTH ? LABEL_WIDTH - width : LABEL_WIDTH, "");
     print_wrapped(help, LABEL_WIDTH);
     free(label);
 }
@@ -44,7 +48,8 @@ void help_print(const struct command *command)
     if (is_overview)
         print_text("daybook [OPTIONS]\n       daybook COMMAND [OPTIONS] [ARGUMENTS]\n\n");
     else
-        print_styled(STYLE_PLAIN, "daybook %s [OPTIONS]%s%s\n\n", command->name, command->operands ? " " : "", text_or(command->operands, ""));
+        print_styled(STYLE_PLAIN, "daybook %s [OPTIONS]%s%s\n\n", command->name, command->operands ? " " : "",
+                     text_or(command->operands, ""));
     char *about = xformat("%s.%s%s", command->summary, command->details ? "\n\n" : "", text_or(command->details, ""));
     print_wrapped(about, 0);
     free(about);

@@ -49,7 +49,8 @@ static PRINTF_LIKE(3, 4) bool usage_error(const struct command *command, struct 
     buf_vprintf(&cause, format, args);
     va_end(args);
     bool named = command != COMMANDS[0];
-    error_set(err, ERROR_USAGE, "%s (see `daybook %s%s--help`)", buf_text(&cause), named ? command->name : "", named ? " " : "");
+    error_set(err, ERROR_USAGE, "%s (see `daybook %s%s--help`)", buf_text(&cause), named ? command->name : "",
+              named ? " " : "");
     buf_release(&cause);
     return false;
 }
@@ -86,7 +87,8 @@ static bool is_a_choice(const char *choices, const char *value)
     return false;
 }
 
-static bool take_option(struct invocation *invocation, const struct option_info *option, const char *value, struct error *err)
+static bool take_option(struct invocation *invocation, const struct option_info *option, const char *value,
+                        struct error *err)
 {
     if (option->value && strchr(option->value, '|') && !is_a_choice(option->value, value))
         return usage_error(invocation->command, err, "--%s takes %s, not '%s'", option->name, option->value, value);
@@ -94,14 +96,21 @@ static bool take_option(struct invocation *invocation, const struct option_info 
     return true;
 }
 
-/* No command has short options, so `-word` is an operand: a search's exclusion, or an id that starts with a dash. */
+/* No command has short options, so `-word` is an operand: a search's exclusion, or an id that starts with a dash.
+ * So is a query that opens with a `-- comment`. */
+static bool is_option(const char *word)
+{
+    return text_starts_with(word, "--") && strcspn(word, "=") <= strcspn(word, " \t\r\n");
+}
+
 static bool take_arguments(struct invocation *invocation, int argc, char **argv, int command_word, struct error *err)
 {
     struct option_list infos = {0};
     command_options(invocation->command, &infos);
     struct option *options = arena_alloc(&invocation->arena, (infos.count + 1) * sizeof *options);
     for (size_t i = 0; i < infos.count; i++)
-        options[i] = (struct option){infos.items[i]->name, infos.items[i]->value ? required_argument : no_argument, NULL, 256 + (int)i};
+        options[i] = (struct option){infos.items[i]->name, infos.items[i]->value ? required_argument : no_argument,
+                                     NULL, 256 + (int)i};
     bool ok = true, only_operands = false;
     for (opterr = 0; ok && optind < argc;) {
         const char *word = argv[optind];
@@ -110,24 +119,26 @@ static bool take_arguments(struct invocation *invocation, int argc, char **argv,
         } else if (!only_operands && strcmp(word, "-h") == 0) {
             LIST_ADD(invocation->options, (struct given_option){"help", ""});
             optind++;
-        } else if (only_operands || !text_starts_with(word, "--")) {
+        } else if (only_operands || !is_option(word)) {
             LIST_ADD(invocation->operands, argv[optind++]);
         } else {
             int code = getopt_long(argc, argv, "+:", options, NULL);
-            ok = code >= 256    ? take_option(invocation, infos.items[code - 256], optarg ? optarg : "", err)
+            ok = code >= 256   ? take_option(invocation, infos.items[code - 256], optarg ? optarg : "", err)
                  : code == ':' ? usage_error(invocation->command, err, "%s needs a value", word)
-                                : usage_error(invocation->command, err, "unknown option %s", word);
+                               : usage_error(invocation->command, err, "unknown option %s", word);
         }
     }
     LIST_RELEASE(infos);
     return ok;
 }
 
-static bool take_time(struct invocation *invocation, const char *name, enum time_edge edge, int64_t *out, struct error *err)
+static bool take_time(struct invocation *invocation, const char *name, enum time_edge edge, int64_t *out,
+                      struct error *err)
 {
     const char *value = invocation_option(invocation, name);
     return !value || time_parse_bound(value, time_now(), edge, out) ||
-           usage_error(invocation->command, err, "--%s takes a time such as 24h, 3d, 2w, today, friday or 2026-12-01, not '%s'", name, value);
+           usage_error(invocation->command, err,
+                       "--%s takes a time such as 24h, 3d, 2w, today, friday or 2026-12-01, not '%s'", name, value);
 }
 
 static bool interpret(struct invocation *invocation, struct error *err)
@@ -150,7 +161,8 @@ static bool interpret(struct invocation *invocation, struct error *err)
     filter->branch = invocation_option(invocation, "branch");
     filter->agent = invocation_option(invocation, "agent");
     filter->device = invocation_option(invocation, "device");
-    return take_time(invocation, "since", TIME_START, &filter->since_ms, err) && take_time(invocation, "until", TIME_END, &filter->until_ms, err);
+    return take_time(invocation, "since", TIME_START, &filter->since_ms, err) &&
+           take_time(invocation, "until", TIME_END, &filter->until_ms, err);
 }
 
 bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *err)
@@ -165,7 +177,8 @@ bool invocation_parse(struct invocation *invocation, int argc, char **argv, stru
     if (!invocation->command)
         return usage_error(COMMANDS[0], err, "unknown command '%s'", argv[word]);
     return take_arguments(invocation, argc, argv, word, err) &&
-           (invocation_option(invocation, "help") || invocation_option(invocation, "version") || interpret(invocation, err));
+           (invocation_option(invocation, "help") || invocation_option(invocation, "version") ||
+            interpret(invocation, err));
 }
 
 const char *invocation_option(const struct invocation *invocation, const char *name)

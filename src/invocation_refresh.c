@@ -8,7 +8,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { QUIET_US = 300 * 1000, REDRAW_US = 100 * 1000, BAR_CELLS = 24 };
+enum {
+    QUIET_US = 300 * 1000,
+    REDRAW_US = 100 * 1000,
+    BAR_CELLS = 24
+};
 
 struct bar {
     int64_t next_draw_us;
@@ -31,13 +35,15 @@ static void draw_bar(void *context, const struct refresh_progress *progress)
         buf_puts(&line, "Indexing [");
         buf_repeat(&line, "#", filled);
         buf_repeat(&line, " ", BAR_CELLS - filled);
-        buf_printf(&line, "] %s of %s", number_grouped(progress->sessions_done).text, number_of(progress->sessions_total, "session").text);
+        buf_printf(&line, "] %s of %s", number_grouped(progress->sessions_done).text,
+                   number_of(progress->sessions_total, "session").text);
     }
     fprintf(stderr, "\r%s\033[K", buf_text(&line));
     buf_release(&line);
 }
 
-bool invocation_refresh(struct invocation *invocation, struct refresh_options options, struct refresh_result *result, struct error *err)
+bool invocation_refresh(struct invocation *invocation, struct refresh_options options, struct refresh_result *result,
+                        struct error *err)
 {
     struct bar bar = {.next_draw_us = time_monotonic_us() + QUIET_US};
     options.on_progress = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb") ? draw_bar : NULL;

@@ -13,7 +13,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { EXIT_USAGE = 2 };
+enum {
+    EXIT_USAGE = 2
+};
 
 static bool run_once(struct invocation *invocation, struct error *err)
 {

@@ -51,5 +51,7 @@ void row_strings(struct rows *rows, const char *name, const struct strings *stri
 void row_json(struct rows *rows, const char *name, const char *json); /* an array or object */
 /* The columns of the public table `sessions`, and `turns`. */
 void row_session_columns(struct rows *rows, const struct session *session);
+/* As rows_name_columns, for those and `more`, which may be NULL and ends with NULL. */
+void rows_name_session_columns(struct rows *rows, const char *const more[]);
 void row_end(struct rows *rows);
 void rows_end(struct rows *rows);

@@ -2,10 +2,9 @@
 #include "src/output.h"
 
 #include "store/util/json.h"
+#include "store/util/number.h"
 #include "store/util/text.h"
-#include "store/util/timestamp.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 struct rows rows_begin(enum output_format format)
@@ -74,9 +73,7 @@ static void row_literal(struct rows *rows, const char *name, const char *literal
 
 void row_int(struct rows *rows, const char *name, int64_t number)
 {
-    char *digits = xformat("%" PRId64, number);
-    row_literal(rows, name, digits);
-    free(digits);
+    row_literal(rows, name, number_plain(number).text);
 }
 
 void row_count(struct rows *rows, const char *name, int64_t number)
@@ -147,6 +144,15 @@ void row_session_columns(struct rows *rows, const struct session *session)
     row_int(rows, "archived", session->archived);
     row_int(rows, "starred", session->starred);
     row_int(rows, "turns", session->turn_count);
+}
+
+void rows_name_session_columns(struct rows *rows, const char *const more[])
+{
+    row_session_columns(rows, &(struct session){0});
+    for (; more && *more; more++)
+        row_text(rows, *more, NULL);
+    buf_truncate(&rows->row, 0);
+    rows->fields = 0;
 }
 
 static void print_csv_line(struct buf *line)

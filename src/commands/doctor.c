@@ -1,8 +1,220 @@
-#include "src/command.h"
+#include "src/output.h"
+
+#include "store/query/health.h"
+#include "store/util/file.h"
+#include "store/util/json.h"
+#include "store/util/number.h"
+#include "store/util/path.h"
+#include "store/util/text.h"
+#include "ui/browser.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_PROBLEMS_PRINTED = 50
+};
+
+/* The source under which the archive's and the sync folder's findings stand. */
+#define COPIES "exported"
+
+struct own_file {
+    const char *name, *path;
+    int64_t bytes; /* UNKNOWN if it is not there */
+    int64_t files;
+};
+
+static struct own_file measure(const char *name, const char *path, struct arena *arena)
+{
+    struct stat status;
+    struct own_file file = {name, path, stat(path, &status) == 0 ? status.st_size : UNKNOWN, UNKNOWN};
+    struct strings names = {0};
+    if (folder_list(path, arena, &names, NULL))
+        file.bytes = file.files = 0;
+    LIST_EACH (const char *const, entry, names)
+        if (**entry != '.' && stat(arena_adopt(arena, path_join(path, *entry)), &status) == 0) {
+            file.bytes += status.st_size;
+            file.files++;
+        }
+    LIST_RELEASE(names);
+    return file;
+}
+
+static struct health_count count_of(const struct health *health, const char *source)
+{
+    LIST_EACH (const struct health_count, count, health->counts)
+        if (text_equal(count->source, source))
+            return *count;
+    return (struct health_count){0};
+}
+
+static void print_problems(const struct health *health, const char *source)
+{
+    int64_t count = 0;
+    LIST_EACH (const struct health_problem, problem, health->problems) {
+        if (!text_equal(problem->source, source) || count++ >= MOST_PROBLEMS_PRINTED)
+            continue;
+        print_styled(STYLE_WARNING, "  skipped    ");
+        if (problem->line)
+            print_styled(STYLE_PLAIN, "%s:%" PRId64 ": ", problem->path, problem->line);
+        else if (!strstr(problem->cause, problem->path))
+            print_styled(STYLE_PLAIN, "%s: ", problem->path);
+        print_text(problem->cause);
+        if (problem->records > 1)
+            print_styled(STYLE_PLAIN, " (%s)", number_grouped(problem->records).text);
+        print_text("\n");
+    }
+    if (count > MOST_PROBLEMS_PRINTED)
+        print_styled(STYLE_MUTED, "  " ELLIPSIS "and %s more, which --json lists\n",
+                     number_grouped(count - MOST_PROBLEMS_PRINTED).text);
+}
+
+static void print_unknown(const struct health *health, const char *source, const char *kind)
+{
+    struct buf names = {0};
+    LIST_EACH (const struct health_unknown, unknown, health->unknown)
+        if (text_equal(unknown->source, source) && text_equal(unknown->kind, kind)) {
+            buf_puts(&names, names.length ? ", " : "");
+            text_add_line(&names, unknown->name, 60);
+            buf_printf(&names, " (%s)", number_grouped(unknown->count).text);
+        }
+    if (names.length)
+        print_styled(STYLE_MUTED, "  ignored    unknown %ss: %s\n", kind, names.data);
+    buf_release(&names);
+}
+
+static void print_source(const struct health *health, const char *source, const char *title)
+{
+    struct health_count count = count_of(health, source);
+    print_styled(STYLE_HEADING, "%s", title);
+    if (!text_equal(source, COPIES))
+        print_styled(STYLE_PLAIN, " (%s): %s", source, number_of(count.sessions, "session").text);
+    if (count.subagents)
+        print_styled(STYLE_PLAIN, ", %s", number_of(count.subagents, "subagent").text);
+    if (count.empty)
+        print_styled(STYLE_PLAIN, ", %s empty", number_grouped(count.empty).text);
+    if (count.archived)
+        print_styled(STYLE_PLAIN, ", %s from the archive", number_grouped(count.archived).text);
+    print_text("\n");
+    LIST_EACH (const struct health_root, root, health->roots)
+        if (text_equal(root->source, source)) {
+            enum style style = text_equal(root->state, "found")        ? STYLE_GOOD
+                               : text_equal(root->state, "unreadable") ? STYLE_BAD
+                                                                       : STYLE_MUTED;
+            print_styled(style, "  %-10s ", root->state);
+            print_styled(style == STYLE_MUTED ? STYLE_MUTED : STYLE_PLAIN, "%s\n", root->path);
+        }
+    print_problems(health, source);
+    print_unknown(health, source, "type");
+    print_unknown(health, source, "field");
+}
+
+static void print_report(const struct health *health, const struct own_file *files, size_t file_count)
+{
+    struct agent agent;
+    for (size_t i = 0; agent_at(i, &agent); i++) {
+        print_source(health, agent.source, agent.name);
+        print_text("\n");
+    }
+    print_source(health, COPIES, "daybook's own files");
+    for (const struct own_file *file = files; file < files + file_count; file++) {
+        print_styled(STYLE_MUTED, "  %-10s ", file->name);
+        print_styled(STYLE_PLAIN, "%s (%s%s%s)\n", file->path,
+                     file->bytes < 0 ? "none yet" : number_bytes(file->bytes).text, file->files < 0 ? "" : ", ",
+                     file->files < 0 ? "" : number_of(file->files, "session").text);
+    }
+    if (health->withheld)
+        print_styled(STYLE_PLAIN, "\n%s hidden or excluded.\n", number_of(health->withheld, "session").text);
+    if (!health->counts.count && !health->withheld)
+        print_text(
+            "\nNo history found. [sources] in the config adds other places; `daybook --demo` opens a made-up "
+            "history.\n");
+}
+
+static void add_findings(const struct health *health, const char *source, struct buf *out)
+{
+    json_begin_array(out, "roots");
+    LIST_EACH (const struct health_root, root, health->roots)
+        if (text_equal(root->source, source)) {
+            json_begin_object(out, NULL);
+            json_put_text(out, "path", root->path);
+            json_put_text(out, "state", root->state);
+            json_end_object(out);
+        }
+    json_end_array(out);
+    json_begin_array(out, "skipped");
+    LIST_EACH (const struct health_problem, problem, health->problems)
+        if (text_equal(problem->source, source)) {
+            json_begin_object(out, NULL);
+            json_put_text(out, "file", problem->path);
+            json_put_raw(out, "line", problem->line ? number_plain(problem->line).text : "null");
+            json_put_text(out, "cause", problem->cause);
+            json_put_int(out, "records", problem->records);
+            json_end_object(out);
+        }
+    json_end_array(out);
+    json_begin_array(out, "ignored");
+    LIST_EACH (const struct health_unknown, unknown, health->unknown)
+        if (text_equal(unknown->source, source)) {
+            json_begin_object(out, NULL);
+            json_put_text(out, "kind", unknown->kind);
+            json_put_text(out, "name", unknown->name);
+            json_put_int(out, "count", unknown->count);
+            json_end_object(out);
+        }
+    json_end_array(out);
+}
+
+static void print_json(const struct health *health, const struct own_file *files, size_t file_count)
+{
+    struct buf out = {0};
+    struct agent agent;
+    json_begin_array(&out, NULL);
+    for (size_t i = 0; agent_at(i, &agent); i++) {
+        struct health_count count = count_of(health, agent.source);
+        json_begin_object(&out, NULL);
+        json_put_text(&out, "source", agent.source);
+        json_put_int(&out, "sessions", count.sessions);
+        json_put_int(&out, "subagents", count.subagents);
+        json_put_int(&out, "empty", count.empty);
+        json_put_int(&out, "archived", count.archived);
+        add_findings(health, agent.source, &out);
+        json_end_object(&out);
+    }
+    json_begin_object(&out, NULL);
+    json_put_text(&out, "source", "daybook");
+    json_put_int(&out, "hidden_or_excluded", health->withheld);
+    add_findings(health, COPIES, &out);
+    for (const struct own_file *file = files; file < files + file_count; file++) {
+        json_begin_object(&out, file->name);
+        json_put_text(&out, "path", file->path);
+        json_put_int(&out, "bytes", MAX(file->bytes, 0));
+        json_end_object(&out);
+    }
+    buf_puts(&out, "}]\n");
+    print_raw(&out);
+    buf_release(&out);
+}
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    return error_set(err, ERROR_FAILED, "%s is not built yet", invocation->command->name);
+    const struct settings *settings = &invocation->settings;
+    struct arena *arena = &invocation->arena;
+    const struct own_file files[] = {
+        measure("index", settings->index_path, arena), measure("journal", settings->journal_path, arena),
+        measure("archive", settings->archive_folder, arena), measure("config", settings->config_path, arena)};
+    struct health health;
+    bool ok = query_health(invocation->query, &health, err);
+    if (ok)
+        (invocation->format == FORMAT_JSON ? print_json : print_report)(&health, files, COUNT_OF(files));
+    health_release(&health);
+    return ok && browser_check_config(settings, err) && query_prices(invocation->query, err);
 }
 
-const struct command doctor_command = {.name = "doctor", .summary = "Not built yet", .run = run};
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "Show where daybook looked, what it found and what it skipped",
+    .details = "Skipped records are named with file, line and cause. It also checks the whole config.",
+    .flags = READS_HISTORY | PRINTS_JSON,
+    .run = run,
+};

@@ -8,7 +8,8 @@ struct tally {
     int64_t before, after;
 };
 
-static void print_rows(enum output_format format, const struct tally *tallies, size_t count, const struct refresh_result *result)
+static void print_rows(enum output_format format, const struct tally *tallies, size_t count,
+                       const struct refresh_result *result)
 {
     struct rows rows = rows_begin(format);
     for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
@@ -28,12 +29,14 @@ static void print_table(const struct tally *tallies, size_t count, const struct 
     print_styled(STYLE_BOLD, "| %-8s | %9s | %9s | %9s |\n", "", "Before", "After", "Delta");
     print_text("|----------|----------:|----------:|----------:|\n");
     for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
-        char *delta = xformat("%s%s", tally->after > tally->before ? "+" : "", number_grouped(tally->after - tally->before).text);
+        char *delta =
+            xformat("%s%s", tally->after > tally->before ? "+" : "", number_grouped(tally->after - tally->before).text);
         print_styled(STYLE_PLAIN, "| %-8s | %9s | %9s | %9s |\n", tally->label, number_grouped(tally->before).text,
                      number_grouped(tally->after).text, delta);
         free(delta);
     }
-    print_styled(STYLE_PLAIN, "\n%s processed, %s skipped.\n", number_of(result->processed, "session").text, number_grouped(result->skipped).text);
+    print_styled(STYLE_PLAIN, "\n%s processed, %s skipped.\n", number_of(result->processed, "session").text,
+                 number_grouped(result->skipped).text);
 }
 
 static bool run(struct invocation *invocation, struct error *err)

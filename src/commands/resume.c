@@ -15,7 +15,8 @@ static bool print_command(const char *line, struct error *err)
     bool unchanged = text_equal(clean.data, line);
     buf_release(&clean);
     if (!unchanged)
-        return error_set(err, ERROR_FAILED, "the command cannot be printed: the session's folder or id has control characters");
+        return error_set(err, ERROR_FAILED,
+                         "the command cannot be printed: the session's folder or id has control characters");
     print_styled(STYLE_PLAIN, "%s\n", line);
     return true;
 }
@@ -47,7 +48,8 @@ const struct command resume_command = {
     .operands = "ID",
     .summary = "Go back into a session in its own client",
     .details = "Runs the client's resume command in the session's folder. An ID may be any unique prefix.",
-    .options = (const struct option_info[]){{"print", NULL, "Print the command, quoted for a shell, and do not run it"}, {0}},
+    .options =
+        (const struct option_info[]){{"print", NULL, "Print the command, quoted for a shell, and do not run it"}, {0}},
     .flags = READS_HISTORY,
     .fewest_operands = 1,
     .most_operands = 1,

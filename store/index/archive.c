@@ -36,7 +36,8 @@ int64_t archive_file_size(const struct settings *settings, const char *id)
     return size;
 }
 
-static bool append(const struct settings *settings, const char *path, int flags, const struct buf *text, struct error *err)
+static bool append(const struct settings *settings, const char *path, int flags, const struct buf *text,
+                   struct error *err)
 {
     flags |= O_WRONLY | O_APPEND | O_CLOEXEC;
     int fd = open(path, flags, 0600);
@@ -59,7 +60,8 @@ bool archive_add(const struct settings *settings, const struct archive_write *wr
     history_write_jsonl(&kept, &text);
     char *path = archive_path(settings->archive_folder, kept.session.id);
     char *unfinished = path_join(settings->archive_folder, UNFINISHED_NAME);
-    bool ok = append(settings, write->replaces ? unfinished : path, write->replaces && write->first ? O_CREAT | O_TRUNC : 0, &text, err);
+    bool ok = append(settings, write->replaces ? unfinished : path,
+                     write->replaces && write->first ? O_CREAT | O_TRUNC : 0, &text, err);
     if (ok && write->replaces && write->last && rename(unfinished, path) != 0)
         ok = error_from_errno(err, "write", path);
     free(unfinished);

@@ -25,7 +25,8 @@ struct contest {
 
 static void read_claims(struct index *index, int64_t unit, struct claims *out)
 {
-    struct stmt *lists = index_select(index, "SELECT claims FROM claim_list WHERE id BETWEEN ?1 AND ?2", "ll", row_first(unit), row_last(unit));
+    struct stmt *lists = index_select(index, "SELECT claims FROM claim_list WHERE id BETWEEN ?1 AND ?2", "ll",
+                                      row_first(unit), row_last(unit));
     while (index_next(index, lists)) {
         const char *bytes = stmt_blob(lists, 0);
         struct claim claim;
@@ -47,11 +48,13 @@ void claims_add(struct index *index, int64_t unit, const struct history *batch)
     static const char ADD_CONTENDER[] = "INSERT OR IGNORE INTO contender (unit) VALUES (?1)";
     if (!batch->claims.count)
         return;
-    int64_t last = index_number(index, "SELECT max(id) FROM claim_list WHERE id BETWEEN ?1 AND ?2", "ll", row_first(unit), row_last(unit));
+    int64_t last = index_number(index, "SELECT max(id) FROM claim_list WHERE id BETWEEN ?1 AND ?2", "ll",
+                                row_first(unit), row_last(unit));
     index_write_blob(index, "INSERT INTO claim_list VALUES (?1, ?2)", last ? last + 1 : row_first(unit),
                      batch->claims.items, batch->claims.count * sizeof(struct claim));
     LIST_EACH (const struct claim, claim, batch->claims) {
-        int64_t rival = index_number(index, "SELECT unit FROM claim WHERE uid = ?1 AND unit <> ?2", "ll", (int64_t)claim->uid, unit);
+        int64_t rival = index_number(index, "SELECT unit FROM claim WHERE uid = ?1 AND unit <> ?2", "ll",
+                                     (int64_t)claim->uid, unit);
         index_write(index, "INSERT OR IGNORE INTO claim VALUES (?1, ?2)", "ll", (int64_t)claim->uid, unit);
         if (rival) {
             index_write(index, ADD_CONTENDER, "l", rival);
@@ -87,7 +90,8 @@ const char *claims_lost(struct index *index, int64_t unit, struct map *lost, str
 
 static void read_contest(struct index *index, struct contest *contest)
 {
-    struct stmt *row = index_select(index, "SELECT key, id, copied_from, holds_copy FROM contender JOIN unit ON key = unit", "");
+    struct stmt *row =
+        index_select(index, "SELECT key, id, copied_from, holds_copy FROM contender JOIN unit ON key = unit", "");
     while (index_next(index, row))
         LIST_ADD(contest->contenders, (struct contender){.unit = stmt_int(row, 0),
                                                          .id = stmt_copy(row, 1, &contest->arena),
@@ -115,7 +119,8 @@ static void weigh(struct contest *contest)
         }
         int64_t at;
         for (const char *origin = contender->copied_from;
-             origin && (size_t)contender->forks_deep < contest->contenders.count && map_get(&by_id, hash_text(origin), &at);
+             origin && (size_t)contender->forks_deep < contest->contenders.count &&
+             map_get(&by_id, hash_text(origin), &at);
              origin = contest->contenders.items[at].copied_from)
             contender->forks_deep++;
     }
@@ -137,14 +142,16 @@ static int by_right_to_keep(const void *left, const void *right)
     return strcmp(a->id, b->id);
 }
 
-static void record_outcome(struct index *index, const struct contender *contender, const struct numbers *lost, const char *winner)
+static void record_outcome(struct index *index, const struct contender *contender, const struct numbers *lost,
+                           const char *winner)
 {
     size_t size = lost->count * sizeof *lost->items;
     struct stmt *row = index_select(index, "SELECT lost, lost_to FROM contender WHERE unit = ?1", "l", contender->unit);
     bool same = false;
     while (index_next(index, row)) {
         const void *before = stmt_blob(row, 0);
-        same = stmt_length(row, 0) == size && (!size || memcmp(before, lost->items, size) == 0) && text_equal(stmt_text(row, 1), winner);
+        same = stmt_length(row, 0) == size && (!size || memcmp(before, lost->items, size) == 0) &&
+               text_equal(stmt_text(row, 1), winner);
     }
     if (!same) {
         index_write_blob(index, "UPDATE contender SET lost = ?2 WHERE unit = ?1", contender->unit, lost->items, size);

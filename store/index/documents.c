@@ -1,6 +1,9 @@
 #include "store/index/documents.h"
 
-enum { WORD_ROW_BYTES = 1024 * 1024, DEAD_BYTES_TOLERATED = 16 * 1024 * 1024 };
+enum {
+    WORD_ROW_BYTES = 1024 * 1024,
+    DEAD_BYTES_TOLERATED = 16 * 1024 * 1024
+};
 
 static const char DOCUMENTS[] = "SELECT id, content FROM document WHERE id BETWEEN ?1 AND ?2";
 static const char ADD_WORDS[] = "INSERT INTO word_index (rowid, text) VALUES (?1, ?2)";
@@ -38,7 +41,8 @@ static struct words begin_words(struct index *index, int64_t session_key)
 {
     return (struct words){.session_key = session_key,
                           .words_key = words_key_of(index, session_key),
-                          .rows = index_number(index, "SELECT word_rows FROM session WHERE key = ?1", "l", session_key)};
+                          .rows =
+                              index_number(index, "SELECT word_rows FROM session WHERE key = ?1", "l", session_key)};
 }
 
 static void take_in(struct index *index, struct words *words, struct row_range range, bool words_only)
@@ -108,8 +112,8 @@ void documents_remove(struct index *index, int64_t first, int64_t last)
     struct stmt *documents = index_select(index, DOCUMENTS, "ll", first, last);
     while (index_next(index, documents)) {
         int64_t id = stmt_int(documents, 0);
-        index_write(index, "INSERT INTO search_index (search_index, rowid, content) VALUES ('delete', ?1, ?2)", "lt", id,
-                    stmt_text(documents, 1));
+        index_write(index, "INSERT INTO search_index (search_index, rowid, content) VALUES ('delete', ?1, ?2)", "lt",
+                    id, stmt_text(documents, 1));
         if (row_kind_of(id) == ROW_LABEL)
             index_write(index, "INSERT INTO word_index (word_index, rowid, text) VALUES ('delete', ?1, ?2)", "lt",
                         words_key << WORD_ROW_SHIFT, stmt_text(documents, 1));
@@ -132,14 +136,17 @@ void documents_abandon_words(struct index *index, int64_t session_key)
 void documents_compact_words(struct index *index, bool always)
 {
     int64_t dead = index_meta(index, "dead_words");
-    if (!always && (dead < DEAD_BYTES_TOLERATED || dead < index_number(index, "SELECT sum(word_bytes) FROM session", "")))
+    if (!always &&
+        (dead < DEAD_BYTES_TOLERATED || dead < index_number(index, "SELECT sum(word_bytes) FROM session", "")))
         return;
     documents_flush(index);
-    index_script(index, "INSERT INTO word_index (word_index) VALUES ('delete-all');"
-                        "UPDATE session SET word_rows = 0, word_bytes = 0");
+    index_script(index,
+                 "INSERT INTO word_index (word_index) VALUES ('delete-all');"
+                 "UPDATE session SET word_rows = 0, word_bytes = 0");
     index_set_meta(index, "dead_words", 0);
     struct numbers keys = {0};
-    for (struct stmt *sessions = index_select(index, "SELECT key FROM session ORDER BY words_key", ""); index_next(index, sessions);)
+    for (struct stmt *sessions = index_select(index, "SELECT key FROM session ORDER BY words_key", "");
+         index_next(index, sessions);)
         LIST_ADD(keys, stmt_int(sessions, 0));
     LIST_EACH (const int64_t, key, keys) {
         struct words words = begin_words(index, *key);

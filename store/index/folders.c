@@ -17,13 +17,15 @@ static bool recall(struct index *index, const char *path, struct arena *arena, s
     return known;
 }
 
-static bool describe(struct index *index, const char *path, bool trust_memory, struct arena *arena, struct git_folder *out)
+static bool describe(struct index *index, const char *path, bool trust_memory, struct arena *arena,
+                     struct git_folder *out)
 {
     static const char REREAD_SESSIONS[] =
         "UPDATE unit SET signature = 0, base_signature = 0 WHERE key IN (SELECT key FROM session WHERE cwd = ?1)";
     bool known = recall(index, path, arena, out);
     struct git_folder now;
-    if ((known && trust_memory) || !map_add(&index->folders_asked, hash_text(path)) || !git_describe_folder(path, arena, &now))
+    if ((known && trust_memory) || !map_add(&index->folders_asked, hash_text(path)) ||
+        !git_describe_folder(path, arena, &now))
         return known;
     if (known && text_equal(out->root, now.root) && text_equal(out->repository, now.repository))
         return true;
@@ -37,7 +39,7 @@ static bool describe(struct index *index, const char *path, bool trust_memory, s
 /* Where agents and people keep worktrees, the path still tells the main checkout after the worktree is gone. */
 static const char *main_checkout(const char *path, struct arena *arena)
 {
-    static const char *const MARKERS[] = {"/.claude/worktrees/", "/.worktrees/", ".worktrees/",
+    static const char *const MARKERS[] = {"/.claude/worktrees/",    "/.worktrees/",   ".worktrees/",
                                           "\\.claude\\worktrees\\", "\\.worktrees\\", ".worktrees\\"};
     for (size_t i = 0; i < COUNT_OF(MARKERS); i++) {
         const char *marker = strstr(path, MARKERS[i]);

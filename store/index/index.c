@@ -2,7 +2,9 @@
 
 #include "store/index/documents.h"
 
-enum { STEPS_BETWEEN_CANCEL_CHECKS = 4000 };
+enum {
+    STEPS_BETWEEN_CANCEL_CHECKS = 4000
+};
 
 static int is_cancelled(void *context)
 {
@@ -12,7 +14,8 @@ static int is_cancelled(void *context)
 
 bool index_open(struct index *index, struct error *err)
 {
-    if (!index_prepare(index->settings, err) || !(index->db = db_open(index->settings->index_path, SQLITE_OPEN_READWRITE, err)))
+    if (!index_prepare(index->settings, err) ||
+        !(index->db = db_open(index->settings->index_path, SQLITE_OPEN_READWRITE, err)))
         return false;
     sqlite3_progress_handler(index->db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, index);
     return db_exec(index->db,
@@ -148,6 +151,6 @@ void index_set_meta(struct index *index, const char *name, int64_t value)
 
 bool index_is_hidden(const struct index *index, const char *id, const char *parent_id)
 {
-    return index->hidden.count &&
-           (map_get(&index->hidden, hash_text(id), NULL) || (parent_id && map_get(&index->hidden, hash_text(parent_id), NULL)));
+    return index->hidden.count && (map_get(&index->hidden, hash_text(id), NULL) ||
+                                   (parent_id && map_get(&index->hidden, hash_text(parent_id), NULL)));
 }

@@ -28,8 +28,8 @@ struct index {
     struct map statement_by_sql;
     bool in_transaction, changed;
 
-    struct history journal; /* its marks */
-    struct map hidden;      /* ids */
+    struct history journal;           /* its marks */
+    struct map hidden;                /* ids */
     LIST(struct row_range) unindexed; /* documents that the search tables do not have yet */
     struct map folders_asked;         /* of git, in this refresh */
 };

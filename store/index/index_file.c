@@ -13,7 +13,9 @@
 extern const char SCHEMA_SQL[];
 
 /* Raise it when the same schema is filled differently: the tokenizer, the recorder, its saved state. */
-enum { CONTENT_VERSION = 1 };
+enum {
+    CONTENT_VERSION = 1
+};
 
 static int64_t expected_version(void)
 {
@@ -50,7 +52,8 @@ static bool create(const struct settings *settings, struct error *err)
     index_discard(settings);
     sqlite3 *db = db_open(settings->index_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
     char *finish = xformat("PRAGMA user_version = %" PRId64 "; COMMIT", expected_version());
-    bool ok = db && db_exec(db, "PRAGMA page_size = 8192; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN", err) &&
+    bool ok = db &&
+              db_exec(db, "PRAGMA page_size = 8192; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN", err) &&
               db_exec(db, SCHEMA_SQL, err) && db_exec(db, finish, err);
     free(finish);
     sqlite3_close(db);

@@ -44,7 +44,8 @@ void journal_copy_in(struct index *index)
     uint64_t all = 0, hidden = 0;
     LIST_EACH (const struct mark, mark, index->journal.marks) {
         uint64_t id = hash_text(mark->session_id);
-        all = hash_mix(hash_mix(all, id + (uint64_t)mark->kind), hash_mix(hash_text(mark->value), hash_text(mark->detail)));
+        all = hash_mix(hash_mix(all, id + (uint64_t)mark->kind),
+                       hash_mix(hash_text(mark->value), hash_text(mark->detail)));
         if (mark->kind == MARK_HIDDEN && map_add(&index->hidden, id))
             hidden += id;
     }

@@ -6,7 +6,10 @@
 
 #include <string.h>
 
-enum { PROMPT_TITLE_CHARACTERS = 80, LONGEST_TITLE = 300 };
+enum {
+    PROMPT_TITLE_CHARACTERS = 80,
+    LONGEST_TITLE = 300
+};
 
 struct label {
     struct arena arena;
@@ -17,7 +20,8 @@ struct label {
 
 static void read_label(struct index *index, int64_t key, struct label *label)
 {
-    struct stmt *row = index_select(index, "SELECT id, name, generated_title, summary FROM session WHERE key = ?1", "l", key);
+    struct stmt *row =
+        index_select(index, "SELECT id, name, generated_title, summary FROM session WHERE key = ?1", "l", key);
     while (index_next(index, row)) {
         label->id = stmt_copy(row, 0, &label->arena);
         label->name = stmt_copy(row, 1, &label->arena);
@@ -25,7 +29,8 @@ static void read_label(struct index *index, int64_t key, struct label *label)
         label->summary = stmt_copy(row, 3, &label->arena);
     }
     /* The journal's come last, so that the name given here wins. */
-    row = index_select(index, "SELECT kind, value FROM mark WHERE session_id = ?1 ORDER BY unit = 0, time_ms, value", "t", label->id);
+    row = index_select(index, "SELECT kind, value FROM mark WHERE session_id = ?1 ORDER BY unit = 0, time_ms, value",
+                       "t", label->id);
     while (index_next(index, row)) {
         int64_t kind = stmt_int(row, 0);
         label->starred |= kind == MARK_STAR;
@@ -53,12 +58,14 @@ static char *choose_title(struct index *index, int64_t key, struct label *label,
     *is_its_own = !text_is_blank(given);
     if (*is_its_own)
         return text_line(given, LONGEST_TITLE);
-    const char *text = first_text(index, "SELECT substr(prompt, 1, 4000) FROM turn WHERE id BETWEEN ?1 AND ?2", key, &label->arena);
+    const char *text =
+        first_text(index, "SELECT substr(prompt, 1, 4000) FROM turn WHERE id BETWEEN ?1 AND ?2", key, &label->arena);
     if (!text && !text_is_blank(label->summary))
         text = label->summary;
     if (!text && (text = first_text(index, "SELECT path FROM file WHERE id BETWEEN ?1 AND ?2", key, &label->arena)))
         text = path_name(text);
-    return text_line(text ? text : text_or(session_short_id(label->id, &label->arena), label->id), PROMPT_TITLE_CHARACTERS);
+    return text_line(text ? text : text_or(session_short_id(label->id, &label->arena), label->id),
+                     PROMPT_TITLE_CHARACTERS);
 }
 
 void label_write(struct index *index, int64_t key, bool is_indexed)
@@ -68,7 +75,8 @@ void label_write(struct index *index, int64_t key, bool is_indexed)
     if (label.id) {
         bool is_its_own;
         char *title = choose_title(index, key, &label, &is_its_own);
-        index_write(index, "UPDATE session SET title = ?2, starred = ?3 WHERE key = ?1", "lti", key, title, (int)label.starred);
+        index_write(index, "UPDATE session SET title = ?2, starred = ?3 WHERE key = ?1", "lti", key, title,
+                    (int)label.starred);
         struct buf text = {0};
         buf_puts(&text, is_its_own ? title : "");
         buf_join(&text, "\n", label.marks.data);
@@ -91,23 +99,25 @@ void label_write(struct index *index, int64_t key, bool is_indexed)
 /* A subagent's id may start with its parent's, which is all that a mark tells of it. */
 static bool is_of_hidden_session(const struct index *index, const char *id)
 {
-    return map_get(&index->hidden, hash_text(id), NULL) || map_get(&index->hidden, hash_bytes(id, strcspn(id, ":"), 0), NULL);
+    return map_get(&index->hidden, hash_text(id), NULL) ||
+           map_get(&index->hidden, hash_bytes(id, strcspn(id, ":"), 0), NULL);
 }
 
 void marks_write(struct index *index, int64_t unit, const struct history *holder, bool replace)
 {
-    static const char INSERT[] =
-        "INSERT INTO mark VALUES (?1, ?2, ?3, CASE WHEN json_valid(?4) THEN ?4 END, ?5, ?6)";
+    static const char INSERT[] = "INSERT INTO mark VALUES (?1, ?2, ?3, CASE WHEN json_valid(?4) THEN ?4 END, ?5, ?6)";
     struct numbers marked = {0};
     if (replace && index_number(index, "SELECT 1 FROM mark WHERE unit = ?1", "l", unit)) {
-        struct stmt *earlier = index_select(index, "SELECT key FROM mark JOIN session ON id = session_id WHERE unit = ?1", "l", unit);
+        struct stmt *earlier =
+            index_select(index, "SELECT key FROM mark JOIN session ON id = session_id WHERE unit = ?1", "l", unit);
         while (index_next(index, earlier))
             LIST_ADD(marked, stmt_int(earlier, 0));
         index_write(index, "DELETE FROM mark WHERE unit = ?1", "l", unit);
     }
     LIST_EACH (const struct mark, mark, holder->marks)
         if (mark->kind != MARK_HIDDEN && !is_of_hidden_session(index, mark->session_id)) {
-            index_write(index, INSERT, "tittll", mark->session_id, mark->kind, mark->value, mark->detail, mark->time_ms, unit);
+            index_write(index, INSERT, "tittll", mark->session_id, mark->kind, mark->value, mark->detail, mark->time_ms,
+                        unit);
             LIST_ADD(marked, index_number(index, "SELECT key FROM session WHERE id = ?1", "t", mark->session_id));
         }
     LIST_SORT(marked, compare_numbers);

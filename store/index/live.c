@@ -11,7 +11,12 @@
 #include <unistd.h>
 
 /* An agent at work writes many times a second, so refreshes rest in between. */
-enum { SHORTEST_REST_MS = 200, LONGEST_REST_MS = 800, REST_AFTER_FAILURE_MS = 5000, PROGRESS_INTERVAL_US = 100 * 1000 };
+enum {
+    SHORTEST_REST_MS = 200,
+    LONGEST_REST_MS = 800,
+    REST_AFTER_FAILURE_MS = 5000,
+    PROGRESS_INTERVAL_US = 100 * 1000
+};
 
 struct live {
     const struct settings *settings;
@@ -85,7 +90,8 @@ static void *keep_fresh(void *context)
         int64_t started_us = time_monotonic_us();
         bool again = refresh_once(live, watch);
         int64_t rest_ms = MIN(MAX(3 * (time_monotonic_us() - started_us) / 1000, SHORTEST_REST_MS), LONGEST_REST_MS);
-        poll(&(struct pollfd){live->wake[0], POLLIN, 0}, 1, live->draft.error.kind ? REST_AFTER_FAILURE_MS : (int)rest_ms);
+        poll(&(struct pollfd){live->wake[0], POLLIN, 0}, 1,
+             live->draft.error.kind ? REST_AFTER_FAILURE_MS : (int)rest_ms);
         if (!again)
             watch_wait(watch, live->wake[0]);
         for (char requests[64]; read(live->wake[0], requests, sizeof requests) > 0;) {

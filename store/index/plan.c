@@ -34,11 +34,13 @@ static uint64_t hash_of_exclusions(const struct settings *settings)
 static void sign(struct job *job, uint64_t exclusions)
 {
     const struct source *source = job->unit->source;
-    uint64_t base = hash_mix(hash_text(source->name) + exclusions, (uint64_t)source->version * 2 + job->to_archive), rest = 0;
+    uint64_t base = hash_mix(hash_text(source->name) + exclusions, (uint64_t)source->version * 2 + job->to_archive),
+             rest = 0;
     LIST_EACH (const struct unit_file, file, job->unit->files) {
         uint64_t content = file->text ? hash_mix(file->stamp, hash_text(file->text)) : file->stamp;
         bool resumable = source->resumable_roles >> file->role & 1;
-        base = hash_mix(hash_bytes(file->path, strlen(file->path), base + (uint64_t)file->role), resumable ? 0 : content);
+        base =
+            hash_mix(hash_bytes(file->path, strlen(file->path), base + (uint64_t)file->role), resumable ? 0 : content);
         rest = hash_mix(rest, content);
         job->size += file->size;
     }
@@ -51,7 +53,8 @@ static void load_cursor(struct index *index, struct job *job, struct arena *aren
     struct stmt *row = index_select(index, "SELECT state FROM unit_detail WHERE key = ?1", "l", job->key);
     while (index_next(index, row))
         job->state = stmt_copy(row, 0, arena);
-    row = index_select(index, "SELECT hashes FROM seen WHERE id BETWEEN ?1 AND ?2", "ll", row_first(job->key), row_last(job->key));
+    row = index_select(index, "SELECT hashes FROM seen WHERE id BETWEEN ?1 AND ?2", "ll", row_first(job->key),
+                       row_last(job->key));
     while (index_next(index, row)) {
         const void *hashes = stmt_blob(row, 0);
         buf_add(&job->seen, hashes, stmt_length(row, 0));
@@ -93,7 +96,8 @@ static void match_stored(struct index *index, struct discovery *discovery, struc
     }
     LIST_EACH (const struct kept_place, place, kept) {
         discovery->source = place->source;
-        discovery_problem(discovery, place->path, "out of reach; kept %s from before (`daybook reindex --force` drops what is gone for good)",
+        discovery_problem(discovery, place->path,
+                          "out of reach; kept %s from before (`daybook reindex --force` drops what is gone for good)",
                           number_of(place->sessions, "session").text);
     }
     LIST_RELEASE(kept);
@@ -105,7 +109,8 @@ static int by_newest(const void *left, const void *right)
     return a->newest_ms != b->newest_ms ? COMPARE(b->newest_ms, a->newest_ms) : strcmp(a->id, b->id);
 }
 
-void plan_jobs(struct index *index, struct discovery *discovery, const struct map *failed, struct jobs *jobs, struct numbers *gone)
+void plan_jobs(struct index *index, struct discovery *discovery, const struct map *failed, struct jobs *jobs,
+               struct numbers *gone)
 {
     struct stored *all_stored = xcalloc(discovery->units.count, sizeof *all_stored);
     match_stored(index, discovery, all_stored, gone);
@@ -123,7 +128,8 @@ void plan_jobs(struct index *index, struct discovery *discovery, const struct ma
         sign(&job, exclusions);
         /* The archive is written without fsync, and people delete files: its size tells whether it is what we wrote. */
         bool has_archive = to_archive && stored->key && stored->archive_size != UNKNOWN;
-        bool archive_is_whole = has_archive && stored->archive_size > 0 && archive_file_size(index->settings, unit->id) == stored->archive_size;
+        bool archive_is_whole = has_archive && stored->archive_size > 0 &&
+                                archive_file_size(index->settings, unit->id) == stored->archive_size;
         if ((stored->signature == job.signature && has_archive == archive_is_whole) || map_get(failed, i, NULL))
             continue;
         if (stored->base_signature == job.base_signature && (!to_archive || archive_is_whole))

@@ -7,5 +7,6 @@
 
 /* The sessions that are new or changed, newest first. Those whose place among the units is in `failed` are
  * left out. `gone` may be NULL, and gets the keys of those that no source holds any more. */
-void plan_jobs(struct index *index, struct discovery *discovery, const struct map *failed, struct jobs *jobs, struct numbers *gone);
+void plan_jobs(struct index *index, struct discovery *discovery, const struct map *failed, struct jobs *jobs,
+               struct numbers *gone);
 void jobs_release(struct jobs *jobs);

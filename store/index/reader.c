@@ -5,7 +5,11 @@
 
 #include <time.h>
 
-enum { QUEUE_BYTES = 32 * 1024 * 1024, QUEUE_LENGTH = 1024, PATIENCE_NS = 20 * 1000 * 1000 };
+enum {
+    QUEUE_BYTES = 32 * 1024 * 1024,
+    QUEUE_LENGTH = 1024,
+    PATIENCE_NS = 20 * 1000 * 1000
+};
 
 struct reader {
     struct jobs *jobs;

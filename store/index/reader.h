@@ -5,7 +5,7 @@
 
 struct delivery {
     struct job *job;
-    struct batch batch;   /* the caller's to release */
+    struct batch batch;    /* the caller's to release */
     struct error *failure; /* in place of a batch, ending the job; the caller's to free */
 };
 

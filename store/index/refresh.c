@@ -21,8 +21,17 @@
 #include <unistd.h>
 
 /* The first commit comes soon, for a list to look at; later ones are further apart, since each costs a merge. */
-enum { FIRST_COMMIT_US = 50 * 1000, LONGEST_COMMIT_US = 1500 * 1000, UNINDEXED_BYTES = 4 * 1024 * 1024 };
-enum { MOST_WARNINGS = 5, MOST_ROUNDS = 4, LOCK_POLL_MS = 20, LOCK_POLLS_PER_REPORT = 20 };
+enum {
+    FIRST_COMMIT_US = 50 * 1000,
+    LONGEST_COMMIT_US = 1500 * 1000,
+    UNINDEXED_BYTES = 4 * 1024 * 1024
+};
+enum {
+    MOST_WARNINGS = 5,
+    MOST_ROUNDS = 4,
+    LOCK_POLL_MS = 20,
+    LOCK_POLLS_PER_REPORT = 20
+};
 
 struct refresh {
     const struct refresh_options *options;
@@ -125,7 +134,9 @@ static void follow_sources(struct refresh *refresh)
     discovery_run(discovery);
     foreign_db_close();
     survey_save_containers(index, discovery);
-    for (int round = 0; round < MOST_ROUNDS && (!round || ((index->in_transaction || index->changed) && index_number(index, ANY_UNREAD, ""))); round++) {
+    for (int round = 0; round < MOST_ROUNDS &&
+                        (!round || ((index->in_transaction || index->changed) && index_number(index, ANY_UNREAD, "")));
+         round++) {
         struct jobs jobs = {0};
         struct numbers gone = {0};
         plan_jobs(index, discovery, &refresh->failed, &jobs, round ? NULL : &gone);
@@ -138,8 +149,10 @@ static void follow_sources(struct refresh *refresh)
         jobs_release(&jobs);
         LIST_RELEASE(gone);
     }
-    if (survey_save_findings(index, discovery))
-        LIST_EACH (const struct discovery_problem, problem, discovery->problems)
+    /* Each is said once, but for a place out of reach, which makes every answer stale. */
+    bool are_news = survey_save_findings(index, discovery);
+    LIST_EACH (const struct discovery_problem, problem, discovery->problems)
+        if (are_news || discovery_unreachable_above(discovery, problem->path))
             warn(refresh->result, problem->path, 0, problem->cause);
     documents_compact_words(index, false);
 }
@@ -147,20 +160,22 @@ static void follow_sources(struct refresh *refresh)
 /* All but what git said of folders, which may be gone. */
 static void forget_everything(struct index *index)
 {
-    index_script(index, "INSERT INTO search_index (search_index) VALUES ('delete-all');"
-                        "INSERT INTO word_index (word_index) VALUES ('delete-all');"
-                        "DELETE FROM unit; DELETE FROM unit_detail; DELETE FROM seen; DELETE FROM claim;"
-                        "DELETE FROM claim_list; DELETE FROM contender; DELETE FROM container; DELETE FROM container_entry;"
-                        "DELETE FROM root; DELETE FROM problem; DELETE FROM unknown_name; DELETE FROM session;"
-                        "DELETE FROM label; DELETE FROM turn; DELETE FROM call; DELETE FROM thought; DELETE FROM file;"
-                        "DELETE FROM touch; DELETE FROM ref; DELETE FROM checkpoint; DELETE FROM spend; DELETE FROM mark;"
-                        "UPDATE meta SET value = 0 WHERE name IN ('dead_words', 'journal', 'survey', 'unsettled')");
+    index_script(index,
+                 "INSERT INTO search_index (search_index) VALUES ('delete-all');"
+                 "INSERT INTO word_index (word_index) VALUES ('delete-all');"
+                 "DELETE FROM unit; DELETE FROM unit_detail; DELETE FROM seen; DELETE FROM claim;"
+                 "DELETE FROM claim_list; DELETE FROM contender; DELETE FROM container; DELETE FROM container_entry;"
+                 "DELETE FROM root; DELETE FROM problem; DELETE FROM unknown_name; DELETE FROM session;"
+                 "DELETE FROM label; DELETE FROM turn; DELETE FROM call; DELETE FROM thought; DELETE FROM file;"
+                 "DELETE FROM touch; DELETE FROM ref; DELETE FROM checkpoint; DELETE FROM spend; DELETE FROM mark;"
+                 "UPDATE meta SET value = 0 WHERE name IN ('dead_words', 'journal', 'survey', 'unsettled')");
 }
 
 static struct index_counts count_rows(struct index *index)
 {
-    return (struct index_counts){index_number(index, "SELECT count(*) FROM session", ""), index_number(index, "SELECT count(*) FROM turn", ""),
-                                 index_number(index, "SELECT count(*) FROM file", ""), index_number(index, "SELECT count(*) FROM ref", "")};
+    return (struct index_counts){
+        index_number(index, "SELECT count(*) FROM session", ""), index_number(index, "SELECT count(*) FROM turn", ""),
+        index_number(index, "SELECT count(*) FROM file", ""), index_number(index, "SELECT count(*) FROM ref", "")};
 }
 
 static void summarize(struct refresh *refresh)
@@ -176,8 +191,8 @@ static void summarize(struct refresh *refresh)
         LIST_ADD(result->folders, arena_strdup(&result->arena, *place));
 }
 
-static bool refresh_locked(const struct settings *settings, const struct refresh_options *options, struct refresh_result *result,
-                           bool *changed, struct error *err)
+static bool refresh_locked(const struct settings *settings, const struct refresh_options *options,
+                           struct refresh_result *result, bool *changed, struct error *err)
 {
     struct refresh refresh = {options, result, .index = {settings, options->cancel}, .discovery = {settings}};
     struct index *index = &refresh.index;
@@ -212,7 +227,8 @@ static int take_lock(const char *path, const struct refresh_options *options, st
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         error_set(err, ERROR_FAILED, "cannot write %s: %s (XDG_CACHE_HOME moves the index)", path, strerror(errno));
-    for (int polls = 1; fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && (errno == EWOULDBLOCK || errno == EINTR); polls++) {
+    for (int polls = 1; fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && (errno == EWOULDBLOCK || errno == EINTR);
+         polls++) {
         if (options->cancel && atomic_load(options->cancel)) {
             close(fd);
             error_set(err, ERROR_CANCELLED, "cancelled");
@@ -225,7 +241,8 @@ static int take_lock(const char *path, const struct refresh_options *options, st
     return fd;
 }
 
-bool index_refresh(const struct settings *settings, const struct refresh_options *options, struct refresh_result *result, struct error *err)
+bool index_refresh(const struct settings *settings, const struct refresh_options *options,
+                   struct refresh_result *result, struct error *err)
 {
     struct refresh_result unwanted;
     result = result ? result : &unwanted;

@@ -4,7 +4,9 @@
 #include "store/index/labels.h"
 
 /* A session that grew this often has its words gathered into few rows again. */
-enum { MOST_WORD_ROWS = 2000 };
+enum {
+    MOST_WORD_ROWS = 2000
+};
 
 struct writing {
     struct index *index;
@@ -37,15 +39,16 @@ static void write_turns(const struct writing *writing)
     LIST_EACH (const struct turn, turn, writing->batch->turns) {
         int64_t id = row_id(writing->key, ROW_TURN, turn->index);
         if (turn->prompt) {
-            index_write(writing->index, "INSERT OR REPLACE INTO turn VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", "lllittt", id,
-                        turn->time_ms, turn->end_ms, turn->outcome, turn->error, turn->prompt, turn->reply);
+            index_write(writing->index, "INSERT OR REPLACE INTO turn VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", "lllittt",
+                        id, turn->time_ms, turn->end_ms, turn->outcome, turn->error, turn->prompt, turn->reply);
         } else {
             if (turn->reply)
                 before_change(writing, id);
-            index_write(writing->index,
-                        "UPDATE turn SET end_ms = ?2, outcome = ?3, error = ?4, reply = coalesce(reply || ?5, reply, ?5)"
-                        " WHERE id = ?1",
-                        "llitt", id, turn->end_ms, turn->outcome, turn->error, turn->reply);
+            index_write(
+                writing->index,
+                "UPDATE turn SET end_ms = ?2, outcome = ?3, error = ?4, reply = coalesce(reply || ?5, reply, ?5)"
+                " WHERE id = ?1",
+                "llitt", id, turn->end_ms, turn->outcome, turn->error, turn->reply);
         }
         if (turn->prompt || turn->reply)
             after_change(writing, id);
@@ -78,8 +81,8 @@ static int64_t file_of(const struct writing *writing, struct map *files, int *ne
 {
     int64_t *id = map_at(files, hash_text(touch->path), 0);
     if (*id) {
-        index_write(writing->index, "UPDATE file SET reads = reads + ?2, edits = edits + 1 - ?2 WHERE id = ?1", "li", *id,
-                    touch->kind == TOUCH_READ);
+        index_write(writing->index, "UPDATE file SET reads = reads + ?2, edits = edits + 1 - ?2 WHERE id = ?1", "li",
+                    *id, touch->kind == TOUCH_READ);
         return *id;
     }
     *id = row_id(writing->key, ROW_FILE, (*next_file)++);
@@ -113,11 +116,13 @@ static void write_touches(const struct writing *writing)
 /* The row of an earlier batch that the ref repeats, or 0. */
 static int64_t same_ref(const struct writing *writing, const struct ref *ref)
 {
-    struct stmt *known = index_select(writing->index, "SELECT id, value, url FROM ref WHERE id BETWEEN ?1 AND ?2 AND type = ?3",
-                                      "lli", row_first(writing->key), row_last(writing->key), ref->type);
+    struct stmt *known =
+        index_select(writing->index, "SELECT id, value, url FROM ref WHERE id BETWEEN ?1 AND ?2 AND type = ?3", "lli",
+                     row_first(writing->key), row_last(writing->key), ref->type);
     int64_t id = 0;
     while (!id && index_next(writing->index, known))
-        if (ref_is_same(&(struct ref){.type = ref->type, .value = stmt_text(known, 1), .url = stmt_text(known, 2)}, ref))
+        if (ref_is_same(&(struct ref){.type = ref->type, .value = stmt_text(known, 1), .url = stmt_text(known, 2)},
+                        ref))
             id = stmt_int(known, 0);
     stmt_reset(known);
     return id;
@@ -130,8 +135,8 @@ static void write_refs(const struct writing *writing)
         int64_t id = earlier ? same_ref(writing, ref) : 0;
         if (id) {
             before_change(writing, id);
-            index_write(writing->index, "UPDATE ref SET made = made OR ?2, url = coalesce(url, ?3) WHERE id = ?1", "lit",
-                        id, (int)ref->made, ref->url);
+            index_write(writing->index, "UPDATE ref SET made = made OR ?2, url = coalesce(url, ?3) WHERE id = ?1",
+                        "lit", id, (int)ref->made, ref->url);
         } else {
             id = row_id(writing->key, ROW_REF, next++);
             index_write(writing->index, "INSERT INTO ref VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", "littnli", id, ref->type,
@@ -196,7 +201,8 @@ static void write_session(const struct writing *writing)
 {
     static const char UPDATE[] =
         "UPDATE session SET updated_ms = ?2, created_ms = ?3, turn_count = ?4, unlisted = ?5, archived = ?6,"
-        " parent_id = ?7, repository = ?8, branch = ?9, source = ?10, agent_name = ?11, device = ?12, forked_from = ?13,"
+        " parent_id = ?7, repository = ?8, branch = ?9, source = ?10, agent_name = ?11, device = ?12, forked_from = "
+        "?13,"
         " cwd = ?14, git_root = ?15, host_type = ?16, provider = ?17, agent_description = ?18, name = ?19,"
         " generated_title = ?20, summary = ?21"
         " WHERE key = ?1";
@@ -222,7 +228,8 @@ void rows_write(struct index *index, int64_t key, const struct history *batch, b
     struct writing writing = {index, key, batch, is_new};
     if (is_new) {
         index_write(index, INSERT, "llt", key, documents_new_words_key(index), batch->session.id);
-    } else if (batch->rewound || index_number(index, "SELECT word_rows FROM session WHERE key = ?1", "l", key) > MOST_WORD_ROWS) {
+    } else if (batch->rewound ||
+               index_number(index, "SELECT word_rows FROM session WHERE key = ?1", "l", key) > MOST_WORD_ROWS) {
         writing.all_documents = true;
         forget_documents(index, key);
         index_write(index, "UPDATE session SET words_key = ?2, word_rows = 0, word_bytes = 0 WHERE key = ?1", "ll", key,
@@ -245,10 +252,10 @@ void rows_write(struct index *index, int64_t key, const struct history *batch, b
 void rows_delete(struct index *index, int64_t key)
 {
     static const char *const DELETES[] = {
-        "DELETE FROM label WHERE id BETWEEN ?1 AND ?2",      "DELETE FROM turn WHERE id BETWEEN ?1 AND ?2",
-        "DELETE FROM call WHERE id BETWEEN ?1 AND ?2",       "DELETE FROM thought WHERE id BETWEEN ?1 AND ?2",
-        "DELETE FROM file WHERE id BETWEEN ?1 AND ?2",       "DELETE FROM touch WHERE id BETWEEN ?1 AND ?2",
-        "DELETE FROM ref WHERE id BETWEEN ?1 AND ?2",        "DELETE FROM checkpoint WHERE id BETWEEN ?1 AND ?2",
+        "DELETE FROM label WHERE id BETWEEN ?1 AND ?2", "DELETE FROM turn WHERE id BETWEEN ?1 AND ?2",
+        "DELETE FROM call WHERE id BETWEEN ?1 AND ?2",  "DELETE FROM thought WHERE id BETWEEN ?1 AND ?2",
+        "DELETE FROM file WHERE id BETWEEN ?1 AND ?2",  "DELETE FROM touch WHERE id BETWEEN ?1 AND ?2",
+        "DELETE FROM ref WHERE id BETWEEN ?1 AND ?2",   "DELETE FROM checkpoint WHERE id BETWEEN ?1 AND ?2",
         "DELETE FROM spend WHERE id BETWEEN ?1 AND ?2",
     };
     if (!index_number(index, "SELECT 1 FROM session WHERE key = ?1", "l", key))

@@ -6,7 +6,8 @@
 
 void survey_recall(struct index *index, struct discovery *discovery)
 {
-    static const char ENTRIES[] = "SELECT entry_key, stamp, time_ms, text FROM container_entry WHERE id BETWEEN ?1 AND ?2";
+    static const char ENTRIES[] =
+        "SELECT entry_key, stamp, time_ms, text FROM container_entry WHERE id BETWEEN ?1 AND ?2";
     struct arena *arena = &discovery->arena;
     for (struct stmt *roots = index_select(index, "SELECT path, identity FROM root", ""); index_next(index, roots);)
         map_put(&discovery->earlier_roots, hash_text(stmt_text(roots, 0)), stmt_int(roots, 1));
@@ -18,7 +19,8 @@ void survey_recall(struct index *index, struct discovery *discovery)
         container->stamp = (uint64_t)stmt_int(row, 3);
         container->warning = stmt_copy(row, 4, arena);
         LIST_ADD(discovery->containers, container);
-        struct stmt *entries = index_select(index, ENTRIES, "ll", row_first(stmt_int(row, 0)), row_last(stmt_int(row, 0)));
+        struct stmt *entries =
+            index_select(index, ENTRIES, "ll", row_first(stmt_int(row, 0)), row_last(stmt_int(row, 0)));
         while (index_next(index, entries))
             LIST_ADD(container->entries, (struct entry){stmt_copy(entries, 0, arena), (uint64_t)stmt_int(entries, 1),
                                                         stmt_int(entries, 2), stmt_copy(entries, 3, arena)});
@@ -39,7 +41,8 @@ static void save_container(struct index *index, const struct container *containe
     static const char SAVE_ENTRY[] =
         "INSERT INTO container_entry VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE"
         " SET entry_key = ?2, stamp = ?3, time_ms = ?4, text = ?5";
-    int64_t key = index_number(index, "SELECT key FROM container WHERE path = ?1 AND kind = ?2", "tt", container->path, container->kind);
+    int64_t key = index_number(index, "SELECT key FROM container WHERE path = ?1 AND kind = ?2", "tt", container->path,
+                               container->kind);
     key = key ? key : index_number(index, "SELECT max(key) FROM container", "") + 1;
     int64_t id = row_first(key);
     bool of_requests = text_equal(container->kind, "requests");
@@ -51,8 +54,8 @@ static void save_container(struct index *index, const struct container *containe
     }
     index_write(index, "DELETE FROM container_entry WHERE id BETWEEN ?1 AND ?2", "ll", id, row_last(key));
     if (container->used)
-        index_write(index, "INSERT OR REPLACE INTO container VALUES (?1, ?2, ?3, ?4, ?5)", "lttlt", key, container->path,
-                    container->kind, (int64_t)container->stamp, container->warning);
+        index_write(index, "INSERT OR REPLACE INTO container VALUES (?1, ?2, ?3, ?4, ?5)", "lttlt", key,
+                    container->path, container->kind, (int64_t)container->stamp, container->warning);
     else
         index_write(index, "DELETE FROM container WHERE key = ?1", "l", key);
 }
@@ -60,7 +63,8 @@ static void save_container(struct index *index, const struct container *containe
 void survey_save_containers(struct index *index, const struct discovery *discovery)
 {
     LIST_EACH (struct container *const, container, discovery->containers)
-        if ((*container)->changed || (!(*container)->used && !discovery_unreachable_above(discovery, (*container)->path)))
+        if ((*container)->changed ||
+            (!(*container)->used && !discovery_unreachable_above(discovery, (*container)->path)))
             save_container(index, *container);
 }
 
@@ -76,8 +80,10 @@ bool survey_save_findings(struct index *index, const struct discovery *discovery
     index_set_meta(index, "survey", (int64_t)hash);
     index_script(index, "DELETE FROM root; DELETE FROM problem WHERE unit = 0");
     LIST_EACH (const struct root, root, discovery->roots)
-        index_write(index, "INSERT INTO root VALUES (?1, ?2, ?3, ?4)", "tttl", root->source, root->path, root->state, (int64_t)root->identity);
+        index_write(index, "INSERT INTO root VALUES (?1, ?2, ?3, ?4)", "tttl", root->source, root->path, root->state,
+                    (int64_t)root->identity);
     LIST_EACH (const struct discovery_problem, problem, discovery->problems)
-        index_write(index, "INSERT OR IGNORE INTO problem VALUES (0, ?1, ?2, 0, ?3, 1, 0)", "ttt", problem->source, problem->path, problem->cause);
+        index_write(index, "INSERT OR IGNORE INTO problem VALUES (0, ?1, ?2, 0, ?3, 1, 0)", "ttt", problem->source,
+                    problem->path, problem->cause);
     return true;
 }

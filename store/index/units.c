@@ -49,7 +49,8 @@ static enum withheld reason_to_withhold(const struct index *index, const struct 
     const struct session *session = &batch->history.session;
     if (index_is_hidden(index, session->id, session->parent_id))
         return WITHHELD_HIDDEN;
-    return config_matches(index->settings, "history", "exclude", session->repository, session->cwd) ? WITHHELD_EXCLUDED : WITHHELD_NOT;
+    return config_matches(index->settings, "history", "exclude", session->repository, session->cwd) ? WITHHELD_EXCLUDED
+                                                                                                    : WITHHELD_NOT;
 }
 
 static void write_findings(struct index *index, const struct job *job, const struct batch *batch)
@@ -70,13 +71,15 @@ static void write_findings(struct index *index, const struct job *job, const str
 static void write_cursor(struct index *index, const struct job *job, const struct batch *batch)
 {
     if (batch->seen.count && (batch->state || !batch->last)) {
-        int64_t last = index_number(index, "SELECT max(id) FROM seen WHERE id BETWEEN ?1 AND ?2", "ll", row_first(job->key), row_last(job->key));
+        int64_t last = index_number(index, "SELECT max(id) FROM seen WHERE id BETWEEN ?1 AND ?2", "ll",
+                                    row_first(job->key), row_last(job->key));
         index_write_blob(index, "INSERT INTO seen VALUES (?1, ?2)", last ? last + 1 : row_first(job->key),
                          batch->seen.items, batch->seen.count * sizeof *batch->seen.items);
     }
     struct buf files = {0};
     unit_to_json(job->unit, &files);
-    index_write(index, "INSERT OR REPLACE INTO unit_detail VALUES (?1, ?2, ?3)", "ltt", job->key, files.data, batch->state);
+    index_write(index, "INSERT OR REPLACE INTO unit_detail VALUES (?1, ?2, ?3)", "ltt", job->key, files.data,
+                batch->state);
     buf_release(&files);
 }
 
@@ -91,7 +94,8 @@ static int64_t write_archive(struct index *index, struct job *job, struct batch 
     struct archive_write write = {history, &job->lost, job->from_start, first, batch->last};
     if (!job->archive_failed && !archive_add(index->settings, &write, &cause)) {
         job->archive_failed = true;
-        LIST_ADD(batch->problems, (struct problem){index->settings->archive_folder, arena_strdup(&history->arena, cause.message), 0, 1, false});
+        LIST_ADD(batch->problems, (struct problem){index->settings->archive_folder,
+                                                   arena_strdup(&history->arena, cause.message), 0, 1, false});
     }
     return job->archive_failed || !batch->last ? 0 : archive_file_size(index->settings, job->unit->id);
 }
@@ -126,7 +130,8 @@ void unit_write_batch(struct index *index, struct job *job, struct batch *batch)
         write_cursor(index, job, batch);
     }
     bool finished = batch->last && !batch->try_again;
-    index_write(index, UPDATE, "lllniitt", job->key, finished ? job->signature : 0, finished ? job->base_signature : 0,
-                archive_size, batch->marks_only ? WITHHELD_MARKS_ONLY : job->withheld, (int)job->unit->source->holds_copies,
+    index_write(index, UPDATE, "lllniitt", job->key, finished ? job->signature : 0,
+                batch->last ? job->base_signature : 0, archive_size,
+                batch->marks_only ? WITHHELD_MARKS_ONLY : job->withheld, (int)job->unit->source->holds_copies,
                 session->parent_id, copied_from);
 }

@@ -3,7 +3,9 @@
 
 #include "store/util/memory.h"
 
-enum { WATCH_POLL_MS = 1000 };
+enum {
+    WATCH_POLL_MS = 1000
+};
 
 struct watch;
 

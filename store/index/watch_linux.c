@@ -13,9 +13,13 @@
 #include <unistd.h>
 
 /* Watches are a quota that the user's editor needs too. Past ours, we poll. */
-enum { MOST_WATCHES = 16384 };
+enum {
+    MOST_WATCHES = 16384
+};
 /* Network file systems send no events, and neither does mounting one. */
-enum { SAFETY_POLL_MS = 60 * 1000 };
+enum {
+    SAFETY_POLL_MS = 60 * 1000
+};
 
 #define CHANGES (IN_MODIFY | IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO | IN_DELETE_SELF | IN_MOVE_SELF)
 #define ARRIVALS (IN_CREATE | IN_MOVED_TO | IN_DELETE_SELF | IN_MOVE_SELF)
@@ -23,8 +27,8 @@ enum { SAFETY_POLL_MS = 60 * 1000 };
 struct watch {
     int fd;
     bool incomplete;
-    struct map paths;    /* that have a watch of their own */
-    struct map in_full;  /* watch descriptor to 1, or to 0 where only the names in `awaited` matter */
+    struct map paths;   /* that have a watch of their own */
+    struct map in_full; /* watch descriptor to 1, or to 0 where only the names in `awaited` matter */
     struct map awaited;
 };
 
@@ -86,7 +90,8 @@ static bool any_event_matters(struct watch *watch)
 void watch_wait(struct watch *watch, int wake_fd)
 {
     struct pollfd sources[] = {{wake_fd, POLLIN, 0}, {watch->fd, POLLIN, 0}};
-    while (poll(sources, 2, watch->incomplete ? WATCH_POLL_MS : SAFETY_POLL_MS) > 0 && !sources[0].revents && !any_event_matters(watch)) {
+    while (poll(sources, 2, watch->incomplete ? WATCH_POLL_MS : SAFETY_POLL_MS) > 0 && !sources[0].revents &&
+           !any_event_matters(watch)) {
     }
 }
 

@@ -78,8 +78,9 @@ bool journal_add_mark(struct journal *journal, const struct mark *mark, struct e
 bool journal_remove_mark(struct journal *journal, const char *session_id, enum mark_kind kind, const char *value,
                          int *removed, struct error *err)
 {
-    bool ok = write_row(journal, err, "DELETE FROM mark WHERE session_id = ?1 AND kind = ?2 AND coalesce(value = ?3, 1)",
-                        "ttt", session_id, MARK_KIND_NAMES[kind], value);
+    bool ok =
+        write_row(journal, err, "DELETE FROM mark WHERE session_id = ?1 AND kind = ?2 AND coalesce(value = ?3, 1)",
+                  "ttt", session_id, MARK_KIND_NAMES[kind], value);
     if (removed)
         *removed = ok ? sqlite3_changes(journal->db) : 0;
     return ok;
@@ -92,7 +93,8 @@ bool journal_read_marks(const struct settings *settings, struct history *out, st
     sqlite3 *db = journal_file_open(settings, err);
     if (!db)
         return false;
-    struct stmt marks = stmt_prepare(db, "SELECT session_id, kind, value, detail, time_ms FROM mark ORDER BY time_ms, rowid");
+    struct stmt marks =
+        stmt_prepare(db, "SELECT session_id, kind, value, detail, time_ms FROM mark ORDER BY time_ms, rowid");
     while (stmt_next(&marks)) {
         struct mark mark = {stmt_copy(&marks, 0, &out->arena), name_index(MARK_KIND_NAMES, stmt_text(&marks, 1)),
                             stmt_copy(&marks, 2, &out->arena), stmt_copy(&marks, 3, &out->arena), stmt_int(&marks, 4)};
@@ -107,7 +109,8 @@ bool journal_read_marks(const struct settings *settings, struct history *out, st
 
 bool journal_log(struct journal *journal, const char *session_id, const char *entry_json, struct error *err)
 {
-    return write_row(journal, err, "INSERT INTO log_entry (session_id, entry) VALUES (?1, ?2)", "tt", session_id, entry_json);
+    return write_row(journal, err, "INSERT INTO log_entry (session_id, entry) VALUES (?1, ?2)", "tt", session_id,
+                     entry_json);
 }
 
 bool journal_has_log(struct journal *journal, const char *session_id, bool *found, struct error *err)

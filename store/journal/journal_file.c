@@ -17,7 +17,8 @@ static bool read_version(sqlite3 *db, const char *path, int64_t *version, struct
         return false;
     return (*version >= 0 && *version <= (int64_t)COUNT_OF(MIGRATIONS)) ||
            error_set(err, ERROR_FAILED,
-                     "%s was written by a newer daybook (format %" PRId64 "; this one knows %zu). It was left as it is: "
+                     "%s was written by a newer daybook (format %" PRId64
+                     "; this one knows %zu). It was left as it is: "
                      "upgrade daybook",
                      path, *version, COUNT_OF(MIGRATIONS));
 }
@@ -65,7 +66,8 @@ void journal_file_close(sqlite3 *db, const struct settings *settings, struct err
         aside = xformat("%s.corrupt-%s-%d", settings->journal_path, time_local(time_now(), "%Y%m%d").text, attempt);
     }
     if (rename(settings->journal_path, aside) == 0)
-        error_set(err, ERROR_FAILED, "%s. It is kept as %s, and the next write starts a new journal", err->message, aside);
+        error_set(err, ERROR_FAILED, "%s. It is kept as %s, and the next write starts a new journal", err->message,
+                  aside);
     err->kind = ERROR_FAILED;
     free(aside);
 }

@@ -62,7 +62,8 @@ static void take_row(struct loader *loader, const struct stmt *row)
 
 static int by_newest(const void *left, const void *right)
 {
-    const struct session_row *a = &(*(struct loaded *const *)left)->entry.row, *b = &(*(struct loaded *const *)right)->entry.row;
+    const struct session_row *a = &(*(struct loaded *const *)left)->entry.row,
+                             *b = &(*(struct loaded *const *)right)->entry.row;
     return a->updated_ms != b->updated_ms ? COMPARE(b->updated_ms, a->updated_ms) : strcmp(a->id, b->id);
 }
 
@@ -109,8 +110,8 @@ static void arrange(struct loader *loader)
 struct catalog *catalog_load(struct query *query, const char *keys, struct error *err)
 {
     static const char FAMILIES[] =
-        "WITH top AS MATERIALIZED (SELECT coalesce(parent_id, s.id) FROM json_each(:keys) k JOIN session s ON s.key = k.value) " CATALOG_COLUMNS
-        " WHERE id IN top OR parent_id IN top";
+        "WITH top AS MATERIALIZED (SELECT coalesce(parent_id, s.id) FROM json_each(:keys) k JOIN session s ON s.key = "
+        "k.value) " CATALOG_COLUMNS " WHERE id IN top OR parent_id IN top";
     struct loader loader = {.catalog = xcalloc(1, sizeof *loader.catalog)};
     atomic_init(&loader.catalog->holders, 1);
     struct stmt rows = query_prepare(query, keys ? FAMILIES : CATALOG_COLUMNS);

@@ -19,7 +19,8 @@ static bool agent_matches(const char *wanted, const struct session *session)
 {
     if (source_named(wanted))
         return text_equal(session->source, wanted);
-    return strncasecmp(text_or(session->source, ""), wanted, strlen(wanted)) == 0 || text_contains_folded(session->agent_name, wanted);
+    return strncasecmp(text_or(session->source, ""), wanted, strlen(wanted)) == 0 ||
+           text_contains_folded(session->agent_name, wanted);
 }
 
 bool filter_accepts(const struct filter *filter, const struct session *session)
@@ -33,14 +34,22 @@ bool filter_accepts(const struct filter *filter, const struct session *session)
            (!filter->device || text_contains_folded(text_or(session->device, "local"), filter->device));
 }
 
+bool filter_narrows(const struct filter *filter)
+{
+    return filter->repository || filter->branch || filter->agent || filter->device || filter->since_ms ||
+           filter->until_ms;
+}
+
 bool filter_covers(const struct filter *filter, int64_t time_ms)
 {
-    return (!filter->since_ms || time_ms >= filter->since_ms) && (!filter->until_ms || (time_ms && time_ms < filter->until_ms));
+    return (!filter->since_ms || time_ms >= filter->since_ms) &&
+           (!filter->until_ms || (time_ms && time_ms < filter->until_ms));
 }
 
 static struct agent agent_from(const struct source *source)
 {
-    return (struct agent){source->name, text_or(source->badge, source->name), text_or(source->agent_name, source->name)};
+    return (struct agent){source->name, text_or(source->badge, source->name),
+                          text_or(source->agent_name, source->name)};
 }
 
 bool agent_at(size_t index, struct agent *out)

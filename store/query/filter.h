@@ -17,6 +17,7 @@ struct filter {
 
 /* By all but `all`. A session is active from its first record to its last. */
 bool filter_accepts(const struct filter *filter, const struct session *session);
+bool filter_narrows(const struct filter *filter);
 /* For single records. One of unknown time is only within no bounds. */
 bool filter_covers(const struct filter *filter, int64_t time_ms);
 

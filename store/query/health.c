@@ -3,7 +3,8 @@
 bool query_health(struct query *query, struct health *out, struct error *err)
 {
     static const char COUNTS[] =
-        "SELECT source, sum(parent_id IS NULL AND turn_count > 0 AND NOT unlisted), sum(parent_id IS NOT NULL OR unlisted),"
+        "SELECT source, sum(parent_id IS NULL AND turn_count > 0 AND NOT unlisted), sum(parent_id IS NOT NULL OR "
+        "unlisted),"
         " sum(parent_id IS NULL AND turn_count = 0 AND NOT unlisted), sum(archived AND parent_id IS NULL)"
         " FROM session GROUP BY source";
     static const char PROBLEMS[] =
@@ -18,17 +19,20 @@ bool query_health(struct query *query, struct health *out, struct error *err)
     struct stmt counts = query_prepare(query, COUNTS), problems = query_prepare(query, PROBLEMS);
     struct stmt unknown = query_prepare(query, UNKNOWN_NAMES);
     while (stmt_next(&roots))
-        LIST_ADD(out->roots, (struct health_root){stmt_copy(&roots, 0, arena), stmt_copy(&roots, 1, arena), stmt_copy(&roots, 2, arena)});
+        LIST_ADD(out->roots, (struct health_root){stmt_copy(&roots, 0, arena), stmt_copy(&roots, 1, arena),
+                                                  stmt_copy(&roots, 2, arena)});
     while (stmt_next(&counts))
-        LIST_ADD(out->counts, (struct health_count){stmt_copy(&counts, 0, arena), stmt_int(&counts, 1), stmt_int(&counts, 2),
-                                                    stmt_int(&counts, 3), stmt_int(&counts, 4)});
+        LIST_ADD(out->counts, (struct health_count){stmt_copy(&counts, 0, arena), stmt_int(&counts, 1),
+                                                    stmt_int(&counts, 2), stmt_int(&counts, 3), stmt_int(&counts, 4)});
     while (stmt_next(&problems))
         LIST_ADD(out->problems, (struct health_problem){stmt_copy(&problems, 0, arena), stmt_copy(&problems, 1, arena),
-                                                        stmt_copy(&problems, 2, arena), stmt_int(&problems, 3), stmt_int(&problems, 4)});
+                                                        stmt_copy(&problems, 2, arena), stmt_int(&problems, 3),
+                                                        stmt_int(&problems, 4)});
     while (stmt_next(&unknown))
         LIST_ADD(out->unknown, (struct health_unknown){stmt_copy(&unknown, 0, arena), stmt_copy(&unknown, 1, arena),
                                                        stmt_copy(&unknown, 2, arena), stmt_int(&unknown, 3)});
-    struct stmt withheld = query_prepare(query, "SELECT count(*) FROM unit WHERE withheld IN (1, 2) AND parent_id IS NULL");
+    struct stmt withheld =
+        query_prepare(query, "SELECT count(*) FROM unit WHERE withheld IN (1, 2) AND parent_id IS NULL");
     out->withheld = stmt_next(&withheld) ? stmt_int(&withheld, 0) : 0;
     struct stmt *all[] = {&roots, &counts, &problems, &unknown, &withheld};
     bool ok = true;

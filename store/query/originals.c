@@ -17,15 +17,17 @@ struct origin {
 
 static bool find_origin(struct query *query, const struct session *session, struct origin *out, struct error *err)
 {
-    struct stmt row = query_prepare(query, "SELECT files, lost FROM unit JOIN unit_detail USING (key)"
-                                           " LEFT JOIN contender ON contender.unit = key WHERE id = :id");
+    struct stmt row = query_prepare(query,
+                                    "SELECT files, lost FROM unit JOIN unit_detail USING (key)"
+                                    " LEFT JOIN contender ON contender.unit = key WHERE id = :id");
     stmt_bind_text(&row, ":id", session->id);
     bool found = stmt_next(&row) && unit_from_json(&out->unit, session->id, stmt_text(&row, 0), &out->arena);
     if (found) {
         const void *lost = stmt_blob(&row, 1);
         map_add_all(&out->lost, lost, stmt_length(&row, 1));
     }
-    return stmt_finish(&row, err) && (found || error_set(err, ERROR_MISSING, "session %s is no longer in the index", session->id));
+    return stmt_finish(&row, err) &&
+           (found || error_set(err, ERROR_MISSING, "session %s is no longer in the index", session->id));
 }
 
 static void origin_release(struct origin *origin)
@@ -44,7 +46,8 @@ static void keep_history(void *context, struct batch *batch)
     batch_release(batch);
 }
 
-static bool read_origin(struct query *query, const struct origin *origin, struct read_request request, struct history *out, struct error *err)
+static bool read_origin(struct query *query, const struct origin *origin, struct read_request request,
+                        struct history *out, struct error *err)
 {
     request.unit = &origin->unit;
     request.foreign = &origin->lost;
@@ -59,12 +62,14 @@ static bool read_origin(struct query *query, const struct origin *origin, struct
     return ok || error_set(err, failure.kind == ERROR_CORRUPT ? ERROR_FAILED : failure.kind, "%s", failure.message);
 }
 
-bool query_original_history(struct query *query, const char *id, enum detail detail, struct history *out, struct error *err)
+bool query_original_history(struct query *query, const char *id, enum detail detail, struct history *out,
+                            struct error *err)
 {
     *out = (struct history){0};
     struct history indexed;
     struct origin origin = {0};
-    bool ok = query_history(query, id, PART_MARKS, &indexed, err) && find_origin(query, &indexed.session, &origin, err) &&
+    bool ok = query_history(query, id, PART_MARKS, &indexed, err) &&
+              find_origin(query, &indexed.session, &origin, err) &&
               read_origin(query, &origin, (struct read_request){.detail = detail}, out, err);
     if (ok) {
         out->session = indexed.session;
@@ -92,7 +97,8 @@ static bool single_out(struct history *history, const struct call *wanted, bool 
     struct call *found = NULL;
     LIST_EACH (struct call, call, history->calls)
         if (!found && text_equal(call->id, wanted->id) && text_equal(call->name, wanted->name) &&
-            (by_offset ? call->offset == wanted->offset && call->status == wanted->status : call->number == wanted->number))
+            (by_offset ? call->offset == wanted->offset && call->status == wanted->status
+                       : call->number == wanted->number))
             found = call;
     if (!found)
         return false;
@@ -112,7 +118,8 @@ static bool single_out(struct history *history, const struct call *wanted, bool 
     return true;
 }
 
-bool query_original_call(struct query *query, const struct session *session, const struct call *call, struct history *out, struct error *err)
+bool query_original_call(struct query *query, const struct session *session, const struct call *call,
+                         struct history *out, struct error *err)
 {
     *out = (struct history){0};
     struct origin origin = {0};
@@ -122,13 +129,15 @@ bool query_original_call(struct query *query, const struct session *session, con
     part.cwd = session->cwd;
     bool ok = find_origin(query, session, &origin, err);
     bool found = ok && call->offset >= 0 && read_origin(query, &origin, part, out, NULL) && single_out(out, call, true);
-    ok = ok && (found || (read_origin(query, &origin, whole, out, err) &&
-                          (single_out(out, call, false) || error_set(err, ERROR_MISSING, "the log no longer holds this call"))));
+    ok = ok && (found ||
+                (read_origin(query, &origin, whole, out, err) &&
+                 (single_out(out, call, false) || error_set(err, ERROR_MISSING, "the log no longer holds this call"))));
     origin_release(&origin);
     return ok;
 }
 
-bool query_source_paths(struct query *query, const struct session *session, struct arena *arena, struct strings *out, struct error *err)
+bool query_source_paths(struct query *query, const struct session *session, struct arena *arena, struct strings *out,
+                        struct error *err)
 {
     struct origin origin = {0};
     bool ok = find_origin(query, session, &origin, err);
@@ -144,12 +153,14 @@ static bool can_resume(const struct session *session, const struct source *sourc
     if (session->device)
         return error_set(err, ERROR_FAILED, "this session is from %s; resume it there", session->device);
     if (session->archived)
-        return error_set(err, ERROR_FAILED, "this session's log is gone, and its client cannot resume from our archive");
-    return (source && source->resume) ||
-           error_set(err, ERROR_FAILED, "a session that %s recorded cannot be resumed", text_or(session->source, "an unknown client"));
+        return error_set(err, ERROR_FAILED,
+                         "this session's log is gone, and its client cannot resume from our archive");
+    return (source && source->resume) || error_set(err, ERROR_FAILED, "a session that %s recorded cannot be resumed",
+                                                   text_or(session->source, "an unknown client"));
 }
 
-bool query_resume_command(struct query *query, const struct session *session, struct resume_command *out, struct error *err)
+bool query_resume_command(struct query *query, const struct session *session, struct resume_command *out,
+                          struct error *err)
 {
     *out = (struct resume_command){0};
     struct session top = *session;
@@ -163,7 +174,8 @@ bool query_resume_command(struct query *query, const struct session *session, st
     if (out->argv.count && !*LIST_LAST(out->argv))
         out->argv.count--;
     if (!out->argv.count)
-        return error_set(err, ERROR_FAILED, "this session cannot be resumed: its client would not take its id or folder");
+        return error_set(err, ERROR_FAILED,
+                         "this session cannot be resumed: its client would not take its id or folder");
     struct buf line = {0};
     out->folder = path_is_absolute(top.cwd) ? top.cwd : NULL;
     if (out->folder) {

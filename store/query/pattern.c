@@ -11,8 +11,8 @@
 #define SPACES " \t\r\n"
 
 static const char *const FIELD_NAMES[] = {
-    [TERM_REPO] = "repo:", [TERM_BRANCH] = "branch:", [TERM_AGENT] = "agent:", [TERM_DEVICE] = "device:",
-    [TERM_FILE] = "file:", [TERM_REF] = "ref:",       [TERM_TAG] = "tag:",     [TERM_IS] = "is:",
+    [TERM_REPO] = "repo:",   [TERM_BRANCH] = "branch:", [TERM_AGENT] = "agent:", [TERM_DEVICE] = "device:",
+    [TERM_FILE] = "file:",   [TERM_REF] = "ref:",       [TERM_TAG] = "tag:",     [TERM_IS] = "is:",
     [TERM_SINCE] = "since:", [TERM_UNTIL] = "until:",
 };
 
@@ -40,7 +40,8 @@ static void make_tokens(struct term *term, bool quoted, struct arena *arena)
     if (quoted || list.words.count < 2)
         return;
     for (size_t i = 0; i + 1 < list.words.count; i++)
-        term->tokens.items[i] = arena_printf(arena, "%s%c%s", list.words.items[i], TOKEN_PAIR_MARK, list.words.items[i + 1]);
+        term->tokens.items[i] =
+            arena_printf(arena, "%s%c%s", list.words.items[i], TOKEN_PAIR_MARK, list.words.items[i + 1]);
     term->tokens.count--;
 }
 
@@ -81,7 +82,8 @@ static const char *with_plain_separators(const char *text, struct arena *arena)
     for (size_t at = 0, length = strlen(text); at < length;) {
         int32_t character;
         at += text_decode(text + at, length - at, &character);
-        bool is_space = character < ' ' || character == 0xa0 || character == 0x3000 || (character >= 0x2000 && character <= 0x200a);
+        bool is_space =
+            character < ' ' || character == 0xa0 || character == 0x3000 || (character >= 0x2000 && character <= 0x200a);
         text_add_character(&plain, is_space ? ' ' : character == 0x201c || character == 0x201d ? '"' : character);
     }
     return arena_take(arena, &plain);

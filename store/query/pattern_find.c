@@ -29,8 +29,8 @@ static bool token_matches(const struct term *term, size_t index, const struct to
     if (length > token->length || memcmp(wanted, token->text, length) != 0)
         return false;
     /* A word's prefix also starts the pair that the word begins, which would light up the next word too. */
-    return length == token->length ||
-           (term->prefix && index + 1 == term->tokens.count && !memchr(token->text + length, TOKEN_PAIR_MARK, token->length - length));
+    return length == token->length || (term->prefix && index + 1 == term->tokens.count &&
+                                       !memchr(token->text + length, TOKEN_PAIR_MARK, token->length - length));
 }
 
 static void add_span(struct finder *finder, struct span span)
@@ -92,7 +92,8 @@ void pattern_find(const struct pattern *pattern, const char *text, size_t length
     LIST_EACH (const struct term, term, pattern->terms)
         if (term->field == TERM_TEXT && !term->negated && may_hold(buf_text(&folded), term, &word)) {
             size_t size = term->tokens.count * sizeof(size_t);
-            LIST_ADD(finder.terms, (struct runs){term, memset(arena_alloc(&arena, size), 0xff, size), memset(arena_alloc(&arena, size), 0xff, size)});
+            LIST_ADD(finder.terms, (struct runs){term, memset(arena_alloc(&arena, size), 0xff, size),
+                                                 memset(arena_alloc(&arena, size), 0xff, size)});
         }
     if (finder.terms.count)
         tokenize(text, length, TOKENS_WITH_PARTS_AND_PAIRS, take_token, &finder);

@@ -8,7 +8,9 @@
 
 extern const char PUBLIC_TABLES_SQL[];
 
-enum { STEPS_BETWEEN_CANCEL_CHECKS = 1000 };
+enum {
+    STEPS_BETWEEN_CANCEL_CHECKS = 1000
+};
 
 struct kept_statement {
     const char *sql;
@@ -47,7 +49,8 @@ static bool is_allowed(int action, const char *first, const char *second)
     }
 }
 
-static int authorize(void *context, int action, const char *first, const char *second, const char *database, const char *view)
+static int authorize(void *context, int action, const char *first, const char *second, const char *database,
+                     const char *view)
 {
     (void)database, (void)view;
     struct query *query = context;
@@ -110,7 +113,8 @@ static bool connect_to_index(struct query *query, struct error *err)
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_create_function(db, "usage_cost", 9, SQLITE_UTF8 | SQLITE_DETERMINISTIC, query, usage_cost_function, NULL, NULL);
+    sqlite3_create_function(db, "usage_cost", 9, SQLITE_UTF8 | SQLITE_DETERMINISTIC, query, usage_cost_function, NULL,
+                            NULL);
     sqlite3_progress_handler(db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, query);
     if (sqlite3_set_authorizer(db, authorize, query) != SQLITE_OK) {
         db_error(db, err);
@@ -215,7 +219,8 @@ sqlite3 *query_public_connection(struct query *query, struct error *err)
     follow_replacement(query);
     if (!query->has_public_tables) {
         sqlite3_set_authorizer(query->db, NULL, NULL);
-        query->has_public_tables = db_exec(query->db, PUBLIC_TABLES_SQL, err) && db_exec(query->db, "PRAGMA query_only = ON", err);
+        query->has_public_tables =
+            db_exec(query->db, PUBLIC_TABLES_SQL, err) && db_exec(query->db, "PRAGMA query_only = ON", err);
         sqlite3_set_authorizer(query->db, authorize, query);
     }
     return query->has_public_tables ? query->db : NULL;

@@ -7,7 +7,10 @@
 #include <string.h>
 
 /* A shorter prefix is in nearly every turn: slow to count, and no sign of anything. */
-enum { SHORTEST_COUNTED_PREFIX = 3, USUAL_TURNS = 8 };
+enum {
+    SHORTEST_COUNTED_PREFIX = 3,
+    USUAL_TURNS = 8
+};
 #define SATURATION 1.2
 #define LENGTH_WEIGHT 0.5
 #define TITLE_WEIGHT 1.5
@@ -24,7 +27,8 @@ static size_t family_of(const struct session_row *row)
 }
 
 /* In how many of each family's documents the term stands. */
-static bool count_documents(struct query *query, const struct catalog *catalog, const struct term *term, int *counts, size_t *families, struct error *err)
+static bool count_documents(struct query *query, const struct catalog *catalog, const struct term *term, int *counts,
+                            size_t *families, struct error *err)
 {
     char *expression = term_expression(term);
     struct stmt hits = query_prepare(query, "SELECT rowid FROM search_index(:term)");
@@ -37,14 +41,16 @@ static bool count_documents(struct query *query, const struct catalog *catalog, 
     return ok;
 }
 
-static bool add_scores(struct query *query, const struct search_result *result, struct term *term, struct scored *scored, struct error *err)
+static bool add_scores(struct query *query, const struct search_result *result, struct term *term,
+                       struct scored *scored, struct error *err)
 {
     const struct catalog *catalog = result->catalog;
     int *counts = xcalloc(catalog->entries.count, sizeof *counts);
     size_t families = 0;
     bool too_short = term->prefix && term->tokens.count == 1 && strlen(term->tokens.items[0]) < SHORTEST_COUNTED_PREFIX;
     bool ok = too_short || count_documents(query, catalog, term, counts, &families, err);
-    double rarity = log(1 + ((double)MAX(result->listed, families) + 1) / (double)(too_short ? result->listed + 1 : families + 1));
+    double rarity =
+        log(1 + ((double)MAX(result->listed, families) + 1) / (double)(too_short ? result->listed + 1 : families + 1));
     struct pattern alone = {.terms = {term, 1, 1}};
     struct spans in_title = {0};
     for (size_t i = 0; i < result->hits.count; i++) {

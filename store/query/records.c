@@ -21,8 +21,9 @@ static int turn_of(const struct stmt *row)
 
 static void take_turn(const struct stmt *row, struct history *out)
 {
-    LIST_ADD(out->turns, (struct turn){row_number(stmt_int(row, 0)), stmt_int(row, 1), stmt_int(row, 2), stmt_copy(row, 3, &out->arena),
-                                       stmt_copy(row, 4, &out->arena), enumerated(row, 5, TURN_ABORTED), stmt_copy(row, 6, &out->arena)});
+    LIST_ADD(out->turns, (struct turn){row_number(stmt_int(row, 0)), stmt_int(row, 1), stmt_int(row, 2),
+                                       stmt_copy(row, 3, &out->arena), stmt_copy(row, 4, &out->arena),
+                                       enumerated(row, 5, TURN_ABORTED), stmt_copy(row, 6, &out->arena)});
 }
 
 static void take_call(const struct stmt *row, struct history *out)
@@ -50,27 +51,30 @@ static void take_call(const struct stmt *row, struct history *out)
 
 static void take_thought(const struct stmt *row, struct history *out)
 {
-    LIST_ADD(out->thoughts, (struct thought){row_number(stmt_int(row, 0)), turn_of(row), (int)stmt_int(row, 2), stmt_int(row, 3),
-                                             stmt_copy(row, 4, &out->arena)});
+    LIST_ADD(out->thoughts, (struct thought){row_number(stmt_int(row, 0)), turn_of(row), (int)stmt_int(row, 2),
+                                             stmt_int(row, 3), stmt_copy(row, 4, &out->arena)});
 }
 
 static void take_touch(const struct stmt *row, struct history *out)
 {
-    LIST_ADD(out->touches, (struct touch){turn_of(row), (int)stmt_int_or(row, 2, NO_CALL), stmt_int(row, 3), stmt_copy(row, 4, &out->arena),
-                                          stmt_copy(row, 5, &out->arena), enumerated(row, 6, TOUCH_DELETE), NULL});
+    LIST_ADD(out->touches, (struct touch){turn_of(row), (int)stmt_int_or(row, 2, NO_CALL), stmt_int(row, 3),
+                                          stmt_copy(row, 4, &out->arena), stmt_copy(row, 5, &out->arena),
+                                          enumerated(row, 6, TOUCH_DELETE), NULL});
 }
 
 static void take_ref(const struct stmt *row, struct history *out)
 {
-    LIST_ADD(out->refs, (struct ref){enumerated(row, 2, REF_ISSUE), stmt_copy(row, 3, &out->arena), stmt_copy(row, 4, &out->arena),
-                                     turn_of(row), stmt_int(row, 5), stmt_int(row, 6)});
+    LIST_ADD(out->refs, (struct ref){enumerated(row, 2, REF_ISSUE), stmt_copy(row, 3, &out->arena),
+                                     stmt_copy(row, 4, &out->arena), turn_of(row), stmt_int(row, 5), stmt_int(row, 6)});
 }
 
 static void take_checkpoint_row(const struct stmt *row, struct history *out)
 {
     const char *text = stmt_copy(row, 4, &out->arena);
     if (stmt_int(row, 2) < 0)
-        LIST_ADD(out->checkpoints, (struct checkpoint){row_number(stmt_int(row, 0)) / ROWS_PER_CHECKPOINT, turn_of(row), stmt_int(row, 3), text, {0}});
+        LIST_ADD(out->checkpoints,
+                 (struct checkpoint){
+                     row_number(stmt_int(row, 0)) / ROWS_PER_CHECKPOINT, turn_of(row), stmt_int(row, 3), text, {0}});
     else if (out->checkpoints.count)
         LIST_LAST(out->checkpoints)->sections[enumerated(row, 2, SECTION_COUNT - 1)] = text;
 }
@@ -95,12 +99,14 @@ static void take_usage(const struct stmt *row, struct history *out)
 
 static bool read_marks(struct query *query, struct history *out, struct error *err)
 {
-    struct stmt rows = query_prepare(query, "SELECT kind, value, detail, min(time_ms) FROM mark WHERE session_id = :id"
-                                            " GROUP BY kind, value ORDER BY 4, min(rowid)");
+    struct stmt rows = query_prepare(query,
+                                     "SELECT kind, value, detail, min(time_ms) FROM mark WHERE session_id = :id"
+                                     " GROUP BY kind, value ORDER BY 4, min(rowid)");
     stmt_bind_text(&rows, ":id", out->session.id);
     while (stmt_next(&rows))
-        LIST_ADD(out->marks, (struct mark){out->session.id, enumerated(&rows, 0, MARK_UNBOUND), stmt_copy(&rows, 1, &out->arena),
-                                           stmt_copy(&rows, 2, &out->arena), stmt_int(&rows, 3)});
+        LIST_ADD(out->marks,
+                 (struct mark){out->session.id, enumerated(&rows, 0, MARK_UNBOUND), stmt_copy(&rows, 1, &out->arena),
+                               stmt_copy(&rows, 2, &out->arena), stmt_int(&rows, 3)});
     return stmt_finish(&rows, err);
 }
 
@@ -119,7 +125,8 @@ static const struct part_reader {
      take_call},
     {PART_THOUGHTS, "SELECT id, turn, next_call, reply_offset, text FROM thought WHERE" OF_PAGE, take_thought},
     {PART_TOUCHES,
-     "SELECT id, turn, call, time_ms, (SELECT path FROM file WHERE id = touch.file), tool, kind FROM touch WHERE" OF_PAGE,
+     "SELECT id, turn, call, time_ms, (SELECT path FROM file WHERE id = touch.file), tool, kind FROM touch "
+     "WHERE" OF_PAGE,
      take_touch},
     {PART_REFS, "SELECT id, turn, type, value, url, time_ms, made FROM ref WHERE" OF_PAGE, take_ref},
     {PART_CHECKPOINTS, "SELECT id, turn, section, time_ms, text FROM checkpoint WHERE" OF_PAGE, take_checkpoint_row},
@@ -129,16 +136,19 @@ static const struct part_reader {
      take_usage},
 };
 
-bool query_history_page(struct query *query, const char *id, unsigned parts, int first, int end, struct history *out, struct error *err)
+bool query_history_page(struct query *query, const char *id, unsigned parts, int first, int end, struct history *out,
+                        struct error *err)
 {
     *out = (struct history){0};
     query_hold(query);
     bool ok = query_find_session(query, id, &out->arena, &out->session, err);
-    for (const struct part_reader *reader = PART_READERS; ok && reader < PART_READERS + COUNT_OF(PART_READERS); reader++) {
+    for (const struct part_reader *reader = PART_READERS; ok && reader < PART_READERS + COUNT_OF(PART_READERS);
+         reader++) {
         if (!(parts & reader->part))
             continue;
         struct stmt rows = query_prepare(query, reader->sql);
-        stmt_bind_all(&rows, "llii", row_first(out->session.key), row_last(out->session.key), first > 0 ? first : NO_TURN, end);
+        stmt_bind_all(&rows, "llii", row_first(out->session.key), row_last(out->session.key),
+                      first > 0 ? first : NO_TURN, end);
         while (stmt_next(&rows))
             reader->take(&rows, out);
         ok = stmt_finish(&rows, err);

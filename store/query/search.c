@@ -35,7 +35,8 @@ static void apply_filter(const struct catalog *catalog, const struct filter *fil
         set[i] = filter_accepts(&times, &session);
         if (!set[i] || !by_name)
             continue;
-        const char *combination[] = {session.repository, session.branch, session.source, session.agent_name, session.device};
+        const char *combination[] = {session.repository, session.branch, session.source, session.agent_name,
+                                     session.device};
         int64_t *verdict = map_at(&verdicts, hash_bytes(combination, sizeof combination, 0), -1);
         if (*verdict < 0)
             *verdict = filter_accepts(&names, &session);
@@ -81,7 +82,8 @@ static bool find_hits(const struct search *search, struct search_result *out, st
 {
     const struct catalog *catalog = search->catalog;
     size_t count = catalog->entries.count;
-    bool *matching = xcalloc(3 * count, sizeof *matching), *alternatives = matching + count, *set = alternatives + count;
+    bool *matching = xcalloc(3 * count, sizeof *matching), *alternatives = matching + count,
+         *set = alternatives + count;
     bool ok = true;
     apply_filter(catalog, &search->request->filter, matching);
     for (size_t t = 0; ok && t < out->pattern.terms.count; t++) {
@@ -138,7 +140,8 @@ static void group_hits(struct search_result *out)
 static bool search_in(struct search *search, struct search_result *out, struct error *err)
 {
     search->catalog = out->catalog;
-    if (!find_hits(search, out, err) || (search->request->order == ORDER_BEST && !ranking_sort(search->query, out, err)))
+    if (!find_hits(search, out, err) ||
+        (search->request->order == ORDER_BEST && !ranking_sort(search->query, out, err)))
         return false;
     group_hits(out);
     return true;
@@ -155,14 +158,16 @@ static bool search_few(struct search *search, const char *keys, struct search_re
     return ok;
 }
 
-static bool search_held(struct query *query, const struct search_request *request, struct search_result *out, struct error *err)
+static bool search_held(struct query *query, const struct search_request *request, struct search_result *out,
+                        struct error *err)
 {
     struct search search = {query, request, NULL, NULL};
     struct search_cache **cache = query_search_cache(query);
     int64_t generation = query_generation(query);
     if (!*cache && request->enough && shortcut_is_plain_list(request, &out->pattern))
         return shortcut_first_page(query, request->enough, out, err);
-    char *keys = !*cache && request->once && request->order == ORDER_NEWEST ? shortcut_candidates(query, &out->pattern) : NULL;
+    char *keys =
+        !*cache && request->once && request->order == ORDER_NEWEST ? shortcut_candidates(query, &out->pattern) : NULL;
     if (keys) {
         bool ok = search_few(&search, keys, out, err);
         free(keys);
@@ -180,7 +185,8 @@ static bool search_held(struct query *query, const struct search_request *reques
     return search_in(&search, out, err);
 }
 
-bool query_search(struct query *query, const struct search_request *request, struct search_result *out, struct error *err)
+bool query_search(struct query *query, const struct search_request *request, struct search_result *out,
+                  struct error *err)
 {
     int64_t started_us = time_monotonic_us();
     *out = (struct search_result){0};

@@ -7,15 +7,21 @@
 
 #include <string.h>
 
-enum { LEAD_BYTES = 16, SNIPPET_CHARACTERS = 200, MOST_HIGHLIGHTS = 32, TITLE_BYTES_COMPARED = 16 };
+enum {
+    LEAD_BYTES = 16,
+    SNIPPET_CHARACTERS = 200,
+    MOST_HIGHLIGHTS = 32,
+    TITLE_BYTES_COMPARED = 16
+};
 
 static const char DOCUMENTS[] = "SELECT turn, content FROM document WHERE id BETWEEN ?1 AND ?2";
 
 const char *const MATCH_PLACE_NAMES[] = {"turn", "checkpoint", "tool", "file", "ref", "meta", NULL};
 
 static const enum row_kind KIND_OF_PLACE[MATCH_PLACE_COUNT] = {
-    [MATCH_TURN] = ROW_TURN, [MATCH_CHECKPOINT] = ROW_CHECKPOINT, [MATCH_TOOL] = ROW_CALL,
-    [MATCH_FILE] = ROW_FILE, [MATCH_REF] = ROW_REF,               [MATCH_META] = ROW_LABEL,
+    [MATCH_TURN] = ROW_TURN, [MATCH_CHECKPOINT] = ROW_CHECKPOINT,
+    [MATCH_TOOL] = ROW_CALL, [MATCH_FILE] = ROW_FILE,
+    [MATCH_REF] = ROW_REF,   [MATCH_META] = ROW_LABEL,
 };
 
 /* Whether a `file:`, `ref:` or `tag:` term holds by this document. */
@@ -49,7 +55,10 @@ static bool any_filter_holds(const struct pattern *pattern, enum match_place pla
 
 static bool is_worth_reading(const struct pattern *pattern, enum match_place place)
 {
-    enum term_field field = place == MATCH_FILE ? TERM_FILE : place == MATCH_REF ? TERM_REF : place == MATCH_META ? TERM_TAG : TERM_TEXT;
+    enum term_field field = place == MATCH_FILE   ? TERM_FILE
+                            : place == MATCH_REF  ? TERM_REF
+                            : place == MATCH_META ? TERM_TAG
+                                                  : TERM_TEXT;
     LIST_EACH (const struct term, term, pattern->terms)
         if (!term->negated && (term->field == TERM_TEXT || term->field == field))
             return true;
@@ -89,8 +98,8 @@ static void make_snippet(const struct pattern *pattern, const char *content, siz
     out->snippet = buf_detach(&snippet);
 }
 
-static void read_place(struct stmt *documents, const struct pattern *pattern, const struct session_row *row, enum match_place place,
-                       bool is_subagent, struct search_match *out)
+static void read_place(struct stmt *documents, const struct pattern *pattern, const struct session_row *row,
+                       enum match_place place, bool is_subagent, struct search_match *out)
 {
     int64_t first = row_id(row->key, KIND_OF_PLACE[place], 0);
     struct spans spans = {0};
@@ -112,12 +121,13 @@ static void read_place(struct stmt *documents, const struct pattern *pattern, co
     LIST_RELEASE(spans);
 }
 
-bool query_search_match(struct query *query, const struct pattern *pattern, const struct session_row *row, bool every_place,
-                        struct search_match *out, struct error *err)
+bool query_search_match(struct query *query, const struct pattern *pattern, const struct session_row *row,
+                        bool every_place, struct search_match *out, struct error *err)
 {
     *out = (struct search_match){.turn = NO_TURN};
     struct stmt *documents = query_kept_statement(query, DOCUMENTS);
-    for (const struct session_row *member = row; member; member = member == row ? row->first_subagent : member->next_subagent)
+    for (const struct session_row *member = row; member;
+         member = member == row ? row->first_subagent : member->next_subagent)
         for (enum match_place place = 0; place < MATCH_PLACE_COUNT && (every_place || !out->snippet); place++)
             if (is_worth_reading(pattern, place))
                 read_place(documents, pattern, member, place, member != row, out);
@@ -133,7 +143,8 @@ void search_match_release(struct search_match *match)
     *match = (struct search_match){0};
 }
 
-bool query_matching_turns(struct query *query, const struct pattern *pattern, int64_t session_key, struct numbers *out, struct error *err)
+bool query_matching_turns(struct query *query, const struct pattern *pattern, int64_t session_key, struct numbers *out,
+                          struct error *err)
 {
     if (!pattern_has_text(pattern))
         return true;

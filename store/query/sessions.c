@@ -1,7 +1,6 @@
 /* Finding and listing sessions. Their records are read in records.c. */
 #include "store/query/sessions.h"
 
-
 #include "store/util/text.h"
 
 #include <string.h>
@@ -15,10 +14,14 @@ struct session session_from_row(const struct stmt *row, struct arena *arena)
                               .unlisted = stmt_int(row, 4),
                               .archived = stmt_int(row, 5),
                               .starred = stmt_int(row, 6)};
-    const char **texts[] = {&session.id,       &session.parent_id,       &session.title,  &session.repository,
-                            &session.branch,   &session.source,          &session.agent_name, &session.device,
-                            &session.forked_from, &session.cwd,          &session.git_root, &session.host_type,
-                            &session.provider, &session.agent_description, &session.name, &session.generated_title,
+    const char **texts[] = {&session.id,          &session.parent_id,
+                            &session.title,       &session.repository,
+                            &session.branch,      &session.source,
+                            &session.agent_name,  &session.device,
+                            &session.forked_from, &session.cwd,
+                            &session.git_root,    &session.host_type,
+                            &session.provider,    &session.agent_description,
+                            &session.name,        &session.generated_title,
                             &session.summary};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = stmt_copy(row, (int)(SESSION_COLUMN_COUNT - COUNT_OF(texts) + i), arena);
@@ -38,7 +41,8 @@ static bool collect(struct stmt *rows, const struct filter *filter, struct sessi
 bool query_sessions(struct query *query, const struct filter *filter, struct session_list *out, struct error *err)
 {
     static const char SESSIONS[] =
-        "SELECT " SESSION_COLUMNS " FROM session s"
+        "SELECT " SESSION_COLUMNS
+        " FROM session s"
         " WHERE updated_ms >= :since AND (:all OR (parent_id IS NULL AND turn_count > 0 AND NOT unlisted))"
         " ORDER BY updated_ms DESC, id";
     struct stmt rows = query_prepare(query, SESSIONS);
@@ -49,7 +53,8 @@ bool query_sessions(struct query *query, const struct filter *filter, struct ses
 
 bool query_subagents(struct query *query, const char *parent_id, struct session_list *out, struct error *err)
 {
-    struct stmt rows = query_prepare(query, "SELECT " SESSION_COLUMNS " FROM session s WHERE parent_id = :parent AND id <> :parent"
+    struct stmt rows = query_prepare(query, "SELECT " SESSION_COLUMNS
+                                            " FROM session s WHERE parent_id = :parent AND id <> :parent"
                                             " ORDER BY updated_ms DESC, id");
     stmt_bind_text(&rows, ":parent", parent_id);
     return collect(&rows, NULL, out, err);
@@ -57,7 +62,8 @@ bool query_subagents(struct query *query, const char *parent_id, struct session_
 
 bool query_sessions_of_file(struct query *query, const char *path, struct session_list *out, struct error *err)
 {
-    struct stmt rows = query_prepare(query, "SELECT " SESSION_COLUMNS " FROM session s"
+    struct stmt rows = query_prepare(query, "SELECT " SESSION_COLUMNS
+                                            " FROM session s"
                                             " WHERE key IN (SELECT id >> 28 FROM file WHERE path = :path)"
                                             " ORDER BY updated_ms DESC, id");
     stmt_bind_text(&rows, ":path", path);
@@ -71,10 +77,12 @@ void session_list_release(struct session_list *list)
 }
 
 /* A prefix of a session's id also starts those of its subagents, and then means the session. */
-static bool find_by_prefix(struct query *query, const char *id, struct arena *arena, struct session *out, struct error *err)
+static bool find_by_prefix(struct query *query, const char *id, struct arena *arena, struct session *out,
+                           struct error *err)
 {
     static const char CANDIDATES[] =
-        "SELECT " SESSION_COLUMNS " FROM session s"
+        "SELECT " SESSION_COLUMNS
+        " FROM session s"
         " WHERE ((id >= :start AND id < :start || char(1114111))"
         "  OR (:agent <> '' AND parent_id >= :parent AND parent_id < :parent || char(1114111) AND instr(id, :agent)))"
         " AND NOT EXISTS (SELECT 1 FROM session p WHERE p.id = s.parent_id AND p.key <> s.key"
@@ -92,13 +100,15 @@ static bool find_by_prefix(struct query *query, const char *id, struct arena *ar
         buf_join(&names, ", ", count < 3 ? out->id : ELLIPSIS);
     }
     bool ok = stmt_finish(&rows, err) &&
-              (count == 1 || (count ? error_set(err, ERROR_USAGE, "'%s' starts the id of several sessions: %s", id, buf_text(&names))
-                                    : error_set(err, ERROR_MISSING, "no session's id starts with '%s'", id)));
+              (count == 1 ||
+               (count ? error_set(err, ERROR_USAGE, "'%s' starts the id of several sessions: %s", id, buf_text(&names))
+                      : error_set(err, ERROR_MISSING, "no session's id starts with '%s'", id)));
     buf_release(&names);
     return ok;
 }
 
-bool query_find_session(struct query *query, const char *id, struct arena *arena, struct session *out, struct error *err)
+bool query_find_session(struct query *query, const char *id, struct arena *arena, struct session *out,
+                        struct error *err)
 {
     if (!text_or(id, NULL))
         return error_set(err, ERROR_USAGE, "the session id is empty");

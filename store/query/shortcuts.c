@@ -7,13 +7,13 @@
 /* As in the partial index session_listed, which then answers alone. */
 #define LISTED " FROM session INDEXED BY session_listed WHERE parent_id IS NULL AND turn_count > 0 AND NOT unlisted"
 
-enum { FEW = 500 };
+enum {
+    FEW = 500
+};
 
 bool shortcut_is_plain_list(const struct search_request *request, const struct pattern *pattern)
 {
-    const struct filter *filter = &request->filter;
-    return !pattern->terms.count && !filter->repository && !filter->branch && !filter->agent && !filter->device &&
-           !filter->since_ms && !filter->until_ms && !filter->all;
+    return !pattern->terms.count && !filter_narrows(&request->filter) && !request->filter.all;
 }
 
 static bool read_groups(struct query *query, struct search_result *out, struct error *err)
@@ -21,7 +21,8 @@ static bool read_groups(struct query *query, struct search_result *out, struct e
     struct stmt groups = query_prepare(query, "SELECT repository, count(*), max(updated_ms) AS newest, id" LISTED
                                               " GROUP BY repository ORDER BY newest DESC, id");
     while (stmt_next(&groups)) {
-        LIST_ADD(out->groups, (struct search_group){stmt_copy(&groups, 0, &out->pattern.arena), out->found, (size_t)stmt_int(&groups, 1)});
+        LIST_ADD(out->groups, (struct search_group){stmt_copy(&groups, 0, &out->pattern.arena), out->found,
+                                                    (size_t)stmt_int(&groups, 1)});
         out->found += LIST_LAST(out->groups)->count;
     }
     out->listed = out->found;
@@ -34,7 +35,8 @@ bool shortcut_first_page(struct query *query, size_t enough, struct search_resul
         return false;
     struct numbers keys = {0};
     struct buf json = {0};
-    struct stmt newest = query_prepare(query, "SELECT key" LISTED " AND repository IS ?1 ORDER BY updated_ms DESC, id LIMIT ?2");
+    struct stmt newest =
+        query_prepare(query, "SELECT key" LISTED " AND repository IS ?1 ORDER BY updated_ms DESC, id LIMIT ?2");
     json_begin_array(&json, NULL);
     for (size_t i = 0; i < out->groups.count && keys.count < enough; i++) {
         stmt_bind_all(&newest, "tl", out->groups.items[i].repository, (int64_t)(enough - keys.count));
@@ -46,7 +48,8 @@ bool shortcut_first_page(struct query *query, size_t enough, struct search_resul
     json_end_array(&json);
     out->catalog = stmt_finish(&newest, err) ? catalog_load(query, json.data, err) : NULL;
     int64_t at;
-    for (size_t i = 0; out->catalog && i < keys.count && map_get(&out->catalog->by_key, (uint64_t)keys.items[i], &at); i++)
+    for (size_t i = 0; out->catalog && i < keys.count && map_get(&out->catalog->by_key, (uint64_t)keys.items[i], &at);
+         i++)
         LIST_ADD(out->hits, &out->catalog->entries.items[at].row);
     out->partial = out->hits.count < out->found;
     LIST_RELEASE(keys);
@@ -57,7 +60,8 @@ bool shortcut_first_page(struct query *query, size_t enough, struct search_resul
 static char *sessions_of_word(struct query *query, const struct term *term)
 {
     char *expression = term_expression(term);
-    struct stmt hits = query_prepare(query, "SELECT key FROM word_index(:term) w CROSS JOIN session ON words_key = w.rowid >> 20");
+    struct stmt hits =
+        query_prepare(query, "SELECT key FROM word_index(:term) w CROSS JOIN session ON words_key = w.rowid >> 20");
     stmt_bind_text(&hits, ":term", expression);
     struct buf keys = {0};
     int count = 0;

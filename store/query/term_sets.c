@@ -7,7 +7,10 @@
 #include <string.h>
 #include <strings.h>
 
-enum { KEPT_SETS = 64, SHORTEST_HASH = 7 };
+enum {
+    KEPT_SETS = 64,
+    SHORTEST_HASH = 7
+};
 
 struct search_cache {
     struct catalog *catalog;
@@ -72,14 +75,17 @@ bool term_is_one_word(const struct term *term)
     return term->tokens.count == 1 && !strchr(term->tokens.items[0], TOKEN_PAIR_MARK);
 }
 
-static bool find_text(struct query *query, const struct catalog *catalog, const struct term *term, bool *set, struct error *err)
+static bool find_text(struct query *query, const struct catalog *catalog, const struct term *term, bool *set,
+                      struct error *err)
 {
     bool one_word = term_is_one_word(term);
     char *expression = term_expression(term);
-    struct stmt hits = query_prepare(query, one_word ? "SELECT rowid FROM word_index(:term)" : "SELECT rowid FROM search_index(:term)");
+    struct stmt hits = query_prepare(query, one_word ? "SELECT rowid FROM word_index(:term)"
+                                                     : "SELECT rowid FROM search_index(:term)");
     stmt_bind_text(&hits, ":term", expression);
     while (stmt_next(&hits))
-        include(one_word ? &catalog->by_words_key : &catalog->by_key, stmt_int(&hits, 0) >> (one_word ? WORD_ROW_SHIFT : ROW_SESSION_SHIFT), set);
+        include(one_word ? &catalog->by_words_key : &catalog->by_key,
+                stmt_int(&hits, 0) >> (one_word ? WORD_ROW_SHIFT : ROW_SESSION_SHIFT), set);
     bool ok = stmt_finish(&hits, err);
     free(expression);
     return ok;
@@ -112,7 +118,8 @@ static bool load_paths(struct query *query, struct search_cache *cache, struct e
     return false;
 }
 
-static bool find_file(struct query *query, struct search_cache *cache, const struct term *term, bool *set, struct error *err)
+static bool find_file(struct query *query, struct search_cache *cache, const struct term *term, bool *set,
+                      struct error *err)
 {
     if (!cache->path_owners.count && !load_paths(query, cache, err))
         return false;
@@ -139,7 +146,8 @@ bool term_names_ref(const struct term *term, const char *value, const char *url)
                                   : strlen(wanted) >= 4 && strncasecmp(value, wanted, MIN(length, strlen(wanted))) == 0;
 }
 
-static bool find_listed(struct query *query, const struct catalog *catalog, const struct term *term, bool *set, struct error *err)
+static bool find_listed(struct query *query, const struct catalog *catalog, const struct term *term, bool *set,
+                        struct error *err)
 {
     static const char TAGS[] = "SELECT key, value FROM mark JOIN session ON id = session_id WHERE kind = 0";
     static const char REFS[] =
@@ -148,8 +156,9 @@ static bool find_listed(struct query *query, const struct catalog *catalog, cons
     struct stmt rows = query_prepare(query, term->field == TERM_TAG ? TAGS : REFS);
     while (stmt_next(&rows)) {
         const char *value = text_or(stmt_text(&rows, 1), "");
-        if (term->field == TERM_REF ? term_names_ref(term, value, stmt_text(&rows, 2))
-                                    : text_contains_folded(value, term->value) && text_contains_folded(term->value, value))
+        if (term->field == TERM_REF
+                ? term_names_ref(term, value, stmt_text(&rows, 2))
+                : text_contains_folded(value, term->value) && text_contains_folded(term->value, value))
             include(&catalog->by_key, stmt_int(&rows, 0), set);
     }
     return stmt_finish(&rows, err);

@@ -1,4 +1,5 @@
-/* The sessions in which one term holds. Each is kept while the index stays the same, so a keystroke costs one look-up. */
+/* The sessions in which one term holds. Each is kept while the index stays the same, so a keystroke costs one look-up.
+ */
 #pragma once
 
 #include "store/query/catalog.h"

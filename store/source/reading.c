@@ -212,7 +212,8 @@ bool reading_file(struct reading *reading, const char *path, record_handler *han
 
 static const char *saved_state(struct read *read, struct arena *arena)
 {
-    if (!read->log_was_read || jsonl_is_compressed(read->log_path) || read->batch.try_again)
+    if (!read->log_was_read || jsonl_is_compressed(read->log_path) ||
+        (read->batch.try_again && !read->reading.carries_on))
         return NULL;
     struct buf json = {0};
     json_begin_object(&json, NULL);
@@ -287,7 +288,10 @@ static bool read_once(const struct read_request *request, const char *state, boo
         .offset = UNKNOWN,
         .on_full = request->in_one_batch ? NULL : deliver_full_batch,
         .context = &read,
-        .session = {.id = unit->id, .source = unit->source->name, .agent_name = unit->source->agent_name, .cwd = request->cwd},
+        .session = {.id = unit->id,
+                    .source = unit->source->name,
+                    .agent_name = unit->source->agent_name,
+                    .cwd = request->cwd},
     };
     read.reading = (struct reading){.unit = unit, .recorder = &read.recorder};
     if (state)

@@ -14,6 +14,7 @@ struct reading {
     /* An object for what the adapter must remember to carry on. Empty unless resumed; saved after the read. */
     cJSON *state;
     bool marks_only; /* set by an adapter whose unit is no session, and holds only marks on others */
+    bool carries_on; /* set by an adapter whose state holds good after reading_try_again */
 };
 
 typedef void record_handler(void *context, const cJSON *record);
@@ -72,7 +73,7 @@ struct read_request {
     enum detail detail;
     const struct map *foreign; /* uids of claims that other sessions won */
     const char *state;         /* from the last read, or NULL to start from nothing */
-    const struct buf *seen; /* the bytes of every earlier batch's `seen` */
+    const struct buf *seen;    /* the bytes of every earlier batch's `seen` */
     /* To look up single calls: reads only the log's lines that start in [from_offset, to_offset]. 0, 0 reads all. */
     int64_t from_offset, to_offset;
     const char *cwd; /* for such a read, which skips where the log says so */

@@ -5,6 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+struct short_text number_plain(int64_t number)
+{
+    struct short_text out;
+    snprintf(out.text, sizeof out.text, "%" PRId64, number);
+    return out;
+}
+
 struct short_text number_grouped(int64_t number)
 {
     char digits[24];

@@ -3,6 +3,7 @@
 
 #include "store/util/timestamp.h"
 
+struct short_text number_plain(int64_t number);               /* 1234567 */
 struct short_text number_grouped(int64_t number);             /* 1,234,567 */
 struct short_text number_short(int64_t number);               /* 950, 12.3K, 1.9M */
 struct short_text number_bytes(int64_t bytes);                /* 950 B, 12.3 KB */

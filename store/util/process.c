@@ -179,12 +179,12 @@ static bool drain(struct process *process, int *fd, struct buf *into)
 /* True if the program closed its output by itself. */
 static bool exchange(struct process *process, struct pollfd ends[3], struct error *stop)
 {
-    int64_t deadline = time_monotonic_us() + (int64_t)process->timeout_ms * 1000;
+    int64_t started_us = time_monotonic_us();
     size_t sent = 0;
     while (ends[1].fd >= 0 || ends[2].fd >= 0) {
         if (process->cancel && atomic_load(process->cancel))
             return error_set(stop, ERROR_CANCELLED, "cancelled");
-        if (process->timeout_ms && time_monotonic_us() > deadline)
+        if (process->timeout_ms && time_monotonic_us() > started_us + (int64_t)process->timeout_ms * 1000)
             return error_set(stop, ERROR_LIMIT, "%s did not finish within %g s", path_name(process->argv[0]),
                              process->timeout_ms / 1000.0);
         if (poll(ends, 3, process->cancel || process->timeout_ms ? CANCEL_CHECK_MS : -1) <= 0)

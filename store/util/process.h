@@ -12,7 +12,7 @@ struct process {
     const char *const *env;  /* changes, ending with NULL: "NAME=value" sets, "NAME" removes */
     const char *input;       /* for standard input; NULL gives none */
     size_t input_length;
-    int timeout_ms;            /* 0: none. Past it the program is killed, with ERROR_LIMIT */
+    int timeout_ms;            /* 0: none. Past it the program is killed, with ERROR_LIMIT. `on_output` may raise it */
     const atomic_bool *cancel; /* kills it when set, with ERROR_CANCELLED */
     /* Takes standard output as it comes, in place of `out`. Returning false ends the program, which is no error. */
     bool (*on_output)(void *context, const char *bytes, size_t length);

@@ -4,7 +4,9 @@
 
 #include <signal.h>
 
-enum { STACK_SIZE = 4 * 1024 * 1024 };
+enum {
+    STACK_SIZE = 4 * 1024 * 1024
+};
 
 pthread_t thread_start(void *(*run)(void *context), void *context)
 {

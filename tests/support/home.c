@@ -113,7 +113,8 @@ void home_add_sample(const char *set)
     const char *home = home_path("");
     assert_int_equal(chdir(test.scratch), 0);
     assert_int_equal(rmdir(home), 0);
-    succeed(run_program(NULL, NULL, ARGS(PYTHON, "-B", source_path("tests/tools/sample_home.py"), format("samples/%s", set), home)));
+    succeed(run_program(
+        NULL, NULL, ARGS(PYTHON, "-B", source_path("tests/tools/sample_home.py"), format("samples/%s", set), home)));
     assert_int_equal(chdir(home), 0);
 }
 

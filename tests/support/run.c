@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { HUNG_MS = 300 * 1000 };
+enum {
+    HUNG_MS = 300 * 1000
+};
 
 void require(bool ok, const struct error *err)
 {
@@ -24,7 +26,8 @@ struct run run_program(const char *folder, const char *input, const char *const 
                               .timeout_ms = HUNG_MS};
     struct error err;
     bool ran = process_run(&process, &err);
-    struct run run = {process.status, arena_take(test_arena(), &process.out), arena_take(test_arena(), &process.errors)};
+    struct run run = {process.status, arena_take(test_arena(), &process.out),
+                      arena_take(test_arena(), &process.errors)};
     require(ran, &err);
     if (strstr(run.errors, "Sanitizer") || strstr(run.errors, "runtime error:"))
         fail_msg("%s", run.errors);

@@ -91,14 +91,20 @@ static const char *dump(const struct settings *settings)
     static const char *const TABLES[] = {
         "SELECT * FROM sessions ORDER BY id",
         "SELECT session_id, turn_index, user_message, assistant_response, timestamp FROM turns ORDER BY 1, 2",
-        "SELECT s.id, t.id & 16777215, end_ms, outcome, error FROM turn t JOIN session s ON key = t.id >> 28 ORDER BY 1, 2",
-        ("SELECT session_id, checkpoint_number, title, overview, history, work_done, technical_details, important_files,"
+        "SELECT s.id, t.id & 16777215, end_ms, outcome, error FROM turn t JOIN session s ON key = t.id >> 28 ORDER BY "
+        "1, 2",
+        ("SELECT session_id, checkpoint_number, title, overview, history, work_done, technical_details, "
+         "important_files,"
          " next_steps, created_at FROM checkpoints ORDER BY 1, 2"),
-        "SELECT session_id, file_path, tool_name, turn_index, first_seen_at, reads, edits FROM session_files ORDER BY 1, 2",
-        "SELECT session_id, ref_type, ref_value, turn_index, created_at, url, made FROM session_refs ORDER BY 1, 2, 3, 6",
-        ("SELECT s.id, c.id & 16777215, turn, kind, status, exit_code, reply_offset, output_size, c.name, agent, subject,"
+        "SELECT session_id, file_path, tool_name, turn_index, first_seen_at, reads, edits FROM session_files ORDER BY "
+        "1, 2",
+        "SELECT session_id, ref_type, ref_value, turn_index, created_at, url, made FROM session_refs ORDER BY 1, 2, 3, "
+        "6",
+        ("SELECT s.id, c.id & 16777215, turn, kind, status, exit_code, reply_offset, output_size, c.name, agent, "
+         "subject,"
          " output, call_id, arguments FROM call c JOIN session s ON key = c.id >> 28 ORDER BY 1, 2"),
-        "SELECT s.id, turn, next_call, reply_offset, text FROM thought t JOIN session s ON key = t.id >> 28 ORDER BY 1, t.id",
+        "SELECT s.id, turn, next_call, reply_offset, text FROM thought t JOIN session s ON key = t.id >> 28 ORDER BY "
+        "1, t.id",
         "SELECT * FROM usage ORDER BY 1, 3, 2, 4, 6, 9",
         "SELECT session_id, source_id, content FROM search_index WHERE source_type = 'meta' ORDER BY 1, 2",
         "SELECT * FROM request_index ORDER BY 1",
