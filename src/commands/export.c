@@ -1,8 +1,77 @@
-#include "src/command.h"
+#include "store/exchange/export.h"
+#include "src/notices.h"
+#include "src/output.h"
+#include "store/exchange/mask.h"
+#include "store/util/number.h"
+#include "store/util/text.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const FORMAT_NAMES[] = {
+    [EXPORT_MARKDOWN] = "md", [EXPORT_HTML] = "html", [EXPORT_JSONL] = "jsonl", NULL};
+
+static enum export_format chosen_format(const struct invocation *invocation, const char *path)
+{
+    const char *name = invocation_option(invocation, "format"), *dot = path ? strrchr(path, '.') : NULL;
+    int format = name_index(FORMAT_NAMES, name ? name : dot ? dot + 1 : NULL);
+    return format < 0 ? EXPORT_MARKDOWN : (enum export_format)format;
+}
+
+static bool write_file(struct query *query, const struct session_list *sessions, struct export_job *job,
+                       struct error *err)
+{
+    job->fd = open(job->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (job->fd < 0)
+        return error_from_errno(err, "write", job->name);
+    bool ok = export_write(query, sessions, job, err);
+    if (close(job->fd) != 0 && ok)
+        return error_from_errno(err, "write", job->name);
+    if (ok)
+        print_warning("wrote %s to %s", number_of((int64_t)sessions->count, "session").text, job->name);
+    return ok;
+}
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    return error_set(err, ERROR_FAILED, "%s is not built yet", invocation->command->name);
+    const char *path = invocation_option(invocation, "output");
+    path = text_equal(path, "-") ? NULL : path;
+    struct export_job job = {
+        .format = chosen_format(invocation, path),
+        .mask = mask_is_on(&invocation->settings) && !invocation_option(invocation, "no-mask"),
+        .fd = STDOUT_FILENO,
+        .name = path ? path : "standard output",
+    };
+    invocation->filter.all |= job.format == EXPORT_JSONL; /* or what errands spent would be lost */
+    struct session_list sessions = {0};
+    bool ok = export_select(invocation->query, &invocation->operands, &invocation->filter, &sessions, err) &&
+              (path ? write_file : export_write)(invocation->query, &sessions, &job, err);
+    print_notices(&job.notices);
+    if (ok && !path && !sessions.count)
+        print_warning("no sessions to export");
+    if (ok && job.masked)
+        print_warning("masked %s; --no-mask keeps them", number_of((int64_t)job.masked, "credential").text);
+    notices_release(&job.notices);
+    session_list_release(&sessions);
+    return ok;
 }
 
-const struct command export_command = {.name = "export", .summary = "Not built yet", .run = run};
+static const struct option_info OPTIONS[] = {
+    {"format", "md|html|jsonl", "Markdown, one web page, or records for import (default: by --output's name, else md)"},
+    {"output", "FILE", "Write to this file, not to standard output"},
+    {"all", NULL, "Include empty and unlisted sessions, as jsonl always does"},
+    {"no-mask", NULL, "Leave tokens, keys and passwords in"},
+    {0},
+};
+
+const struct command export_command = {
+    .name = "export",
+    .operands = "[ID…]",
+    .summary = "Write sessions as Markdown, one HTML page or JSONL",
+    .details = "Without an ID it writes every session that the filters let through. Subagents follow their parents.",
+    .options = OPTIONS,
+    .flags = READS_HISTORY | TAKES_FILTERS,
+    .most_operands = ANY_NUMBER,
+    .run = run,
+};

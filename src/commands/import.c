@@ -1,8 +1,55 @@
-#include "src/command.h"
+#include "store/exchange/import.h"
+#include "src/notices.h"
+#include "src/output.h"
+#include "store/util/number.h"
+
+static void print_result(const struct invocation *invocation, const struct import_result *result)
+{
+    if (invocation->format != FORMAT_TEXT) {
+        struct rows rows = rows_begin(invocation->format);
+        row_int(&rows, "added", result->added);
+        row_int(&rows, "updated", result->updated);
+        row_int(&rows, "unchanged", result->unchanged);
+        row_int(&rows, "hidden", result->hidden);
+        row_int(&rows, "marks", result->marks);
+        row_int(&rows, "skipped", result->notices.count);
+        row_end(&rows);
+        rows_end(&rows);
+        return;
+    }
+    print_styled(STYLE_PLAIN, "Sessions: %s added, %s updated, %s already here", number_grouped(result->added).text,
+                 number_grouped(result->updated).text, number_grouped(result->unchanged).text);
+    if (result->hidden)
+        print_styled(STYLE_PLAIN, ", %s left out as hidden", number_grouped(result->hidden).text);
+    print_styled(STYLE_PLAIN, ". Tags, notes and other marks: %s added.\n", number_grouped(result->marks).text);
+}
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    return error_set(err, ERROR_FAILED, "%s is not built yet", invocation->command->name);
+    struct import_result result = {0};
+    bool ok = import_files(invocation->query, &invocation->operands, &result, err);
+    int64_t skipped = result.notices.count, changes = result.added + result.updated + result.marks;
+    bool read_any = changes || result.unchanged || result.hidden;
+    print_notices(&result.notices);
+    ok = ok && (!changes || invocation_open_history(invocation, err));
+    if (ok && (read_any || !skipped))
+        print_result(invocation, &result);
+    notices_release(&result.notices);
+    return ok && (!skipped || error_set(err, ERROR_FAILED, "%s",
+                                        read_any ? "the rest was imported"
+                                                 : "nothing was imported; it takes what"
+                                                   " `daybook export --format jsonl` writes"));
 }
 
-const struct command import_command = {.name = "import", .summary = "Not built yet", .run = run};
+const struct command import_command = {
+    .name = "import",
+    .operands = "FILE…",
+    .summary = "Read sessions that export wrote as JSONL",
+    .details =
+        "Sessions go into the archive, and their tags, notes, names, stars and bindings into the journal. A copy"
+        " never replaces a fuller one, so importing twice changes nothing. A FILE of - is standard input.",
+    .flags = READS_HISTORY | PRINTS_JSON | PRINTS_CSV,
+    .fewest_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .run = run,
+};

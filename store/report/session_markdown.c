@@ -1,6 +1,7 @@
 #include "store/report/session_markdown.h"
 
-#include "store/report/inert_markdown.h"
+#include "store/report/markdown.h"
+#include "store/report/markdown_prose.h"
 #include "store/report/outline.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -24,7 +25,7 @@ struct document {
 static void add_words(struct document *document, const char *text)
 {
     if (document->inert)
-        inert_add_words(document->out, text);
+        markdown_add_text(document->out, text, SIZE_MAX);
     else
         text_add_line(document->out, text, SIZE_MAX);
 }
@@ -32,9 +33,9 @@ static void add_words(struct document *document, const char *text)
 static void add_text(struct document *document, const char *text, bool is_markdown)
 {
     if (document->inert && is_markdown) {
-        inert_add_prose(document->out, text);
+        markdown_add_prose(document->out, text);
     } else if (document->inert) {
-        inert_add_block(document->out, text, "text", "");
+        markdown_add_fenced(document->out, "", "text", text);
     } else {
         text_add_clean(document->out, text, strlen(text_or(text, "")));
         buf_puts(document->out, text_ends_with(text, "\n") ? "" : "\n");
@@ -77,14 +78,14 @@ static void add_call(struct document *document, const struct call *call)
     bool is_long = call->subject && (strchr(call->subject, '\n') || strlen(call->subject) > LONGEST_SUBJECT);
     if (!text_is_blank(call->subject) && !(is_long && document->details)) {
         buf_putc(document->out, ' ');
-        inert_add_code(document->out, path_shorten(document->session->cwd, call->subject), LONGEST_SUBJECT);
+        markdown_add_code(document->out, path_shorten(document->session->cwd, call->subject), LONGEST_SUBJECT);
     }
     const char *outcome = outline_call_outcome(call, &document->arena);
     buf_printf(document->out, *outcome ? " (%s)\n" : "%s\n", outcome);
     if (document->details && is_long)
-        inert_add_block(document->out, call->subject, call->kind == CALL_SHELL ? "sh" : "text", "  ");
+        markdown_add_fenced(document->out, "  ", call->kind == CALL_SHELL ? "sh" : "text", call->subject);
     if (document->details && !text_is_blank(call->output))
-        inert_add_block(document->out, call->output, "text", "  ");
+        markdown_add_fenced(document->out, "  ", "text", call->output);
 }
 
 static void add_edit(struct document *document, const struct touch *touch)
@@ -94,10 +95,10 @@ static void add_edit(struct document *document, const struct touch *touch)
         return;
     begin_agent_block(document, true);
     buf_printf(document->out, "%s ", TOUCH_KIND_NAMES[touch->kind]);
-    inert_add_code(document->out, path_shorten(document->session->cwd, touch->path), SIZE_MAX);
+    markdown_add_code(document->out, path_shorten(document->session->cwd, touch->path), SIZE_MAX);
     buf_putc(document->out, '\n');
     if (has_diff)
-        inert_add_block(document->out, touch->diff, "diff", "  ");
+        markdown_add_fenced(document->out, "  ", "diff", touch->diff);
 }
 
 static void add_checkpoint(struct document *document, const struct checkpoint *checkpoint)

@@ -1,26 +1,14 @@
-#include "store/report/inert_markdown.h"
+#include "store/report/markdown_prose.h"
 
+#include "store/report/markdown.h"
 #include "store/util/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum {
     MOST_PASSES = 4,
     LONGEST_PROSE = 16 * 1024 * 1024
 };
-
-void inert_add_words(struct buf *out, const char *text)
-{
-    char *line = text_line(text, SIZE_MAX);
-    for (const char *at = line; *at; at++) {
-        bool inside_word = at > line && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
-        if (strchr("\\`*[]<&~$", *at) || (*at == '_' && !inside_word))
-            buf_putc(out, '\\');
-        buf_putc(out, *at);
-    }
-    free(line);
-}
 
 static int longest_run(const char *text, char mark)
 {
@@ -30,34 +18,6 @@ static int longest_run(const char *text, char mark)
         longest = MAX(longest, run);
     }
     return longest;
-}
-
-void inert_add_code(struct buf *out, const char *text, size_t limit)
-{
-    char *line = text_line(text, limit);
-    int ticks = longest_run(line, '`');
-    buf_repeat(out, "`", ticks + 1);
-    buf_printf(out, ticks || !*line ? " %s " : "%s", line);
-    buf_repeat(out, "`", ticks + 1);
-    free(line);
-}
-
-void inert_add_block(struct buf *out, const char *text, const char *language, const char *indent)
-{
-    struct buf clean = {0}, fence = {0};
-    text_add_clean(&clean, text, strlen(text_or(text, "")));
-    int ticks = longest_run(buf_text(&clean), '`');
-    buf_repeat(&fence, "`", MAX(ticks + 1, 3));
-    buf_printf(out, "%s%s%s\n", indent, fence.data, language);
-    size_t length;
-    for (const char *rest = buf_text(&clean), *line; text_next_line(&rest, &line, &length);) {
-        buf_puts(out, length ? indent : "");
-        buf_add(out, line, length);
-        buf_putc(out, '\n');
-    }
-    buf_printf(out, "%s%s\n", indent, fence.data);
-    buf_release(&clean);
-    buf_release(&fence);
 }
 
 /* Which bytes of a text are code, as the parser sees it. */
@@ -102,7 +62,7 @@ static bool is_live_markup(const char *at)
 /* False if there was nothing left to escape or close. */
 static bool defuse(struct buf *text)
 {
-    static const MD_PARSER PARSER = {.flags = INERT_DIALECT,
+    static const MD_PARSER PARSER = {.flags = PROSE_DIALECT,
                                      .enter_block = note_block,
                                      .leave_block = note_block,
                                      .enter_span = ignore_span,
@@ -132,7 +92,7 @@ static bool defuse(struct buf *text)
     return text->length != length;
 }
 
-void inert_add_prose(struct buf *out, const char *text)
+void markdown_add_prose(struct buf *out, const char *text)
 {
     struct buf prose = {0};
     text_add_clean(&prose, text, strlen(text_or(text, "")));
@@ -144,6 +104,6 @@ void inert_add_prose(struct buf *out, const char *text)
     if (passes < MOST_PASSES)
         buf_puts(out, prose.data);
     else
-        inert_add_block(out, text, "text", "");
+        markdown_add_fenced(out, "", "text", text);
     buf_release(&prose);
 }

@@ -1,0 +1,41 @@
+/* Brings this device's files in the sync folder up to date. Other devices' files are a source, read by every refresh.
+ */
+#pragma once
+
+#include "store/exchange/notices.h"
+#include "store/query/query.h"
+#include "store/record/sync_folder.h"
+
+struct sync_request {
+    bool dry_run;
+    /* Each id may be a unique prefix. */
+    struct strings delete_ids; /* withdraws them for good, and sends nothing */
+    struct strings resend_ids; /* undoes that */
+};
+
+struct sync_change {
+    const char *session_id; /* NULL for the file of tags and notes */
+    const char *title, *repository;
+    const char *withdrawn; /* why, or NULL if it was sent */
+    int64_t bytes, masked;
+};
+
+struct sync_peer {
+    const char *device;
+    int64_t sessions;
+};
+
+struct sync_result {
+    struct arena arena;
+    LIST(struct sync_change) changes;
+    int64_t unchanged; /* sessions */
+    int64_t orphans;   /* of those, the ones that this machine no longer has */
+    int64_t held_back; /* excluded or deleted */
+    LIST(struct sync_peer) peers;
+    struct notices notices; /* files that could not be written or removed */
+};
+
+/* Release the result even after a failure. */
+bool sync_run(struct query *query, const struct sync_setup *setup, const struct sync_request *request,
+              struct sync_result *result, struct error *err);
+void sync_result_release(struct sync_result *result);

@@ -1,0 +1,35 @@
+#include "store/query/sharing.h"
+
+#include "store/query/sessions.h"
+
+static const char STAMPED_SESSIONS[] = "SELECT " SESSION_COLUMNS
+                                       ", u.signature"
+                                       " FROM session s LEFT JOIN unit u ON u.id = s.id"
+                                       " ORDER BY s.updated_ms DESC, s.id";
+
+static const char OWN_MARKS[] =
+    "SELECT m.session_id, m.kind, m.value, m.detail, max(m.time_ms)"
+    " FROM mark m LEFT JOIN unit u ON u.key = m.unit"
+    " WHERE m.unit = 0 OR NOT u.holds_copy"
+    "  OR EXISTS (SELECT 1 FROM session s WHERE s.id = u.id AND s.archived)"
+    " GROUP BY m.session_id, m.kind, m.value"
+    " ORDER BY 5, 1, 2, 3";
+
+bool query_stamped_sessions(struct query *query, struct arena *arena, struct stamped_sessions *out, struct error *err)
+{
+    struct stmt rows = query_prepare(query, STAMPED_SESSIONS);
+    while (stmt_next(&rows))
+        LIST_ADD(*out, (struct stamped_session){session_from_row(&rows, arena),
+                                                (uint64_t)stmt_int(&rows, SESSION_COLUMN_COUNT)});
+    return stmt_finish(&rows, err);
+}
+
+bool query_own_marks(struct query *query, struct history *out, struct error *err)
+{
+    struct stmt rows = query_prepare(query, OWN_MARKS);
+    while (stmt_next(&rows))
+        LIST_ADD(out->marks,
+                 (struct mark){stmt_copy(&rows, 0, &out->arena), (int)stmt_int(&rows, 1),
+                               stmt_copy(&rows, 2, &out->arena), stmt_copy(&rows, 3, &out->arena), stmt_int(&rows, 4)});
+    return stmt_finish(&rows, err);
+}

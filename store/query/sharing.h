@@ -1,0 +1,20 @@
+/* Typed reads for sync: what this device has to share. */
+#pragma once
+
+#include "store/query/query.h"
+#include "store/record/history.h"
+
+struct stamped_session {
+    struct session session;
+    uint64_t stamp; /* changes when the files that it is read from do */
+};
+
+struct stamped_sessions {
+    struct stamped_session *items;
+    size_t count, capacity;
+};
+
+/* Adds every session of every device, newest first. */
+bool query_stamped_sessions(struct query *query, struct arena *arena, struct stamped_sessions *out, struct error *err);
+/* Adds to `out->marks`, in a fixed order, those that were made on this device: in its journal or its agents' files. */
+bool query_own_marks(struct query *query, struct history *out, struct error *err);
