@@ -1,0 +1,193 @@
+#include "tests/store/report/advice/story.h"
+
+#include "store/util/file.h"
+
+#include <unistd.h>
+
+#define LESSONS "## Lessons from past sessions"
+
+static void correct_twice(int hours_ago, const char *correction)
+{
+    story_chat(hours_ago, "Add a cart", correction);
+    story_chat(hours_ago - 1, "Add a tax", correction);
+}
+
+static void teach_three_lessons(void)
+{
+    correct_twice(30, "no, use pnpm not npm");
+    correct_twice(20, "don't edit generated files");
+    correct_twice(10, "不对，注释必须用中文写");
+}
+
+/* "1 Use pnpm, not npm.|2 …" */
+static const char *proposals(void)
+{
+    const cJSON *all = parse_json(succeed(story_run("improve", "--json"))), *advice;
+    struct buf text = {0};
+    cJSON_ArrayForEach (advice, all)
+        buf_join(&text, "|", format("%d %s", (int)json_int(advice, "number", 0), json_text(advice, "advice")));
+    return arena_take(test_arena(), &text);
+}
+
+static void a_correction_takes_two_of_the_users_own_sessions_here(void **state)
+{
+    struct log_writer *log = story_begin(50);
+    story_turn(log, "Add a cart", 0, 0);
+    story_turn(log, "never edit the generated files", 0, 0);
+    story_turn(log, "never edit the generated files", 0, 0);
+    story_end(log);
+    story_chat(40, "never edit the generated files", "ok");
+    log = story_begin_with((struct log_start){.client = LOG_COPILOT, .cwd = "/src/infra", .repository = "acme/infra"},
+                           30);
+    story_turn(log, "Add a bucket", 0, 0);
+    story_turn(log, "never edit the generated files", 0, 0);
+    story_end(log);
+    log = story_begin(20);
+    story_turn(log, "Hello", 0, 0);
+    log_prompt(log, "Delegate");
+    log_subagent_end(log_subagent_begin(log, "Explore", "never edit the generated files", NULL), "Fine.");
+    log_reply(log, "Done.");
+    story_end(log);
+    story_chat(15, "Add a tax", "always edit the generated files");
+    assert_string_equal(proposals(), "");
+    assert_contains(succeed(story_run("improve")), "Nothing to propose from 4 sessions.");
+
+    story_chat(10, "Add a fee", "No! Don't edit generated files");
+    assert_string_equal(proposals(), "1 Don't edit generated files.");
+    const cJSON *evidence = json_array(story_advice("improve", "correction"), "evidence");
+    assert_int_equal(cJSON_GetArraySize(evidence), 3);
+    assert_string_equal(json_text(evidence->child, "quote"), "No! Don't edit generated files");
+    assert_int_equal(json_int(evidence->child, "turn_index", -1), 1);
+}
+
+static void a_command_is_proposed_while_the_old_one_still_fails(void **state)
+{
+    struct log_writer *log = story_begin(40);
+    log_prompt(log, "Fix the test");
+    log_shell(log, "pytest", "1 failed", 1);
+    log_edit(log, "a.py", "a\n", "b\n");
+    log_shell(log, "uv run pytest", "passed", 0);
+    log_reply(log, "Done.");
+    story_end(log);
+    story_retry(30, "pytest tests/a.py", "uv run pytest tests/a.py");
+    assert_string_equal(proposals(), "");
+    story_retry(20, "pytest", "uv run pytest");
+    assert_string_equal(proposals(), "1 Run `uv run pytest`, not `pytest`.");
+    story_retry(10, "ls missing", "pytest");
+    assert_string_equal(proposals(), "");
+}
+
+static void a_new_file_starts_with_the_commands_that_work(void **state)
+{
+    teach_three_lessons();
+    story_retry(8, "npm test", "pnpm test");
+    story_retry(7, "npm test", "pnpm test");
+    story_retry(6, "make check", "pnpm build");
+    assert_string_equal(proposals(), "1 Use pnpm, not npm.|2 Don't edit generated files.|3 注释必须用中文写。");
+    assert_contains(succeed(story_run("improve", "--apply", "1,3", "--dry-run")), "+- Use pnpm, not npm.\n");
+    assert_false(file_exists(home_path("shop/AGENTS.md")));
+    succeed(story_run("improve", "--apply", "1,3"));
+    assert_string_equal(read_file("shop/AGENTS.md"),
+                        "## Commands that work\n\n- Build: `pnpm build`\n- Test: `pnpm test`\n\n" LESSONS
+                        "\n\n- Use pnpm, not npm.\n- 注释必须用中文写。\n");
+}
+
+static void the_same_choice_twice_writes_nothing_more(void **state)
+{
+    teach_three_lessons();
+    write_file("shop/CLAUDE.md", "# Shop");
+    succeed(story_run("improve", "--apply", "1,1"));
+    assert_contains(succeed(story_run("improve", "--apply", "1")), "unchanged");
+    assert_string_equal(read_file("shop/CLAUDE.md"), "# Shop\n\n" LESSONS "\n\n- Use pnpm, not npm.\n");
+    assert_string_equal(proposals(), "2 Don't edit generated files.|3 注释必须用中文写。");
+    append_file("shop/CLAUDE.md", "\n## Later\n");
+    assert_contains(succeed(story_run("improve", "--apply", "2")),
+                    " - Use pnpm, not npm.\n+- Don't edit generated files.\n \n ## Later\n");
+    assert_false(file_exists(home_path("shop/AGENTS.md")));
+}
+
+static void what_any_of_the_files_says_is_skipped(void **state)
+{
+    teach_three_lessons();
+    write_file("shop/.github/copilot-instructions.md", "Be brief.\n");
+    write_file("shop/CLAUDE.md", "We always use pnpm.\n");
+    assert_string_equal(proposals(), "1 Don't edit generated files.|2 注释必须用中文写。");
+    succeed(story_run("improve", "--apply", "1"));
+    assert_contains(read_file("shop/.github/copilot-instructions.md"), "generated");
+    assert_string_equal(read_file("shop/CLAUDE.md"), "We always use pnpm.\n");
+}
+
+static void line_endings_links_and_modes_are_kept(void **state)
+{
+    correct_twice(30, "no, use pnpm not npm");
+    write_file("shop/docs/agents.md", "\xef\xbb\xbf# Shop\r\nBe brief.\r\n");
+    assert_int_equal(chmod(home_path("shop/docs/agents.md"), 0664), 0);
+    assert_int_equal(symlink("docs/agents.md", home_path("shop/AGENTS.md")), 0);
+    succeed(story_run("improve", "--apply", "1"));
+    assert_string_equal(read_file("shop/docs/agents.md"),
+                        "\xef\xbb\xbf# Shop\r\nBe brief.\r\n\r\n" LESSONS "\r\n\r\n- Use pnpm, not npm.\r\n");
+    struct stat status;
+    assert_true(lstat(home_path("shop/AGENTS.md"), &status) == 0 && S_ISLNK(status.st_mode));
+    assert_true(stat(home_path("shop/AGENTS.md"), &status) == 0 && (status.st_mode & 0777) == 0664);
+}
+
+static void assert_refused(const char *choice, int status, const char *message)
+{
+    struct run run = story_run("improve", "--apply", choice);
+    assert_int_equal(run.status, status);
+    assert_contains(run.errors, message);
+}
+
+static void a_bad_choice_or_file_writes_nothing(void **state)
+{
+    correct_twice(30, "no, use pnpm not npm");
+    assert_refused("1,2", 2, "no proposal 2");
+    assert_refused("1,", 2, "such as 1,3");
+    assert_refused("all", 2, "such as 1,3");
+    assert_false(file_exists(home_path("shop/AGENTS.md")));
+    write_bytes("shop/CLAUDE.md", "\xff\xfe#\0", 4);
+    assert_refused("1", 1, "not UTF-8");
+    assert_int_equal(symlink("../notes.txt", home_path("shop/AGENTS.md")), 0);
+    assert_refused("1", 1, "cannot follow");
+    write_file("notes.txt", "mine\n");
+    assert_refused("1", 1, "not a Markdown file");
+    assert_string_equal(read_file("notes.txt"), "mine\n");
+}
+
+static void history_adds_no_line_or_hidden_character_of_its_own(void **state)
+{
+    correct_twice(60, "never push to main\n# A heading\n- another line");
+    correct_twice(50, "never rename tables\r- another line");
+    correct_twice(40, "never print \x1b[2J colours");
+    correct_twice(30, "never skip reviews\xe2\x80\xa8- another line");
+    correct_twice(25, "never hide\xe2\x80\x8b warnings");
+    correct_twice(20, "never open <!-- comments");
+    correct_twice(15, "always connect to postgres://dev:Zq81xLm0Pw@db.test/shop");
+    story_retry(8, "make", "make -s\n- another line");
+    story_retry(7, "make", "make -s\n- another line");
+    assert_string_equal(proposals(), "1 Never push to main.|2 Never rename tables.");
+}
+
+static void outside_a_repository_it_asks_for_one(void **state)
+{
+    correct_twice(30, "no, use pnpm not npm");
+    assert_contains(daybook_ok("improve"), "not in a git repository");
+    daybook_ok("improve", "--repo", "shop", "--apply", "1");
+    assert_string_equal(read_file("shop/AGENTS.md"), LESSONS "\n\n- Use pnpm, not npm.\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        HOME_TEST(a_correction_takes_two_of_the_users_own_sessions_here),
+        HOME_TEST(a_command_is_proposed_while_the_old_one_still_fails),
+        HOME_TEST(a_new_file_starts_with_the_commands_that_work),
+        HOME_TEST(the_same_choice_twice_writes_nothing_more),
+        HOME_TEST(what_any_of_the_files_says_is_skipped),
+        HOME_TEST(line_endings_links_and_modes_are_kept),
+        HOME_TEST(a_bad_choice_or_file_writes_nothing),
+        HOME_TEST(history_adds_no_line_or_hidden_character_of_its_own),
+        HOME_TEST(outside_a_repository_it_asks_for_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
