@@ -1,6 +1,7 @@
 #include "store/report/advice/instructions.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
+#include "ui/period.h"
 #include "ui/tips_rows.h"
 #include "ui/view.h"
 
@@ -8,13 +9,11 @@ enum {
     SIDE_BY_SIDE_WIDTH = 130
 };
 
-static const int WINDOWS[] = {1, 3, 7, 14, 30, 90, 365, ADVICE_ALL_TIME};
-
 /* The view's tab is the topic. */
 struct tips {
     struct advice_report report;
     struct error error;
-    int days[ADVICE_TOPIC_COUNT]; /* 0 until the window is changed */
+    struct period periods[ADVICE_TOPIC_COUNT];
     struct map ticks;
     struct instructions_change change; /* of the ticked lines */
     bool wants_to_write;               /* as soon as the change is on screen */
@@ -171,7 +170,7 @@ static void load(struct view *view)
     struct advice_request request = {.topic = (enum advice_topic)view->tab,
                                      .filter = view_filter(view),
                                      .now_ms = time_now(),
-                                     .days = tips->days[view->tab],
+                                     .days = tips->periods[view->tab].days,
                                      .folder = view_folder(view),
                                      .any_repository = true};
     if (request.days)
@@ -180,28 +179,9 @@ static void load(struct view *view)
     view_invalidate(view);
 }
 
-static int64_t span_of(int days)
+static int64_t usual_start(const struct view *view)
 {
-    return days == ADVICE_ALL_TIME ? INT64_MAX : days * DAY_MS;
-}
-
-static void change_window(struct view *view, bool wider)
-{
-    struct tips *tips = view->state;
-    struct filter filter = view_filter(view);
-    int *days = &tips->days[view->tab];
-    int64_t span = span_of(*days ? *days : advice_usual_days((enum advice_topic)view->tab));
-    if (!*days && filter.since_ms)
-        span = (filter.until_ms ? filter.until_ms : time_now()) - filter.since_ms;
-    for (size_t i = 0; i < COUNT_OF(WINDOWS); i++) {
-        int next = WINDOWS[wider ? i : COUNT_OF(WINDOWS) - 1 - i];
-        if (wider ? span_of(next) > span : span_of(next) < span) {
-            *days = next;
-            load(view);
-            return;
-        }
-    }
-    view_say(view, "That is the %s window", wider ? "longest" : "shortest");
+    return period_start(&(struct period){0}, view, advice_usual_days((enum advice_topic)view->tab));
 }
 
 static void tick(struct view *view)
@@ -232,7 +212,7 @@ static bool act(struct view *view, enum action action)
     if (action == ACTION_COPY)
         copy(view);
     else if (action == ACTION_WIDEN || action == ACTION_NARROW)
-        change_window(view, action == ACTION_WIDEN);
+        period_act(&tips->periods[view->tab], view, usual_start(view), action);
     else if (action == ACTION_TICK && can_tick)
         tick(view);
     else if (action == ACTION_APPLY && can_tick && view_job_pending(view, &PREVIEW))

@@ -4,6 +4,7 @@
 
 static void a_tip_leads_to_its_turn_and_is_copied(void **state)
 {
+    (void)state;
     story_chat(30, "Add a cart", "no, use pnpm not npm");
     story_chat(20, "Add a tax", "don't use npm, use pnpm");
     screen_start(80, 24);
@@ -22,6 +23,7 @@ static void a_tip_leads_to_its_turn_and_is_copied(void **state)
 
 static void the_window_widens_and_narrows(void **state)
 {
+    (void)state;
     struct log_writer *log = story_begin(40 * 24);
     story_turn(log, "Hello", 10000, 1);
     story_turn(log, story_filler(40000), 21000, 3);
@@ -38,6 +40,7 @@ static void the_window_widens_and_narrows(void **state)
 
 static void only_ticked_lines_are_written_after_their_diff(void **state)
 {
+    (void)state;
     for (int i = 0; i < 2; i++) {
         story_chat(30 + i, "Add a cart", "no, use pnpm not npm");
         story_chat(20 + i, "Add a tax", "don't edit generated files");

@@ -55,7 +55,7 @@ static void price_step(struct step *step, struct usage usage, const struct price
     usage.web_searches = 0;
     struct cost cost = prices_cost(prices, &usage);
     double scale = cost.basis != COST_UNKNOWN && listed > 0 ? cost.usd / listed : 1e-6;
-    step->new_token = (struct saving){1, scale * (uncached ? uncached_cost / (double)uncached : rates->input), 0};
+    step->new_token = (struct saving){1, scale * (uncached ? uncached_cost / (double)uncached : rates->cache_write), 0};
     step->cached_token = (struct saving){1, scale * rates->cache_read, 0};
     step->output_token = (struct saving){1, scale * rates->output, 0};
     step->whole = (struct saving){(double)(step->context + output), scale * listed, 0};

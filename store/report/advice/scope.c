@@ -108,7 +108,9 @@ bool scope_improve(const struct advice_request *request, struct session_list *se
             LIST_ADD(report->choices, arena_strdup(&report->arena, session->repository));
     map_release(&listed);
     struct git_folder here = {0};
-    git_describe_folder(text_or(request->folder, "."), &report->arena, &here);
+    const char *folder = arena_adopt(&report->arena, realpath(text_or(request->folder, "."), NULL));
+    if (folder)
+        git_describe_folder(folder, &report->arena, &here);
     if (!request->filter.repository) {
         bool is_known = here.repository && strings_contain(&report->choices, here.repository);
         bool falls_back = !is_known && request->any_repository && report->choices.count;

@@ -31,6 +31,7 @@ static void write_long_session(int hours_ago, bool compacts)
 
 static void late_compaction_is_replayed_at_cached_prices(void **state)
 {
+    (void)state;
     write_long_session(5, true);
     assert_null(story_advice("cost-tips", "late_compaction"));
     /* 120,000 tokens become a summary of 5,000, for 8 requests: 920,000 cached. Less the request that reads 130,000 and
@@ -52,6 +53,7 @@ static void write_ten_turns(int hours_ago, int64_t first, int64_t growth)
 
 static void a_growing_context_is_told_from_a_large_one(void **state)
 {
+    (void)state;
     write_ten_turns(5, 90000, 100);
     assert_null(story_advice("cost-tips", "context_growth"));
     /* After the sixth turn 50,000 tokens become 5,000, for 20 requests; the summary is paid for as above. */
@@ -71,6 +73,7 @@ static void write_paste(struct log_start start, int hours_ago, int64_t growth)
 
 static void a_paste_counts_only_if_it_was_sent(void **state)
 {
+    (void)state;
     write_paste((struct log_start){.client = LOG_CLAUDE}, 5, 300);
     assert_null(story_advice("cost-tips", "large_paste"));
     /* 9,000 of its 10,000 tokens, once new and twice cached. */
@@ -87,6 +90,7 @@ static void write_large_output(struct log_writer *log)
 
 static void large_output_is_not_blamed_on_the_parent_of_a_subagent(void **state)
 {
+    (void)state;
     struct log_writer *log = story_begin(5);
     log_prompt(log, "Have it built");
     struct log_writer *subagent = log_subagent_begin(log, "builder", "Build it", NULL);
@@ -126,6 +130,7 @@ static void write_three_tries(int hours_ago, bool reads, bool edits)
 
 static void reading_a_changed_file_again_is_no_waste(void **state)
 {
+    (void)state;
     write_three_tries(5, true, true);
     assert_null(story_advice("cost-tips", "repeated_read"));
     /* The context grew by 3,000 for each. The second was sent new and cached, the third only new. */
@@ -135,6 +140,7 @@ static void reading_a_changed_file_again_is_no_waste(void **state)
 
 static void failing_between_edits_is_no_thrash(void **state)
 {
+    (void)state;
     write_three_tries(5, false, true);
     assert_null(story_advice("cost-tips", "tool_thrash"));
     /* The two requests that followed the retries, which read 23,000 and 26,000 from the cache. */
@@ -155,6 +161,7 @@ static void write_question(int hours_ago, const char *model, const char *prompt,
 
 static void the_same_question_twice_costs_the_second_answer(void **state)
 {
+    (void)state;
     write_question(9, NULL, "Explain what issue 17 is about", 1);
     write_question(7, NULL, "Explain what issue 18 is about", 1);
     assert_null(story_advice("cost-tips", "repeated_work"));
@@ -165,6 +172,7 @@ static void the_same_question_twice_costs_the_second_answer(void **state)
 
 static void only_a_small_job_should_have_a_small_model(void **state)
 {
+    (void)state;
     write_question(9, "claude-opus-4.6", "Audit it", 7);
     write_question(7, NULL, "Rename it", 1);
     assert_null(story_advice("cost-tips", "costly_model"));
@@ -191,6 +199,7 @@ static void write_second_turn(int hours_ago, int64_t pause_ms, const char *model
 
 static void a_pause_counts_only_if_the_cache_was_lost(void **state)
 {
+    (void)state;
     write_second_turn(9, HOUR_MS, NULL, 0);
     write_second_turn(7, MINUTE_MS, NULL, 51000);
     assert_null(story_advice("cost-tips", "cache_pause"));
@@ -201,6 +210,7 @@ static void a_pause_counts_only_if_the_cache_was_lost(void **state)
 
 static void a_switch_counts_only_if_the_context_went_along(void **state)
 {
+    (void)state;
     write_second_turn(9, 0, "claude-opus-4.6", 12000);
     assert_null(story_advice("cost-tips", "cache_switch"));
     /* 50,000 tokens at the new model's 6.25 against its 0.5. */
@@ -227,6 +237,7 @@ static void write_research(int hours_ago, bool edits)
 
 static void reading_files_in_order_to_edit_them_is_no_research(void **state)
 {
+    (void)state;
     write_research(5, true);
     assert_null(story_advice("cost-tips", "inline_research"));
     /* 19,000 of 20,000 tokens for 10 requests, less a system prompt of 10,000 for the subagent. */
@@ -236,6 +247,7 @@ static void reading_files_in_order_to_edit_them_is_no_research(void **state)
 
 static void without_usage_lengths_stand_in_and_it_says_so(void **state)
 {
+    (void)state;
     write_paste((struct log_start){.client = LOG_COPILOT}, 3, 0);
     assert_true(cJSON_IsNull(json_get(assert_saving("large_paste", 27000, -1, 1), "usd_saved")));
     const char *report = succeed(story_run("cost-tips"));
@@ -245,6 +257,7 @@ static void without_usage_lengths_stand_in_and_it_says_so(void **state)
 
 static void an_unknown_model_saves_tokens_and_never_zero_dollars(void **state)
 {
+    (void)state;
     write_paste((struct log_start){.client = LOG_CLAUDE, .model = "goldeneye"}, 3, 11000);
     assert_saving("large_paste", 27000, -1, 1);
     assert_contains(succeed(story_run("cost-tips")), "without a known price");
@@ -252,6 +265,7 @@ static void an_unknown_model_saves_tokens_and_never_zero_dollars(void **state)
 
 static void one_agent_is_ranked_and_the_rest_named(void **state)
 {
+    (void)state;
     write_paste((struct log_start){.client = LOG_CLAUDE}, 7, 11000);
     write_long_session(5, false);
     write_paste((struct log_start){.client = LOG_CODEX, .model = "gpt-5.4"}, 3, 11000);
@@ -270,6 +284,7 @@ static void one_agent_is_ranked_and_the_rest_named(void **state)
 
 static void too_little_is_said_plainly(void **state)
 {
+    (void)state;
     assert_contains(daybook_ok("cost-tips"), "There are no sessions to learn from.");
     write_question(3, NULL, "Hello", 0);
     assert_contains(daybook_ok("cost-tips"), "No saving is worth a change of habit in 1 session.");

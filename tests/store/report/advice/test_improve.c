@@ -31,6 +31,7 @@ static const char *proposals(void)
 
 static void a_correction_takes_two_of_the_users_own_sessions_here(void **state)
 {
+    (void)state;
     struct log_writer *log = story_begin(50);
     story_turn(log, "Add a cart", 0, 0);
     story_turn(log, "never edit the generated files", 0, 0);
@@ -62,6 +63,7 @@ static void a_correction_takes_two_of_the_users_own_sessions_here(void **state)
 
 static void a_command_is_proposed_while_the_old_one_still_fails(void **state)
 {
+    (void)state;
     struct log_writer *log = story_begin(40);
     log_prompt(log, "Fix the test");
     log_shell(log, "pytest", "1 failed", 1);
@@ -79,6 +81,7 @@ static void a_command_is_proposed_while_the_old_one_still_fails(void **state)
 
 static void a_new_file_starts_with_the_commands_that_work(void **state)
 {
+    (void)state;
     teach_three_lessons();
     story_retry(8, "npm test", "pnpm test");
     story_retry(7, "npm test", "pnpm test");
@@ -94,6 +97,7 @@ static void a_new_file_starts_with_the_commands_that_work(void **state)
 
 static void the_same_choice_twice_writes_nothing_more(void **state)
 {
+    (void)state;
     teach_three_lessons();
     write_file("shop/CLAUDE.md", "# Shop");
     succeed(story_run("improve", "--apply", "1,1"));
@@ -108,6 +112,7 @@ static void the_same_choice_twice_writes_nothing_more(void **state)
 
 static void what_any_of_the_files_says_is_skipped(void **state)
 {
+    (void)state;
     teach_three_lessons();
     write_file("shop/.github/copilot-instructions.md", "Be brief.\n");
     write_file("shop/CLAUDE.md", "We always use pnpm.\n");
@@ -119,6 +124,7 @@ static void what_any_of_the_files_says_is_skipped(void **state)
 
 static void line_endings_links_and_modes_are_kept(void **state)
 {
+    (void)state;
     correct_twice(30, "no, use pnpm not npm");
     write_file("shop/docs/agents.md", "\xef\xbb\xbf# Shop\r\nBe brief.\r\n");
     assert_int_equal(chmod(home_path("shop/docs/agents.md"), 0664), 0);
@@ -140,6 +146,7 @@ static void assert_refused(const char *choice, int status, const char *message)
 
 static void a_bad_choice_or_file_writes_nothing(void **state)
 {
+    (void)state;
     correct_twice(30, "no, use pnpm not npm");
     assert_refused("1,2", 2, "no proposal 2");
     assert_refused("1,", 2, "such as 1,3");
@@ -156,6 +163,7 @@ static void a_bad_choice_or_file_writes_nothing(void **state)
 
 static void history_adds_no_line_or_hidden_character_of_its_own(void **state)
 {
+    (void)state;
     correct_twice(60, "never push to main\n# A heading\n- another line");
     correct_twice(50, "never rename tables\r- another line");
     correct_twice(40, "never print \x1b[2J colours");
@@ -170,6 +178,7 @@ static void history_adds_no_line_or_hidden_character_of_its_own(void **state)
 
 static void outside_a_repository_it_asks_for_one(void **state)
 {
+    (void)state;
     correct_twice(30, "no, use pnpm not npm");
     assert_contains(daybook_ok("improve"), "not in a git repository");
     daybook_ok("improve", "--repo", "shop", "--apply", "1");

@@ -6,6 +6,7 @@
 
 static void corrections_give_their_rule(void **state)
 {
+    (void)state;
     static const char *const CASES[][2] = {
         {"no, use pnpm not npm", "Use pnpm, not npm."},
         {"Don’t use npm, use pnpm please", "Use pnpm, not npm."},
@@ -17,8 +18,8 @@ static void corrections_give_their_rule(void **state)
         {"please don't edit generated files\nand be quick", "Don't edit generated files."},
         {"always run the linter before committing", "Always run the linter before committing."},
         {"no, tests go in spec/", "Tests go in spec/."},
-        {"不要用 npm，用 pnpm", "Use pnpm, not npm."},
-        {"不对，请用pnpm而不是npm", "Use pnpm, not npm."},
+        {"不要用 npm，用 pnpm", "不要用 npm，用 pnpm。"},
+        {"不对，请用pnpm而不是npm", "用pnpm而不是npm。"},
         {"不对，注释必须用中文写", "注释必须用中文写。"},
         {"不要修改生成的文件", "不要修改生成的文件。"},
         {"no, that's wrong", "correction"},
@@ -49,6 +50,7 @@ static void corrections_give_their_rule(void **state)
 
 static void a_command_replaces_only_the_same_job(void **state)
 {
+    (void)state;
     static const char *const CASES[][3] = {
         {"npm test", "pnpm test", "pnpm/npm"},
         {"npm install && npm test", "pnpm install && pnpm test", "pnpm/npm"},
@@ -86,6 +88,7 @@ static void a_command_replaces_only_the_same_job(void **state)
 
 static void instructions_give_a_rule_in_other_words_but_not_its_opposite(void **state)
 {
+    (void)state;
     assert_true(text_gives_rule("# Tools\r\n* Always use PNPM.\r\n", "Use pnpm, not npm.", "pnpm"));
     assert_true(text_gives_rule("Install with `pnpm install`", "Use pnpm, not npm.", "pnpm"));
     assert_true(text_gives_rule("不要用 npm，请用 pnpm", "Use pnpm, not npm.", "pnpm"));

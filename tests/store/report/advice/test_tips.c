@@ -11,6 +11,7 @@ static const char *assert_tip(const char *kind, int occurrences, const char *wor
 
 static void vague_prompts_count_when_a_correction_follows(void **state)
 {
+    (void)state;
     story_chat(20, "fix it", "thanks, commit that");
     story_chat(19, "fix the rounding in src/tax.js", "no, that's wrong");
     story_chat(18, "go on", "no, I meant the other page");
@@ -34,6 +35,7 @@ static void write_stopped(int hours_ago, const char *branch, bool finishes)
 
 static void a_session_that_was_taken_up_again_is_not_abandoned(void **state)
 {
+    (void)state;
     write_stopped(20, "fix/tax", false);
     write_stopped(19, "fix/tax", true);
     write_stopped(18, "fix/cart", false);
@@ -56,6 +58,7 @@ static void write_reads(int hours_ago, const char *path, int times)
 
 static void a_file_is_hot_across_sessions_until_it_is_described(void **state)
 {
+    (void)state;
     write_reads(20, "src/once.js", 9);
     for (int i = 0; i < 3; i++)
         write_reads(10 + i, "src/cart.js", 2);
@@ -69,6 +72,7 @@ static void a_file_is_hot_across_sessions_until_it_is_described(void **state)
 
 static void red_tests_and_empty_searches_are_not_failing_tools(void **state)
 {
+    (void)state;
     for (int i = 0; i < 3; i++) {
         story_retry(20 + i, "npm test", "npm test");
         story_retry(15 + i, "grep -r coupon src", "ls");
@@ -84,6 +88,7 @@ static void red_tests_and_empty_searches_are_not_failing_tools(void **state)
 
 static void only_tools_that_the_client_loads_and_never_used_are_idle(void **state)
 {
+    (void)state;
     for (int i = 0; i < 4; i++)
         write_reads(10 + i, "a.js", 1);
     write_file("shop/.claude/skills/deploy/SKILL.md", "Deploy.\n");
@@ -112,6 +117,7 @@ static void write_delegation(int hours_ago, const char *task)
 
 static void subagents_are_suggested_only_to_those_who_use_none(void **state)
 {
+    (void)state;
     for (int i = 0; i < 3; i++)
         write_reads(10 + i, "a.js", 14);
     assert_tip("unused_subagents", 3, "3 turns made 15 or more reads and searches each");
@@ -121,6 +127,7 @@ static void subagents_are_suggested_only_to_those_who_use_none(void **state)
 
 static void a_repeated_prompt_becomes_a_skill_unless_there_is_one(void **state)
 {
+    (void)state;
     for (int i = 0; i < 3; i++) {
         write_delegation(30 + i, "Survey the payment modules and list their owners");
         story_chat(20 + i, "Hello", "yes, commit it");
@@ -143,9 +150,10 @@ static void a_repeated_prompt_becomes_a_skill_unless_there_is_one(void **state)
 
 static void a_repeated_correction_is_a_tip_until_it_is_written_down(void **state)
 {
+    (void)state;
     story_chat(20, "Add a cart", "no, use pnpm not npm");
     assert_contains(succeed(story_run("tips")), "No habit stands out in 1 session.");
-    story_chat(10, "Add a tax", "don't use npm, use pnpm");
+    story_chat(10, "Add a tax", "不对，请用pnpm而不是npm");
     assert_tip("repeated_correction", 2, "“Use pnpm, not npm.”");
     succeed(story_run("improve", "--apply", "1"));
     assert_null(story_advice("tips", "repeated_correction"));
@@ -153,6 +161,7 @@ static void a_repeated_correction_is_a_tip_until_it_is_written_down(void **state
 
 static void history_stays_text_in_the_markdown(void **state)
 {
+    (void)state;
     for (int i = 0; i < 3; i++)
         story_chat(10 + i, "Render <img src=x> as [link](http://a.test) \x1b[31m\n```\n# heading", "ok");
     const char *report = succeed(story_run("tips"));
