@@ -57,7 +57,7 @@ const struct action_info ACTIONS[ACTION_COUNT] = {
     [ACTION_COPY_RESUME] = {"copy-resume", "Y", SCOPE_SESSION, "Copy the command that resumes it", NULL},
 
     [ACTION_STAR] = {"star", "*", SCOPE_SESSION, "Star the session, or take the star away", "Journal"},
-    [ACTION_TAG] = {"tag", "T", SCOPE_SESSION, "Edit its tags", NULL},
+    [ACTION_TAG] = {"tag", "T", SCOPE_SESSION, "Add or remove tags", NULL},
     [ACTION_NOTE] = {"note", "m", SCOPE_SESSION, "Add a note, or edit the one under the cursor", NULL},
     [ACTION_NAME] = {"name", "C F2", SCOPE_SESSION, "Give it a name", NULL},
     [ACTION_BIND] = {"bind", "B", SCOPE_SESSION, "Bind it to a commit", NULL},

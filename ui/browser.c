@@ -78,8 +78,7 @@ bool browser_run(const struct settings *settings, const struct browser_options *
 
     app_close_views(&app);
     jobs_free(app.jobs);
-    if (app.live)
-        live_stop(app.live);
+    live_stop(app.live);
     line_release(&app.message);
     LIST_RELEASE(app.zones);
     arena_release(&app.arena);

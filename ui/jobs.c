@@ -1,15 +1,11 @@
 #include "ui/jobs.h"
 
 #include "store/index/refresh.h"
+#include "store/util/thread.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum {
-    LANE_STACK_SIZE = 8 * 1024 * 1024
-};
 
 struct job {
     const struct job_ops *ops;
@@ -114,25 +110,6 @@ static void *work(void *argument)
     return NULL;
 }
 
-/* Signals are the input thread's, except those of a crash, whose handler gives the terminal back. */
-static void start_worker(struct worker *worker)
-{
-    static const int CRASHES[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(CRASHES); i++)
-        sigdelset(&blocked, CRASHES[i]);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, LANE_STACK_SIZE);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    if (pthread_create(&worker->thread, &attributes, work, worker) != 0)
-        out_of_memory();
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    worker->started = true;
-}
-
 struct jobs *jobs_new(const struct settings *settings, void (*wake)(void))
 {
     struct jobs *jobs = xcalloc(1, sizeof *jobs);
@@ -165,7 +142,8 @@ void jobs_start(struct jobs *jobs, struct view *view, const struct job_ops *ops,
     pthread_mutex_unlock(&jobs->lock);
     pthread_cond_signal(&worker->has_work);
     if (!worker->started)
-        start_worker(worker);
+        worker->thread = thread_start(work, worker);
+    worker->started = true;
 }
 
 static void abandon(struct job *job)

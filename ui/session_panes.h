@@ -14,6 +14,7 @@ struct session_panes {
     char *session_id, *title; /* of what the journal's keys and resume act on */
     struct {
         char *session_id, *note;
+        bool only_copy;
     } asked; /* what the question in the footer is about */
 };
 

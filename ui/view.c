@@ -162,7 +162,7 @@ struct rect view_draw_frame(struct view *view, struct rect area)
     /* Its layout may set the title and the note. */
     if (!view->ops->draw)
         resize_pane(view, &view->pane, has_room_for_box(area) ? rect_inset(area, 1, 1) : area);
-    struct box box = {.focused = true};
+    struct box box = {.focused = view->focus != NULL};
     if (view->ops->tabs)
         add_tabs(view, area, &box.title);
     else if (view->title.cells)
