@@ -90,7 +90,7 @@ static void add_figure(struct line *line, const char *figure, const char *noun)
 static void add_column_figure(struct line *line, const struct cost_row *total, enum cost_column column,
                               const char *noun)
 {
-    if (!isnan(cost_row_value(total, column)))
+    if (cost_has_column(total, column) && !isnan(cost_row_value(total, column)))
         add_figure(line, cost_row_text(total, column).text, noun);
 }
 
@@ -106,6 +106,7 @@ void cost_draw_totals(const struct cost_row *total, struct rect *area)
     } else if (basis != COST_UNKNOWN) {
         line_printf(&money, ROLE_MUTED, " %s", COST_BASIS_NAMES[basis]);
     }
+    line_add_fact(&money, ROLE_WARNING, cost_sum_gap(sum).text);
     add_column_figure(&money, total, COLUMN_CREDITS, "credits");
     add_column_figure(&money, total, COLUMN_PREMIUM, "premium requests");
     if (total->sessions)

@@ -19,9 +19,14 @@ enum {
 
 static const char *const USUAL_NAMES[] = {"main", "master", "trunk", NULL};
 
+bool branch_is_usual_default(const char *branch)
+{
+    return text_is_one_of(branch, USUAL_NAMES);
+}
+
 bool branch_names_work(const char *branch)
 {
-    return text_or(branch, NULL) && !text_equal(branch, "HEAD") && !text_is_one_of(branch, USUAL_NAMES);
+    return text_or(branch, NULL) && !text_equal(branch, "HEAD") && !branch_is_usual_default(branch);
 }
 
 /* Adds what git printed to `out`; false if it failed. */

@@ -5,7 +5,9 @@
 
 #include <stdatomic.h>
 
-/* By the name alone: false for main, master, trunk, a detached HEAD and NULL. */
+/* These two go by the name alone. */
+bool branch_is_usual_default(const char *branch); /* main, master or trunk */
+/* False for those, a detached HEAD and NULL. */
 bool branch_names_work(const char *branch);
 
 struct default_branch {

@@ -3,10 +3,10 @@
 #include "store/util/json.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
+#include "store/util/thread.h"
 #include "store/util/timestamp.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <string.h>
 #include <strings.h>
 
@@ -182,8 +182,8 @@ const char *gh_look_up(struct gh_lookup *lookups, size_t count, const atomic_boo
         prepare(&batch.jobs[i], &lookups[i].question, cancel, arena);
     pthread_t helpers[AT_ONCE - 1];
     size_t started = 0;
-    while (started + 1 < MIN(count, AT_ONCE) && pthread_create(&helpers[started], NULL, run_jobs, &batch) == 0)
-        started++;
+    while (started + 1 < MIN(count, AT_ONCE))
+        helpers[started++] = thread_start(run_jobs, &batch);
     run_jobs(&batch);
     while (started)
         pthread_join(helpers[--started], NULL);

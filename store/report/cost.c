@@ -229,5 +229,5 @@ void cost_sort(struct cost_rows *rows, enum cost_column column, bool descending)
 
 bool cost_has_column(const struct cost_row *total, enum cost_column column)
 {
-    return (column != COLUMN_CREDITS && column != COLUMN_PREMIUM) || !isnan(cost_row_value(total, column));
+    return (column != COLUMN_CREDITS && column != COLUMN_PREMIUM) || cost_row_value(total, column) > 0;
 }

@@ -42,7 +42,8 @@ extern const char *const COST_COLUMN_HEADINGS[];
 struct cost_sum {
     int64_t requests, input, cache_read, cache_write, output;
     int64_t cacheable_input; /* of the usage that records its cache reads */
-    int64_t paired_output;   /* of the usage that records its input */
+    int64_t unpriced_tokens;
+    int64_t paired_output; /* of the usage that records its input */
     double billed_usd, estimated_usd, premium_requests;
     bool billed, estimated, premium; /* it has some usage of that kind */
     bool unpriced;                   /* some is missing from the dollars */
@@ -55,6 +56,8 @@ void cost_sum_add(struct cost_sum *sum, const struct usage *usage, struct cost c
 void cost_sum_merge(struct cost_sum *sum, const struct cost_sum *more);
 /* Billed only if all that has a price was. */
 enum cost_basis cost_sum_basis(const struct cost_sum *sum);
+/* "98% of tokens unpriced", or "" if all or none of them have a price. */
+struct short_text cost_sum_gap(const struct cost_sum *sum);
 /* $1.20 billed, ~$1.20 estimated, with + where some is missing; "unknown". */
 struct short_text cost_sum_text(const struct cost_sum *sum);
 
@@ -109,7 +112,7 @@ struct turn_cost {
     int turn; /* NO_TURN for what was spent outside the turns */
     int64_t time_ms;
     const char *prompt; /* its start, on one line */
-    int64_t context;    /* input tokens of the turn's last request, or UNKNOWN */
+    int64_t context;    /* input tokens of the turn's largest request, or UNKNOWN */
     bool compacted;     /* in or right after this turn */
     struct cost_sum sum;
 };

@@ -47,7 +47,7 @@ static void add_own_records(struct session_cost *cost, const struct prices *pric
         struct turn_cost *turn = find_turn(cost, usage->turn);
         if (turn && usage->input > 0 &&
             !(usage->flags & (USAGE_SUMMED | USAGE_SUBAGENT | USAGE_COMPACTION | USAGE_SIDE)))
-            turn->context = usage->input;
+            turn->context = MAX(turn->context, usage->input);
     }
     LIST_EACH (const struct checkpoint, checkpoint, history->checkpoints) {
         struct turn_cost *turn = find_turn(

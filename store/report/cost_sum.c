@@ -29,6 +29,7 @@ void cost_sum_merge(struct cost_sum *sum, const struct cost_sum *more)
     add_count(&sum->output, more->output);
     add_count(&sum->cacheable_input, more->cacheable_input);
     add_count(&sum->paired_output, more->paired_output);
+    add_count(&sum->unpriced_tokens, more->unpriced_tokens);
     sum->billed_usd += more->billed_usd;
     sum->estimated_usd += more->estimated_usd;
     sum->premium_requests += more->premium_requests;
@@ -41,7 +42,9 @@ void cost_sum_merge(struct cost_sum *sum, const struct cost_sum *more)
 
 struct cost_sum cost_sum_of(const struct usage *usage, struct cost cost)
 {
-    bool premium = usage->flags & USAGE_PREMIUM, has_tokens = usage->input > 0 || usage->output > 0;
+    bool premium = usage->flags & USAGE_PREMIUM;
+    int64_t tokens = MAX(usage->input, 0);
+    add_count(&tokens, usage->output);
     return (struct cost_sum){
         .requests = usage->requests,
         .input = usage->input,
@@ -50,13 +53,14 @@ struct cost_sum cost_sum_of(const struct usage *usage, struct cost cost)
         .output = usage->output,
         .cacheable_input = usage->cache_read >= 0 ? usage->input : 0,
         .paired_output = usage->input >= 0 ? usage->output : 0,
+        .unpriced_tokens = cost.basis == COST_UNKNOWN ? tokens : 0,
         .billed_usd = cost.basis == COST_BILLED ? cost.usd : 0,
         .estimated_usd = cost.basis == COST_ESTIMATED ? cost.usd : 0,
         .premium_requests = premium ? usage->premium_requests : 0,
         .billed = cost.basis == COST_BILLED,
         .estimated = cost.basis == COST_ESTIMATED,
         .premium = premium,
-        .unpriced = cost.basis == COST_UNKNOWN && (has_tokens || usage->requests > 0),
+        .unpriced = cost.basis == COST_UNKNOWN && (tokens || usage->requests > 0),
         .partial = cost.basis == COST_ESTIMATED && (usage->flags & USAGE_PARTIAL || usage->input < 0),
     };
 }
@@ -74,13 +78,32 @@ enum cost_basis cost_sum_basis(const struct cost_sum *sum)
     return sum->estimated ? COST_ESTIMATED : sum->billed ? COST_BILLED : COST_UNKNOWN;
 }
 
+/* A single turn often costs less than a cent. */
+static struct short_text dollars(double usd)
+{
+    struct short_text out = number_dollars(usd);
+    if (usd >= 0.00005 && usd < 0.005)
+        snprintf(out.text, sizeof out.text, "$%.4f", usd);
+    return out;
+}
+
+struct short_text cost_sum_gap(const struct cost_sum *sum)
+{
+    struct short_text out = {""};
+    double tokens = fmax((double)sum->input, 0) + fmax((double)sum->output, 0);
+    if (sum->unpriced_tokens && cost_sum_basis(sum) != COST_UNKNOWN)
+        snprintf(out.text, sizeof out.text, "%.0f%% of tokens unpriced",
+                 fmax(100 * (double)sum->unpriced_tokens / tokens, 1));
+    return out;
+}
+
 struct short_text cost_sum_text(const struct cost_sum *sum)
 {
     struct short_text out = {"unknown"};
     enum cost_basis basis = cost_sum_basis(sum);
     if (basis != COST_UNKNOWN)
         snprintf(out.text, sizeof out.text, "%s%.40s%s", basis == COST_ESTIMATED ? "~" : "",
-                 number_dollars(sum->billed_usd + sum->estimated_usd).text, sum->unpriced || sum->partial ? "+" : "");
+                 dollars(sum->billed_usd + sum->estimated_usd).text, sum->unpriced || sum->partial ? "+" : "");
     return out;
 }
 
@@ -94,6 +117,8 @@ void cost_add_summary(const struct cost_sum *sum, struct buf *out)
                    number_dollars(sum->estimated_usd).text);
     else
         buf_printf(out, "%s %s", cost_sum_text(sum).text, COST_BASIS_NAMES[basis]);
+    if (*cost_sum_gap(sum).text)
+        buf_printf(out, " with %s", cost_sum_gap(sum).text);
 }
 
 static double quotient(int64_t dividend, int64_t divisor)

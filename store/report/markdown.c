@@ -17,7 +17,7 @@ static bool opens_block(const char *line, const char *at)
     if (at == line && *at == '#')
         return at[1] == '#' || before_space;
     if (at == line && strchr("-+=", *at))
-        return at[1] == *at || before_space;
+        return at[1] == *at || at[1] == ' ';
     if (at == line)
         return *at == '>';
     return strchr(".)", *at) && before_space && at - line <= 9 && line + strspn(line, "0123456789") == at;

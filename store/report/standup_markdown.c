@@ -51,14 +51,15 @@ static void add_heading(struct buf *out, const char *title, const char *branch, 
     buf_puts(out, "**");
     markdown_add_text(out, title, TITLE_LIMIT);
     buf_puts(out, "**");
-    if (!repository)
+    if (!repository && !branch)
         return;
     buf_puts(out, " (");
     if (branch) {
         markdown_add_code(out, branch, NAME_LIMIT);
-        buf_puts(out, " branch, ");
+        buf_puts(out, repository ? " branch, " : " branch");
     }
-    markdown_add_code(out, repository, NAME_LIMIT);
+    if (repository)
+        markdown_add_code(out, repository, NAME_LIMIT);
     buf_putc(out, ')');
 }
 

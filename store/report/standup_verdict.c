@@ -142,11 +142,12 @@ static bool commit_landed(struct judgement *judgement)
     const struct piece *piece = judgement->piece;
     if (!piece->last_commit)
         return false;
-    bool made_there = !piece->on_own_branch && piece->item.branch && !text_equal(piece->item.branch, "HEAD");
+    const char *branch = piece->item.branch;
+    bool made_there = branch && (text_equal(branch, piece->default_branch) || branch_is_usual_default(branch));
     if (piece->commit_landing != LANDED && !(piece->commit_landing == LANDING_UNKNOWN && made_there && !judgement->pr))
         return false;
     struct arena *arena = judgement->arena;
-    const char *trunk = made_there ? piece->item.branch : judgement->trunk;
+    const char *trunk = made_there ? branch : judgement->trunk;
     return decide(judgement, true,
                   made_there ? arena_printf(arena, "%s on %s", judgement->commits, trunk)
                              : after_commits(judgement, "Merged", NULL),

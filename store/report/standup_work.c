@@ -55,6 +55,15 @@ static bool is_scratch(const char *path)
     return text_starts_with(path, "/tmp/");
 }
 
+/* As git spells it. */
+static const char *with_slashes(const char *path, struct arena *arena)
+{
+    char *copy = arena_strndup(arena, path, strlen(path));
+    for (char *at = copy; (at = strchr(at, '\\'));)
+        *at = '/';
+    return copy;
+}
+
 static void take_edits(struct reader *reader, const struct history *history)
 {
     LIST_EACH (const struct touch, touch, history->touches) {
@@ -63,6 +72,8 @@ static void take_edits(struct reader *reader, const struct history *history)
         const char *inside =
             path_is_absolute(touch->path) ? path_in_repository(&history->session, touch->path) : touch->path;
         inside = inside ? inside : path_in_repository(reader->work->session, touch->path);
+        if (inside && strchr(inside, '\\'))
+            inside = with_slashes(inside, reader->arena);
         if (inside || !is_scratch(touch->path))
             LIST_ADD(reader->work->edits,
                      (struct edit){event_of(reader, history, inside ? inside : path_name(touch->path), touch->time_ms,

@@ -52,7 +52,7 @@ static void tables_sort_both_ways(void **state)
 static void enter_leads_from_a_day_down_to_a_turn(void **state)
 {
     (void)state;
-    struct log_writer *log = work_begin(LOG_CODEX, "main", "2026-12-25T09:00:00Z", "Migrate billing");
+    struct log_writer *log = work_begin(LOG_CLAUDE, "main", "2026-12-25T09:00:00Z", "Migrate billing");
     log_usage(log, (struct log_tokens){.input = 150000, .output = 10});
     log_reply(log, "Begun.");
     log_compaction(log, "So far", (struct log_tokens){.input = 151000, .output = 900});

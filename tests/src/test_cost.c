@@ -116,7 +116,7 @@ static void an_unknown_model_is_flagged_and_never_free(void **state)
     assert_contains(daybook_ok("cost"), "No price for goldeneye");
 
     spend("main", ARGS(MORNING));
-    assert_contains(daybook_ok("cost"), "Cost: ~$0.40+ estimated");
+    assert_contains(daybook_ok("cost"), "Cost: ~$0.40+ estimated with 50% of tokens unpriced");
     assert_false(json_true(daybook_json("cost", "--json")->child, "cost_complete"));
     write_file(".config/daybook/config.ini", "[price goldeneye]\ninput = 1\noutput = 10\n");
     assert_string_equal(cents("--by", "model"), MODEL "=40/1 goldeneye=20/1");
@@ -171,7 +171,7 @@ static void a_pr_costs_the_work_that_led_to_it(void **state)
 static void one_session_shows_its_context_and_compactions(void **state)
 {
     (void)state;
-    struct log_writer *log = begin(LOG_CODEX, "main", MODEL, MORNING);
+    struct log_writer *log = begin(LOG_CLAUDE, "main", MODEL, MORNING);
     spend_at(log, MORNING, (struct log_tokens){.input = 150000, .output = 10});
     log_compaction(log, "So far", (struct log_tokens){.input = 151000, .output = 900});
     spend_at(log, "2026-12-25T10:00:00Z", (struct log_tokens){.input = 12000, .output = 10});

@@ -294,6 +294,18 @@ static void work_outside_a_repository_goes_under_other(void **state)
                     "  - Edited 1 file\n  - Key files: list.md\n");
 }
 
+static void windows_paths_are_spelled_as_git_does(void **state)
+{
+    (void)state;
+    struct log_writer *log = log_begin(
+        getenv("HOME"), &(struct log_start){.cwd = "C:\\shop", .branch = "topic", .time_ms = time_parse(MORNING)});
+    log_prompt(log, "Edit");
+    work_edit(log, "C:\\shop\\src\\cart.js");
+    work_commit(log, "1234abc");
+    work_end(log, "Edited.");
+    assert_contains(daybook_ok("standup"), "  - Made 1 commit\n  - Key files: src/cart.js\n");
+}
+
 static void the_sample_is_reported_whole_and_briefly(void **state)
 {
     (void)state;
@@ -330,6 +342,7 @@ int main(void)
         HOME_TEST(loose_ends_close_the_report),
         HOME_TEST(tests_that_a_later_session_mended_are_no_loose_end),
         HOME_TEST(work_outside_a_repository_goes_under_other),
+        HOME_TEST(windows_paths_are_spelled_as_git_does),
         HOME_TEST(the_sample_is_reported_whole_and_briefly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
