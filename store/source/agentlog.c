@@ -11,19 +11,22 @@
 struct search {
     struct discovery *discovery;
     struct strings databases, exports;
+    struct strings neighbours;    /* of databases: JSONL files that may be exports */
     struct map records;           /* their ids, since an export repeats the database */
     struct strings first_replies; /* the ids of the units that gather a Claude Code session's rows… */
     struct map first_reply_of;    /* …by that session's id */
 };
 
-static void add_folder(struct search *search, const char *folder)
+static void add_database(struct search *search, const char *path)
 {
+    const char *folder = arena_adopt(&search->discovery->arena, path_folder(path));
     struct strings names = {0};
+    LIST_ADD(search->databases, path);
     discovery_list(search->discovery, folder, &names);
     /* Backwards, since of two exports with dates in their names the later one holds. */
     for (size_t i = names.count; i-- > 0;)
         if (text_ends_with(names.items[i], ".jsonl"))
-            LIST_ADD(search->exports, discovery_path(search->discovery, folder, names.items[i]));
+            LIST_ADD(search->neighbours, discovery_path(search->discovery, folder, names.items[i]));
     LIST_RELEASE(names);
 }
 
@@ -32,14 +35,16 @@ static void add_place(struct search *search, const char *place)
 {
     struct discovery *discovery = search->discovery;
     const char *path = settings_expand(discovery->settings, place, &discovery->arena);
-    if (file_exists(path) && !file_is_folder(path)) {
-        discovery_root(discovery, arena_adopt(&discovery->arena, path_folder(path)));
-        struct strings *files = text_ends_with(path, ".jsonl") ? &search->exports : &search->databases;
-        LIST_ADD(*files, path);
-    } else if (discovery_root(discovery, path)) {
-        LIST_ADD(search->databases, discovery_path(discovery, path, "agentlog.db"));
-        add_folder(search, path);
+    if (!file_exists(path) || file_is_folder(path)) {
+        if (discovery_root(discovery, path))
+            add_database(search, discovery_path(discovery, path, "agentlog.db"));
+        return;
     }
+    discovery_root(discovery, arena_adopt(&discovery->arena, path_folder(path)));
+    if (text_ends_with(path, ".jsonl"))
+        LIST_ADD(search->exports, path);
+    else
+        add_database(search, path);
 }
 
 /* Claude Code's Stop hook makes a row for each reply. Together they are one session, under the first row's id. */
@@ -97,7 +102,9 @@ static void discover(struct discovery *discovery)
         add_place(&search, places.items[i]);
     add_records(&search, &search.databases, "database", agentlog_list_database);
     add_records(&search, &search.exports, "export", agentlog_list_export);
+    add_records(&search, &search.neighbours, "neighbour", agentlog_list_possible_export);
     LIST_RELEASE(places);
+    LIST_RELEASE(search.neighbours);
     LIST_RELEASE(search.databases);
     LIST_RELEASE(search.exports);
     LIST_RELEASE(search.first_replies);

@@ -25,6 +25,8 @@ enum agentlog_role {
 
 /* agentlog_listing.c */
 container_lister agentlog_list_database, agentlog_list_export;
+/* Passes over a file whose first record is no session. */
+container_lister agentlog_list_possible_export;
 
 /* agentlog_load.c: the record as an object in the shape of an export's line, or NULL. So a column's name is in camel
  * case and its JSON is decoded. A trace has its rows of `spans`, and each record its `bindings`: rows of

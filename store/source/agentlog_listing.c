@@ -200,6 +200,11 @@ static void list_line(struct listing *listing, const struct jsonl_record *line)
     buf_release(&json);
 }
 
+static bool is_exported_session(const cJSON *line)
+{
+    return !text_is_blank(json_text(line, "id")) && json_get(line, "prompt");
+}
+
 bool agentlog_list_export(struct discovery *discovery, struct container *container, struct error *err)
 {
     struct jsonl *file = jsonl_open(container->path, (struct jsonl_place){0}, err);
@@ -209,7 +214,7 @@ bool agentlog_list_export(struct discovery *discovery, struct container *contain
     char *first_fault = NULL;
     int64_t faults = 0;
     for (struct jsonl_record line; jsonl_next(file, &line);) {
-        bool is_session = !text_is_blank(json_text(line.value, "id")) && json_get(line.value, "prompt");
+        bool is_session = is_exported_session(line.value);
         if (is_session)
             list_line(&listing, &line);
         if ((line.fault || !is_session) && !faults++)
@@ -222,4 +227,17 @@ bool agentlog_list_export(struct discovery *discovery, struct container *contain
     listing_release(&listing);
     free(first_fault);
     return jsonl_close(file, err);
+}
+
+bool agentlog_list_possible_export(struct discovery *discovery, struct container *container, struct error *err)
+{
+    struct jsonl *file = jsonl_open(container->path, (struct jsonl_place){0}, err);
+    if (!file)
+        return false;
+    struct jsonl_record line = {0};
+    bool has_record = false;
+    while (!has_record && jsonl_next(file, &line))
+        has_record = line.value != NULL;
+    bool is_export = has_record && is_exported_session(line.value);
+    return jsonl_close(file, err) && (!is_export || agentlog_list_export(discovery, container, err));
 }

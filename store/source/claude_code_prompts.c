@@ -78,7 +78,9 @@ static const char *predecessor(const struct claude_log *log)
 static void start_turn(struct claude_log *log, int64_t time_ms, const char *text, const char *follows)
 {
     recorder_prompt(log->recorder, time_ms, text, follows);
-    recorder_reply(log->recorder, time_ms, json_text(log->reading->state, "early_replies"));
+    const cJSON *reply, *early_replies = json_array(log->reading->state, "early_replies");
+    cJSON_ArrayForEach (reply, early_replies)
+        recorder_reply(log->recorder, time_ms, cJSON_GetStringValue(reply));
     reading_keep_text(log->reading, "early_replies", NULL);
     reading_keep_text(log->reading, "first_command", NULL);
     reading_keep_text(log->reading, "command", NULL);
@@ -136,10 +138,10 @@ void claude_reply(struct claude_log *log, const char *text)
         recorder_reply(log->recorder, log->time_ms, text);
         return;
     }
-    buf_truncate(&log->scratch, 0);
-    buf_puts(&log->scratch, json_text(log->reading->state, "early_replies"));
-    buf_join(&log->scratch, "\n\n", text);
-    reading_keep_text(log->reading, "early_replies", log->scratch.data);
+    /* An answer to a command at the start waits for the first turn. */
+    cJSON *early = json_array(log->reading->state, "early_replies");
+    cJSON_AddItemToArray(early ? early : cJSON_AddArrayToObject(log->reading->state, "early_replies"),
+                         cJSON_CreateString(text));
 }
 
 void claude_finish_turns(struct claude_log *log)

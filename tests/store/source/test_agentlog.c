@@ -222,12 +222,14 @@ static void the_config_and_the_environment_name_other_files(void **state)
     (void)state;
     write_file("Downloads/mine.jsonl", quoted(EXPORT));
     write_file(".config/daybook/config.ini", "[sources]\nagentlog = ~/Downloads/mine.jsonl\n");
-    write_file("data/readme", "");
+    write_file("data/beside.jsonl", quoted("{'id':'b','prompt':'hi'}"));
+    write_file("data/unrelated.jsonl", quoted("{'level':'info'}\n"));
     run_sqlite("data/other.db",
                "CREATE TABLE agent_sessions (id, prompt); INSERT INTO agent_sessions VALUES ('d', 'hello')");
     setenv("AGENTLOG_DB_PATH", home_path("data/other.db"), 1);
     assert_export_was_read();
-    assert_sql("hello", "SELECT title FROM sessions WHERE id = 'd'");
+    assert_sql("hi\nhello", "SELECT title FROM sessions WHERE id IN ('b', 'd') ORDER BY id");
+    assert_string_equal(describe_problems(), "");
 }
 
 /* The names in AgentLog's folder, and the database's bytes. */

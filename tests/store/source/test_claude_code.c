@@ -323,6 +323,22 @@ static void old_subagents_belong_to_their_parent(void **state)
     assert_sql("agent-1a2b|s1|NULL\ns1|NULL|NULL", "SELECT id, parent_id, forked_from FROM sessions ORDER BY id");
 }
 
+static void a_subagent_that_copies_its_parent_does_not_take_its_turns(void **state)
+{
+    (void)state;
+    begin_log(LOG);
+    user("one");
+    reply("1");
+    log_path = FOLDER "s1/subagents/workflows/run/agent-a.jsonl";
+    write_file(log_path, read_file(LOG));
+    user("a side question");
+    log_path = LOG;
+    user("two");
+    assert_sql("s1|one\ns1|two\ns1:a|a side question",
+               "SELECT session_id, user_message FROM turns ORDER BY 1, turn_index");
+    assert_sql("0", "SELECT count(forked_from) FROM sessions");
+}
+
 static void an_old_title_counts_only_for_a_message_of_this_log(void **state)
 {
     (void)state;
@@ -355,10 +371,12 @@ static void a_log_from_windows_reads_like_any_other(void **state)
 static void the_fuller_of_two_copies_is_read(void **state)
 {
     (void)state;
+    write_file(".claude/projects/.DS_Store", "");
     write_file(".claude/projects/-a/s1.jsonl", quoted("{'type':'mode'}\n"));
     begin_log(LOG);
     user("go");
     assert_turns("go|NULL");
+    assert_string_equal(describe_problems(), "");
 }
 
 static void damage_and_novelty_are_reported_and_cost_only_themselves(void **state)
@@ -396,6 +414,7 @@ int main(void)
         HOME_TEST(tools_have_kinds_subjects_and_endings),
         HOME_TEST(edits_have_their_diffs),
         HOME_TEST(old_subagents_belong_to_their_parent),
+        HOME_TEST(a_subagent_that_copies_its_parent_does_not_take_its_turns),
         HOME_TEST(an_old_title_counts_only_for_a_message_of_this_log),
         HOME_TEST(a_log_from_windows_reads_like_any_other),
         HOME_TEST(the_fuller_of_two_copies_is_read),
