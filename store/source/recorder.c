@@ -284,6 +284,7 @@ void recorder_mark(struct recorder *recorder, const struct mark *mark)
 void recorder_adopt(struct recorder *recorder, struct history *whole)
 {
     const char *id = recorder->session.id;
+    arena_absorb(&whole->arena, &recorder->batch.arena); /* it holds the text of the problems so far */
     history_release(&recorder->batch);
     recorder->batch = *whole;
     recorder->session = whole->session;

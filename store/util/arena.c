@@ -74,6 +74,16 @@ char *arena_adopt(struct arena *arena, char *text)
     return copy;
 }
 
+void arena_absorb(struct arena *arena, struct arena *from)
+{
+    struct arena_block **oldest = &arena->newest;
+    while (*oldest)
+        oldest = &(*oldest)->older;
+    *oldest = from->newest;
+    arena->size += from->size;
+    *from = (struct arena){0};
+}
+
 void arena_release(struct arena *arena)
 {
     for (struct arena_block *block = arena->newest, *older; block; block = older) {

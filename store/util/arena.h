@@ -16,4 +16,6 @@ NEVER_NULL PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char 
 NEVER_NULL char *arena_take(struct arena *arena, struct buf *buf);
 /* Copies a malloc'd string, which may be NULL, and frees it. */
 char *arena_adopt(struct arena *arena, char *text);
+/* Takes over all that `from` owns, and leaves it empty. */
+void arena_absorb(struct arena *arena, struct arena *from);
 void arena_release(struct arena *arena);
