@@ -11,6 +11,8 @@
 enum {
     WIDEST_COLUMN = 240,
     NARROWEST_CUT = 24, /* a time still fits */
+    CUT_WHEN_SCROLLING = 40,
+    SHORT_ID = 10, /* enough to tell sessions apart, and for `session_id` above it */
 };
 
 struct grid_column {
@@ -82,7 +84,8 @@ static int limit_columns(struct grid *grid, int widest)
 {
     int total = -(int)strlen(COLUMN_GAP);
     for (struct grid_column *column = grid->columns; column < grid->columns + grid->table.column_count; column++) {
-        column->width = MIN(column->wanted, widest);
+        bool short_id = widest < WIDEST_COLUMN && column - grid->columns == grid->session_column;
+        column->width = MIN(column->wanted, short_id ? SHORT_ID : widest);
         total += column->width + (int)strlen(COLUMN_GAP);
     }
     return total;
@@ -90,8 +93,11 @@ static int limit_columns(struct grid *grid, int widest)
 
 void grid_fit(struct grid *grid, int width)
 {
-    for (int widest = WIDEST_COLUMN; limit_columns(grid, widest) > width && widest > NARROWEST_CUT;)
+    int widest = WIDEST_COLUMN;
+    while (widest >= NARROWEST_CUT && limit_columns(grid, widest) > width)
         widest--;
+    if (widest < NARROWEST_CUT)
+        limit_columns(grid, CUT_WHEN_SCROLLING);
 }
 
 static void add_cells(const struct grid *grid, size_t row, struct line *out)

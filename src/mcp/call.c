@@ -63,8 +63,7 @@ static bool run_once(struct mcp_call *call, const struct mcp_handler *handler, s
 {
     buf_truncate(&call->text, 0);
     bool ok = (!(handler->flags & HANDLER_READS) || mcp_open_history(call, err)) && handler->run(call, err);
-    if (call->query)
-        query_close(call->query);
+    query_close(call->query);
     call->query = NULL;
     return ok;
 }

@@ -95,6 +95,7 @@ bool mcp_search_sessions(struct mcp_call *call, struct error *err)
         .text = mcp_argument(call, "query"),
         .filter = call->filter,
         .order = json_is(call->arguments, "order", "best") ? ORDER_BEST : ORDER_NEWEST,
+        .once = true,
     };
     struct search_result result = {0};
     bool ok = query_search(call->query, &request, &result, err) && add_hits(call, &result, err);

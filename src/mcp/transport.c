@@ -3,9 +3,9 @@
 #include "src/mcp/mcp.h"
 
 #include "store/util/file.h"
+#include "store/util/thread.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,7 +13,6 @@
 enum {
     LONGEST_OUTLINE = 4096,
     MOST_WAITING = 256,
-    ANSWERING_STACK_BYTES = 8 * 1024 * 1024, /* it does what a command does on the main thread */
 };
 
 struct waiting {
@@ -157,15 +156,7 @@ bool mcp_serve(struct mcp_server *server, struct error *err)
 {
     struct queue queue = {.server = server, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     signal(SIGPIPE, SIG_IGN);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, ANSWERING_STACK_BYTES);
-    pthread_t answering;
-    errno = pthread_create(&answering, &attributes, answer_messages, &queue);
-    bool started = !errno || error_from_errno(err, "start", "a thread");
-    pthread_attr_destroy(&attributes);
-    if (!started)
-        return false;
+    pthread_t answering = thread_start(answer_messages, &queue);
     bool ok = read_lines(&queue, err);
     pthread_mutex_lock(&queue.lock);
     queue.closed = true;

@@ -1,5 +1,7 @@
 -- The public tables, as views over store/index/schema.sql. Scripts depend on them: columns may be added, never changed.
 -- Each join states the tie between a row and its session both ways, so that the planner can start from either side.
+-- Columns with few distinct values are cast. SQLite would otherwise build an index on one of them and prefer it to
+-- that tie, which makes a join of two tables quadratic.
 
 CREATE TEMP VIEW sessions AS
     SELECT id, cwd, repository, branch, host_type, summary, agent_name, agent_description,
@@ -8,7 +10,7 @@ CREATE TEMP VIEW sessions AS
     FROM session;
 
 CREATE TEMP VIEW turns AS
-    SELECT t.id, s.id AS session_id, t.id & 16777215 AS turn_index, t.prompt AS user_message,
+    SELECT t.id, s.id AS session_id, CAST(t.id & 16777215 AS INTEGER) AS turn_index, t.prompt AS user_message,
         t.reply AS assistant_response, iso_time(t.time_ms) COLLATE instant AS timestamp
     FROM session s JOIN turn t ON t.id >> 28 = s.key AND t.id BETWEEN s.key << 28 AND (s.key << 28) + 268435455;
 
@@ -25,13 +27,15 @@ CREATE TEMP VIEW checkpoints AS
     WHERE c.section < 0;
 
 CREATE TEMP VIEW session_files AS
-    SELECT f.id, s.id AS session_id, f.path AS file_path, f.tool AS tool_name, f.turn AS turn_index,
-        iso_time(f.time_ms) COLLATE instant AS first_seen_at, f.reads, f.edits
+    SELECT f.id, s.id AS session_id, f.path AS file_path, CAST(f.tool AS TEXT) AS tool_name,
+        CAST(f.turn AS INTEGER) AS turn_index, iso_time(f.time_ms) COLLATE instant AS first_seen_at,
+        CAST(f.reads AS INTEGER) AS reads, CAST(f.edits AS INTEGER) AS edits
     FROM session s JOIN file f ON f.id >> 28 = s.key AND f.id BETWEEN s.key << 28 AND (s.key << 28) + 268435455;
 
 CREATE TEMP VIEW session_refs AS
     SELECT r.id, s.id AS session_id, CASE r.type WHEN 0 THEN 'commit' WHEN 1 THEN 'pr' ELSE 'issue' END AS ref_type,
-        r.value AS ref_value, r.turn AS turn_index, iso_time(r.time_ms) COLLATE instant AS created_at, r.url, r.made
+        r.value AS ref_value, CAST(r.turn AS INTEGER) AS turn_index,
+        iso_time(r.time_ms) COLLATE instant AS created_at, r.url, CAST(r.made AS INTEGER) AS made
     FROM session s JOIN ref r ON r.id >> 28 = s.key AND r.id BETWEEN s.key << 28 AND (s.key << 28) + 268435455;
 
 CREATE TEMP VIEW request_index AS
@@ -40,17 +44,20 @@ CREATE TEMP VIEW request_index AS
     WHERE c.kind = 'requests';
 
 CREATE TEMP VIEW tool_requests AS
-    SELECT s.id AS session_id, c.call_id AS tool_call_id, c.name, c.arguments AS arguments_json, c.turn AS turn_index,
-        CASE WHEN c.status > 0 THEN c.status = 1 END AS success
+    SELECT s.id AS session_id, c.call_id AS tool_call_id, CAST(c.name AS TEXT) AS name, c.arguments AS arguments_json,
+        CAST(c.turn AS INTEGER) AS turn_index, CASE WHEN c.status > 0 THEN c.status = 1 END AS success
     FROM session s JOIN call c ON c.id >> 28 = s.key AND c.id BETWEEN s.key << 28 AND (s.key << 28) + 268435455;
 
 CREATE TEMP VIEW usage AS
     SELECT session_id, turn_index, timestamp, model, requests, input_tokens, cache_read_tokens, cache_write_tokens,
-        output_tokens, cost_usd, CASE WHEN billed THEN 'billed' WHEN cost_usd IS NULL THEN 'unknown' ELSE 'estimated' END
-        AS cost_basis, credits, premium_requests
+        output_tokens, cost_usd,
+        CASE WHEN billed THEN 'billed' WHEN cost_usd IS NULL THEN 'unknown' ELSE 'estimated' END AS cost_basis,
+        credits, premium_requests
     FROM (
-        SELECT s.id AS session_id, u.turn AS turn_index, iso_time(u.time_ms) COLLATE instant AS timestamp, u.model,
-            u.requests, u.input AS input_tokens, u.cache_read AS cache_read_tokens, u.cache_write AS cache_write_tokens,
+        SELECT s.id AS session_id, CAST(u.turn AS INTEGER) AS turn_index,
+            iso_time(u.time_ms) COLLATE instant AS timestamp, CAST(u.model AS TEXT) AS model,
+            CAST(u.requests AS INTEGER) AS requests, u.input AS input_tokens,
+            CAST(u.cache_read AS INTEGER) AS cache_read_tokens, CAST(u.cache_write AS INTEGER) AS cache_write_tokens,
             u.output AS output_tokens, u.flags & 1 AS billed,
             usage_cost(u.model, u.flags, u.input, u.cache_read, u.cache_write, u.cache_write_1h, u.output,
                 u.web_searches, u.nano_aiu) AS cost_usd,
@@ -64,18 +71,20 @@ CREATE TEMP VIEW events (
 ) AS
     SELECT session_id, timestamp, 'user.message', user_message, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM turns
     UNION ALL
-    SELECT s.id, iso_time(t.end_ms) COLLATE instant, 'assistant.message', NULL, t.reply, NULL, NULL, NULL, NULL, NULL, NULL
+    SELECT s.id, iso_time(t.end_ms) COLLATE instant, 'assistant.message',
+        NULL, t.reply, NULL, NULL, NULL, NULL, NULL, NULL
     FROM session s JOIN turn t ON t.id >> 28 = s.key AND t.id BETWEEN s.key << 28 AND (s.key << 28) + 268435455
     WHERE t.reply IS NOT NULL
     UNION ALL
     SELECT session_id, timestamp, 'assistant.usage', NULL, NULL, NULL, NULL, NULL, model, input_tokens, output_tokens
     FROM usage
     UNION ALL
-    SELECT s.id, iso_time(c.time_ms) COLLATE instant, 'tool.execution_start', NULL, NULL, c.name, NULL, NULL, NULL, NULL, NULL
+    SELECT s.id, iso_time(c.time_ms) COLLATE instant, 'tool.execution_start',
+        NULL, NULL, c.name, NULL, NULL, NULL, NULL, NULL
     FROM session s JOIN call c ON c.id >> 28 = s.key AND c.id BETWEEN s.key << 28 AND (s.key << 28) + 268435455
     UNION ALL
-    SELECT s.id, iso_time(c.end_ms) COLLATE instant, 'tool.execution_complete', NULL, NULL, c.name, c.status = 1, c.output,
-        NULL, NULL, NULL
+    SELECT s.id, iso_time(c.end_ms) COLLATE instant, 'tool.execution_complete',
+        NULL, NULL, c.name, c.status = 1, c.output, NULL, NULL, NULL
     FROM session s JOIN call c ON c.id >> 28 = s.key AND c.id BETWEEN s.key << 28 AND (s.key << 28) + 268435455
     WHERE c.status > 0;
 

@@ -7,6 +7,7 @@ enum {
     SQL_TEXT_LIMIT = 100 * 1024,
     SQL_TIME_LIMIT_MS = 10000,
     SQL_MEMORY_LIMIT = 256 * 1024 * 1024,
+    SQL_TEMPORARY_FILE_LIMIT = 1024 * 1024 * 1024,
 };
 
 enum sql_dialect {

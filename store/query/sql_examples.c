@@ -2,7 +2,7 @@
 
 const struct sql_example SQL_EXAMPLES[] = {
     {"Sessions of the last week",
-     "SELECT title, repository, branch, updated_at, id FROM sessions"
+     "SELECT title, repository, updated_at, id FROM sessions"
      " WHERE updated_at >= datetime('now', '-7 days') AND parent_id IS NULL ORDER BY updated_at DESC"},
     {"Full-text search, best match first",
      "SELECT snippet(search_index, 0, '[', ']', '...', 8) AS text, source_type, session_id FROM search_index"

@@ -18,7 +18,8 @@ bool query_public_tables(struct query *query, struct public_tables *out, struct 
         return false;
     for (size_t i = 0; i < COUNT_OF(PUBLIC_TABLE_NAMES); i++) {
         struct public_table table = {.name = PUBLIC_TABLE_NAMES[i]};
-        sqlite3_stmt *all = sql_guard_prepare(query, db, arena_printf(&out->arena, "SELECT * FROM %s", table.name), err);
+        sqlite3_stmt *all =
+            sql_guard_prepare(query, db, arena_printf(&out->arena, "SELECT * FROM %s", table.name), err);
         if (!all)
             return false;
         for (int column = 0; column < sqlite3_column_count(all); column++)

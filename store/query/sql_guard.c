@@ -84,9 +84,10 @@ bool sql_guard_explain(struct query *query, sqlite3 *db, struct error *err)
     int code = sqlite3_errcode(db) & 0xff;
     if (query_take_denials(query) > 0 || code == SQLITE_AUTH || code == SQLITE_READONLY)
         return error_set(err, ERROR_USAGE, "refused: a query may only read history (%s)", sqlite3_errmsg(db));
-    /* What a query writes is the overflow of a sort. */
-    if (code == SQLITE_NOMEM || code == SQLITE_TOOBIG || code == SQLITE_FULL ||
-        sqlite3_extended_errcode(db) == SQLITE_IOERR_WRITE)
+    if (code == SQLITE_FULL || sqlite3_extended_errcode(db) == SQLITE_IOERR_WRITE)
+        return error_set(err, ERROR_LIMIT, "stopped: a temporary file reached the limit of %d GB, or its disk is full",
+                         SQL_TEMPORARY_FILE_LIMIT >> 30);
+    if (code == SQLITE_NOMEM || code == SQLITE_TOOBIG)
         return error_set(err, ERROR_LIMIT, "stopped at the memory limit of %d MB (%s)", SQL_MEMORY_LIMIT >> 20,
                          sqlite3_errmsg(db));
     if (code == SQLITE_ERROR || code == SQLITE_MISMATCH)

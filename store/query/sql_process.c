@@ -6,9 +6,9 @@
 #include "store/util/json.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
+#include "store/util/thread.h"
 #include "store/util/timestamp.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -80,13 +80,11 @@ static void confine(pid_t parent)
 {
     static pid_t watched;
     watched = parent;
-    pthread_t watcher;
-    if (pthread_create(&watcher, NULL, exit_with_parent, &watched) == 0)
-        pthread_detach(watcher);
+    pthread_detach(thread_start(exit_with_parent, &watched));
     sqlite3_hard_heap_limit64(SQL_MEMORY_LIMIT);
     /* A sort overflows into temporary files, which must not fill the disk either. */
     signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){SQL_MEMORY_LIMIT, SQL_MEMORY_LIMIT});
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){SQL_TEMPORARY_FILE_LIMIT, SQL_TEMPORARY_FILE_LIMIT});
     sqlite3_vfs_find(NULL)->xCurrentTimeInt64 = our_clock;
 }
 
@@ -108,8 +106,7 @@ static void answer(const struct settings *settings, const cJSON *asked)
     struct sql_value end = {.integer = failure.kind, .text = failure.message, .length = strlen(failure.message)};
     send_frame(FRAME_END, &end, 1);
     fflush(stdout);
-    if (query)
-        query_close(query);
+    query_close(query);
 }
 
 bool sql_serve(const struct settings *settings, struct error *err)

@@ -36,7 +36,7 @@ static void the_grid_scrolls_both_ways_under_its_heading(void **state)
     screen_keys("G");
     screen_wait_selected("row 10000");
     screen_wait("name ");
-    screen_keys("<Right><Right><Right>");
+    screen_keys("<Right><Right><Right><Right><Right><Right><Right>");
     screen_wait_selected("far10000");
     screen_keys("<Enter>");
     screen_wait("name: row 10000");

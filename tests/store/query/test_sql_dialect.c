@@ -27,7 +27,7 @@ static const char *cloud(struct query *query, const char *text)
     return arena_take(test_arena(), &out);
 }
 
-/* The answers are DuckDB 1.5's, with its times, lists and booleans in our spelling. */
+/* The answers are DuckDB 1.5's, with its times, lists and booleans in our spelling and rows in the order written. */
 static void expressions_give_duckdbs_answers(void **state)
 {
     (void)state;

@@ -164,6 +164,25 @@ static void one_sessions_rows_take_no_scan(void **state)
     }
 }
 
+static void a_join_on_turns_goes_by_session_first(void **state)
+{
+    (void)state;
+    static const char *const JOINS[][2] = {{"tool_requests", "name = 'bash'"},
+                                           {"usage", "model = 'claude-sonnet-4.5' AND requests = 1"},
+                                           {"session_files", "tool_name = 'view' AND reads = 1"},
+                                           {"session_refs", "made = 1"}};
+    home_add_sample("copilot-cli");
+    struct query *query = test_query();
+    for (size_t i = 0; i < COUNT_OF(JOINS); i++) {
+        const char *text =
+            format("SELECT * FROM turns JOIN %s USING (session_id, turn_index) WHERE %s", JOINS[i][0], JOINS[i][1]);
+        sqlite3_stmt *statement = sql_guard_prepare(query, query_public_connection(query, NULL), text, NULL);
+        assert_int_equal(sqlite3_step(statement), SQLITE_ROW);
+        assert_int_equal(sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_AUTOINDEX, 0), 0);
+        sqlite3_finalize(statement);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +193,7 @@ int main(void)
         HOME_TEST(an_error_says_where_and_what_might_help),
         HOME_TEST(every_example_runs),
         HOME_TEST(one_sessions_rows_take_no_scan),
+        HOME_TEST(a_join_on_turns_goes_by_session_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
