@@ -1,6 +1,7 @@
 #include "store/source/copilot_events.h"
 
 #include "store/source/copilot_tools.h"
+#include "store/source/message.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -56,7 +57,8 @@ static void take_context(const struct event *event, const cJSON *context, bool s
     set(recorder, &session->repository, json_text(context, "repository"));
     set(recorder, &session->host_type, json_text(context, "hostType"));
     char *root = json_text(context, "gitRoot") ? path_resolve(NULL, json_text(context, "gitRoot")) : NULL;
-    if (!root || text_equal(path_below(session->git_root, root), ""))
+    const char *below = path_below(session->git_root, root);
+    if (!root || (below && !*below))
         recorder_set(recorder, &session->branch, json_text(context, "branch"));
     free(root);
     if (json_text(context, "cwd"))
@@ -241,14 +243,8 @@ static void take_error(const struct event *event)
 
 static const char *tagged_text(struct arena *arena, const char *text, const char *tag)
 {
-    const char *start = strstr(text, arena_printf(arena, "<%s>", tag));
-    const char *end = start ? strstr(start, arena_printf(arena, "</%s>", tag)) : NULL;
-    if (!end)
-        return NULL;
-    start = text_skip_space(start + strlen(tag) + 2);
-    while (end > start && strchr(" \t\r\n", end[-1]))
-        end--;
-    return arena_strndup(arena, start, (size_t)(end - start));
+    struct buf inside = {0};
+    return message_add_element(&inside, text, tag) ? arena_take(arena, &inside) : NULL;
 }
 
 void copilot_record_summary(struct recorder *recorder, int64_t time_ms, const char *summary)

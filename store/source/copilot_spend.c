@@ -15,6 +15,7 @@ static const char FLOOR_COUNTED[] = "floor_counted";                /* messages 
 static const char FLOOR_UNCHARGED[] = "floor_uncharged";            /* and the last of them had no charge yet */
 static const char EXITED[] = "exited", EXIT_TOTALS[] = "exit_totals"; /* the last exit, and its modelMetrics */
 static const char EXIT_CHARGE[] = "exit_charge", RUNNING_CHARGE[] = "running_charge"; /* accounted for, of each total */
+static const char COMPACTED[] = "compacted"; /* charged for compaction since the last exit */
 static const char MODEL[] = "model";
 
 static int64_t kept(const struct spend *spend, const char *key)
@@ -143,7 +144,7 @@ static void take_record(struct spend *spend, const cJSON *event, int64_t time_ms
         count_request(spend, &usage);
 }
 
-/* Its charge is part of the session's running total, though its tokens are in no model's. */
+/* Its charge is part of the totals, though its tokens are not. */
 static void take_compaction(struct spend *spend, const cJSON *counts, int64_t time_ms, bool inherited)
 {
     struct usage usage = copilot_usage_of(counts, time_ms);
@@ -154,8 +155,8 @@ static void take_compaction(struct spend *spend, const cJSON *counts, int64_t ti
         usage.output = json_int(counts, "output", UNKNOWN);
         usage.cache_read = json_int(counts, "cachedInput", UNKNOWN);
     }
-    reading_keep_number(spend->reading, EXIT_CHARGE, (double)kept(spend, EXIT_CHARGE) + (double)usage.nano_aiu);
-    reading_keep_number(spend->reading, RUNNING_CHARGE, (double)kept(spend, RUNNING_CHARGE) + (double)usage.nano_aiu);
+    keep(spend, COMPACTED, kept(spend, COMPACTED) + usage.nano_aiu);
+    keep(spend, RUNNING_CHARGE, kept(spend, RUNNING_CHARGE) + usage.nano_aiu);
     if (counts && !inherited)
         count_request(spend, &usage);
 }
@@ -223,9 +224,12 @@ static void count_forgotten_messages(struct spend *spend, const struct usage *to
     double excess = -(double)total->output;
     LIST_EACH (const struct usage, message, spend->messages.usage)
         excess += text_equal(message->model, total->model) ? (double)message->output : 0;
-    LIST_EACH (const struct usage, message, spend->messages.usage)
-        if (text_equal(message->model, total->model) && message->output && (excess -= (double)message->output) >= 0)
+    LIST_EACH (struct usage, message, spend->messages.usage)
+        if (text_equal(message->model, total->model) && message->output && (excess -= (double)message->output) >= 0) {
+            message->flags &= ~USAGE_BILLED; /* the charges forgot it too */
+            message->nano_aiu = 0;
             count_from_log(spend, message);
+        }
 }
 
 static void count_totals(struct spend *spend, const cJSON *data, int64_t time_ms)
@@ -234,15 +238,15 @@ static void count_totals(struct spend *spend, const cJSON *data, int64_t time_ms
     bool cumulative = before || json_get(data, "accountingSnapshot");
     if (has_better_record(spend, kept(spend, cumulative ? EXITED : LAUNCHED), time_ms))
         return;
-    int64_t charge = rise(kept(spend, EXIT_CHARGE), json_int(data, "totalNanoAiu", 0));
-    bool charged_as_a_whole = charge > 0;
+    int64_t charged = rise(before ? kept(spend, EXIT_CHARGE) : 0, json_int(data, "totalNanoAiu", 0));
+    int64_t left = rise(kept(spend, COMPACTED), charged);
     cJSON_ArrayForEach (model, models) {
         struct usage usage = launch_usage(cJSON_GetObjectItemCaseSensitive(before, model->string), model, time_ms);
         if (usage.input <= 0 && usage.output <= 0)
             continue;
-        if (charged_as_a_whole && !json_get(model, "totalNanoAiu"))
-            copilot_usage_charge(&usage, MAX(charge, 0));
-        charge = MAX(charge, 0) - usage.nano_aiu;
+        if (charged > 0)
+            copilot_usage_charge(&usage, usage.flags & USAGE_BILLED ? MIN(usage.nano_aiu, left) : left);
+        left -= usage.nano_aiu;
         if (usage.output >= 0)
             count_forgotten_messages(spend, &usage);
         count_from_log(spend, &usage);
@@ -263,6 +267,7 @@ static void take_exit(struct spend *spend, const cJSON *data, int64_t time_ms, b
     cJSON_AddItemToObject(spend->reading->state, EXIT_TOTALS, cJSON_Duplicate(models, true));
     keep(spend, EXIT_CHARGE, json_int(data, "totalNanoAiu", 0));
     keep(spend, RUNNING_CHARGE, json_int(data, "totalNanoAiu", 0));
+    keep(spend, COMPACTED, 0);
     keep(spend, EXITED, time_ms + 1);
     keep(spend, LAUNCHED, time_ms + 1);
 }

@@ -1,6 +1,7 @@
 #include "store/source/copilot_tools.h"
 
 #include "store/source/diff.h"
+#include "store/source/message.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -119,16 +120,6 @@ static void add_checklist_of_markdown(struct buf *out, const char *markdown)
     }
 }
 
-static void add_checklist(struct buf *out, const cJSON *todos)
-{
-    add_checklist_of_markdown(out, json_text(todos, ""));
-    const cJSON *todo, *list = json_array(todos, "");
-    cJSON_ArrayForEach (todo, list) {
-        buf_join(out, "\n", json_is(todo, "status", "completed") ? "[x] " : "[ ] ");
-        text_add_line(out, json_text(todo, "title"), SIZE_MAX);
-    }
-}
-
 static void add_paths(struct buf *out, const struct call_start *start)
 {
     buf_puts(out, either(start->arguments, "filePath", "path"));
@@ -147,7 +138,8 @@ static void add_subject(struct buf *out, const struct tool *tool, const struct c
     if (!tool->subject) {
         add_paths(out, start);
     } else if (tool->kind == CALL_PLAN) {
-        add_checklist(out, value);
+        add_checklist_of_markdown(out, json_text(value, ""));
+        message_add_checklist(out, json_array(value, ""), "title");
     } else if (cJSON_IsArray(value)) {
         for (const cJSON *item = value->child; item; item = item->next)
             buf_join(out, "\n", either(item, "", "question"));
@@ -238,11 +230,10 @@ int copilot_exit_code(const char *output)
     const char *tail = output + length - MIN(length, (size_t)EXIT_NOTE_BYTES);
     for (size_t i = 0; i < COUNT_OF(NOTES); i++)
         for (const char *note = tail; (note = strstr(note, NOTES[i].start)); note++) {
-            char *end;
-            long code = strtol(note + strlen(NOTES[i].start), &end, 10);
-            const char *rest = text_after(end, NOTES[i].end);
+            const char *digits = note + strlen(NOTES[i].start);
+            const char *rest = text_after(digits + strspn(digits, "-0123456789"), NOTES[i].end);
             if (rest && text_is_blank(rest))
-                return (int)code;
+                return message_exit_code(digits);
         }
     return 0;
 }

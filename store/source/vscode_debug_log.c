@@ -38,10 +38,10 @@ static const char *salvage_string(struct arena *arena, const char *json, const c
         end += *end == '\\' && end[1] ? 2 : 1;
     bool cut = !*end;
     end = cut && mark ? mark : end;
+    /* The cut may have split an escape. */
     for (const char *last = end; end >= start && last - end <= LONGEST_ESCAPE; end--) {
-        cJSON *parsed =
-            json_parse(arena_printf(arena, "\"%.*s%s\"", (int)(end - start), start, cut ? " " ELLIPSIS : ""), NULL);
-        const char *text = arena_strdup(arena, json_text(parsed, ""));
+        cJSON *parsed = json_parse(arena_printf(arena, "\"%.*s\"", (int)(end - start), start), NULL);
+        const char *text = parsed ? arena_printf(arena, "%s%s", json_text(parsed, ""), cut ? " " ELLIPSIS : "") : NULL;
         cJSON_Delete(parsed);
         if (text)
             return text;

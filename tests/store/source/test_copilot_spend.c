@@ -122,6 +122,11 @@ static void compaction_is_added_to_the_totals_once(void **state)
     shut_down(5, "'totalNanoAiu':7e9,", 100, 10, "");
     assert_sql("0|900|90|2.0\n0|100|10|5.0", USAGE);
     assert_sql("800|No tags", "SELECT max(cache_write_tokens), overview FROM usage, checkpoints");
+    launch(100);
+    event(103, "session.compaction_complete",
+          "'compactionTokensUsed':{'inputTokens':9,'copilotUsage':{'totalNanoAiu':1e9}}");
+    shut_down(105, "'totalNanoAiu':8e9,", 100, 10, "'totalNanoAiu':8e9,");
+    assert_sql("1.0\n7.0", "SELECT credits FROM usage WHERE turn_index = 1");
 }
 
 static void messages_that_a_rewind_took_from_the_totals_still_count(void **state)
@@ -129,7 +134,8 @@ static void messages_that_a_rewind_took_from_the_totals_still_count(void **state
     (void)state;
     launch(0);
     message(2, 75);
-    message(4, 110);
+    copilot_event("s", 4, "assistant.message", "'outputTokens':110");
+    event(4, "session.usage_checkpoint", "'totalNanoAiu':1e9");
     shut_down(5, "", 1000, 110, "");
     assert_sql("0|NULL|75|NULL\n0|1000|110|NULL", USAGE);
 }
@@ -197,7 +203,8 @@ static void a_row_whose_folder_was_deleted_is_left_out(void **state)
     run_sqlite(STORE,
                "INSERT INTO sessions VALUES ('gone', 'd:\\code', 'A made title', 1);"
                "INSERT INTO turns VALUES ('gone', 0, 'hello', NULL)");
-    assert_sql("gone|D:\\code|A made title|NULL", "SELECT id, cwd, title, assistant_response FROM sessions, turns");
+    assert_sql("gone|D:\\code|A made title|NULL",
+               "SELECT session_id, cwd, title, assistant_response FROM sessions, turns");
     run_sqlite(STORE, "UPDATE turns SET assistant_response = 'hi'");
     assert_sql("hi", "SELECT assistant_response FROM turns");
     launch(0);

@@ -126,7 +126,7 @@ static void each_file_stands_in_for_a_better_one(void **state)
     assert_sql("4|1", "%s", turns);
     assert_sql("Let me read the pull request.\n\nThe refresh can race with logout.",
                "SELECT assistant_response FROM turns WHERE session_id LIKE 'c97a%%' AND turn_index = 0");
-    assert_lacks(daybook_ok("sessions", "--json"), "6f281157");
+    assert_true(copilot_whole("6f281157")->session.unlisted);
     assert_index_is_fresh();
 }
 
@@ -272,7 +272,7 @@ static void a_remote_hosts_transcript_and_log_make_one_session(void **state)
                quoted("{'ts':" T0 "00005,'type':'user_message','attrs':{'content':'commit'}}\n"
                       "{'ts':" T0 "00010,'type':'llm_request','attrs':{'inputTokens':200,'outputTokens':20}}\n"
                       "{'ts':" T0 "00020,'type':'tool_call','name':'run_in_terminal','attrs':{'args':'{\\'command\\':"
-                                  "\\'git commit\\'}','result':'[main 9f2c1ab] x'}}\n"
+                      "\\'git commit\\'}','result':'[main 9f2c1ab] x'}}\n"
                       "{'ts':" T0 "00030,'type':'agent_response','attrs':{'response':'The wh[truncated]'}}\n"));
     assert_sql("commit|The whole reply", TURNS);
     assert_sql("run_in_terminal|9f2c1ab|200",
