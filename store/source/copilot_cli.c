@@ -22,6 +22,7 @@ enum {
 
 /* What is kept from one read to the next. */
 static const char OPENING[] = "opening"; /* how the first prompt starts */
+static const char WAITING[] = "waiting"; /* the store could not be read */
 static const char PLACE[] = "place";     /* a hash of the folder and repository that the side files gave */
 
 /* Adds `<id>/`, or the `<id>.jsonl` of older clients, and returns the id. */
@@ -174,6 +175,14 @@ static void read_without_log(struct reading *reading, const struct session *work
         keep_opening(reading, stored->turns.items[0].prompt);
 }
 
+/* While the store cannot be read, what its ledger gave before stands, and the log's newer spend waits for it. */
+static void wait_for_store(struct reading *reading, const char *path, const struct error *cause)
+{
+    reading_try_again(reading, path, cause);
+    reading->carries_on = reading->resumed;
+    reading_keep_text(reading, WAITING, "yes");
+}
+
 static bool read_session(struct reading *reading, struct error *err)
 {
     const struct unit *unit = reading->unit;
@@ -188,12 +197,12 @@ static bool read_session(struct reading *reading, struct error *err)
     if (store_failed && !log)
         return false;
     if (store_failed)
-        reading_try_again(reading, store->path, &cause);
+        wait_for_store(reading, store->path, &cause);
     if (yaml)
         copilot_workspace_load(reading, yaml->path, &workspace);
-    /* What the ledger gave before then stands, and the log's newer spend waits for it. */
-    bool waiting = store_failed && reading->resumed;
-    bool ok = waiting || record_place(reading, &workspace.session, &stored.session) || reading_start_over(reading);
+    bool waiting = reading->carries_on, has_waited = !store_failed && json_text(reading->state, WAITING);
+    bool ok = waiting || (!has_waited && record_place(reading, &workspace.session, &stored.session)) ||
+              reading_start_over(reading);
     if (ok && log)
         ok = read_log(&(struct log_read){reading, log->path, .counting = !waiting}, &stored, err);
     else if (ok)

@@ -22,7 +22,7 @@ struct log {
 
 static const char *cut_mark(const char *text)
 {
-    const char *mark = text ? strstr(text, "...[truncated") : NULL;
+    const char *mark = strstr(text, "...[truncated");
     return mark || !text_ends_with(text, "[truncated]") ? mark : text + strlen(text) - strlen("[truncated]");
 }
 
@@ -64,7 +64,7 @@ static const char *whole_prompt(const struct log *log, const char *prompt)
 static void take_prompt(struct log *log, const cJSON *span, int64_t time_ms)
 {
     const char *prompt = json_text(span, "attrs.content");
-    if (!text_is_blank(prompt) && vscode_is_news(log->merge, time_ms, prompt))
+    if (prompt && !text_is_blank(prompt) && vscode_is_news(log->merge, time_ms, prompt))
         recorder_prompt(log->recorder, time_ms, whole_prompt(log, prompt), NULL);
 }
 

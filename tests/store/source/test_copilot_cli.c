@@ -42,8 +42,8 @@ static void a_damaged_line_costs_only_itself(void **state)
         "one\xe2\x80\xa8"
         "two \xef\xbf\xbd|kept\nnext|NULL",
         "SELECT user_message, assistant_response FROM turns");
-    assert_contains(copilot_health(), "events.jsonl:2: ");
-    assert_contains(copilot_health(), "events.jsonl:3: ");
+    assert_contains(describe_problems(), "events.jsonl:2: ");
+    assert_contains(describe_problems(), "events.jsonl:3: ");
 }
 
 static void unknown_events_are_counted_and_any_field_may_be_missing(void **state)
@@ -67,8 +67,8 @@ static void unknown_events_are_counted_and_any_field_may_be_missing(void **state
         copilot_event("s", 2, TYPES[i], "");
     append_file(copilot_log_path("s"), quoted("{'type':'user.message','data':[1],'mood':'new'}\n"));
     assert_sql("1|0", "SELECT count(*), (SELECT count(*) FROM usage) FROM turns");
-    assert_contains(copilot_health(), "type session.teleported×1\n");
-    assert_contains(copilot_health(), "field mood×1\n");
+    assert_contains(describe_problems(), "type session.teleported\n");
+    assert_contains(describe_problems(), "field mood\n");
 }
 
 static void a_block_that_was_appended_again_counts_once(void **state)
@@ -131,7 +131,7 @@ static void the_title_follows_the_workspace_file(void **state)
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         write_file(YAML, CASES[i][0]);
         assert_sql(format("%s|/w/app", CASES[i][1]), "SELECT title, cwd FROM sessions");
-        assert_int_equal(strstr(copilot_health(), "workspace.yaml:2: not valid YAML") != NULL, i == 4);
+        assert_int_equal(strstr(describe_problems(), "workspace.yaml:2: not valid YAML") != NULL, i == 4);
     }
 }
 
@@ -168,7 +168,7 @@ static void windows_paths_get_one_spelling(void **state)
     call("powershell", "{'command':'dir'}", "'result':{'content':'no\\n<exited with exit code 2>'}");
     assert_sql("C:\\Src\\App|C:\\Src\\App\\a.c|1|1",
                "SELECT cwd, file_path, reads, edits FROM sessions, session_files");
-    assert_contains(copilot_calls("s"), "powershell|shell|failed|dir\n");
+    assert_contains(describe_calls("s"), "powershell shell failed 2: dir");
 }
 
 static void a_session_keeps_its_folder_when_the_agent_moves(void **state)
@@ -190,14 +190,14 @@ static void tools_get_their_kind_subject_and_diff(void **state)
     call("str_replace_editor", "{'command':'view','path':'/w/app/a.c'}", "'success':true");
     call("edit", "{'path':'/w/app/a.c','old_str':'x\\ny','new_str':'x\\nz'}", "'success':true");
     call("bash", "{'command':'cat log'}", "'result':{'content':'it ended with exit code 3 twice'}");
-    assert_string_equal(copilot_calls("s"),
-                        "ask_user|ask|ok|Which one?\n"
-                        "update_todo|plan|ok|[x] Read\n[ ] Write\n"
-                        "web_fetch|web|denied|https://example.com\n"
-                        "str_replace_editor|read|ok|/w/app/a.c\n"
-                        "edit|edit|ok|/w/app/a.c\n"
-                        "bash|shell|ok|cat log\n");
-    assert_string_equal(copilot_touches("s"), "read|/w/app/a.c\nedit|/w/app/a.c\n x\n-y\n+z\n");
+    assert_string_equal(describe_calls("s"),
+                        "ask_user ask ok: Which one?\n"
+                        "update_todo plan ok: [x] Read\n[ ] Write\n"
+                        "web_fetch web denied: https://example.com\n"
+                        "str_replace_editor read ok: /w/app/a.c\n"
+                        "edit edit ok: /w/app/a.c\n"
+                        "bash shell ok: cat log");
+    assert_string_equal(describe_edits("s"), "edit /w/app/a.c\n x\n-y\n+z\n");
 }
 
 static void a_fork_of_a_fork_holds_only_its_own_turns(void **state)

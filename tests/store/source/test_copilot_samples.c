@@ -19,12 +19,11 @@ static const char *id_of(const char *key)
 static void check_each_session(void (*check)(const cJSON *truth, const struct history *history))
 {
     home_add_sample(SET);
-    struct query *query = test_query();
     const cJSON *truth, *sessions = json_array(sample_truth(SET), "sessions");
     assert_int_equal(cJSON_GetArraySize(sessions), 18);
     cJSON_ArrayForEach (truth, sessions) {
         struct history history = {0};
-        assert_true(query_history(query, json_text(truth, "id"), PART_ALL, &history, NULL));
+        assert_true(query_history(test_query(), json_text(truth, "id"), PART_ALL, &history, NULL));
         check(truth, &history);
         history_release(&history);
     }
@@ -131,30 +130,12 @@ static void check_refs_and_checkpoints(const cJSON *truth, const struct history 
     }
 }
 
-static void check_model_tokens(const cJSON *wanted, const struct history *history)
-{
-    struct usage sum = {0};
-    LIST_EACH (const struct usage, usage, history->usage)
-        if (text_equal(usage->model, wanted->string)) {
-            sum.requests += usage->requests;
-            sum.input += usage->input;
-            sum.cache_read += usage->cache_read;
-            sum.output += usage->output;
-            assert_int_equal(usage->flags & (USAGE_BILLED | USAGE_PARTIAL), 0);
-        }
-    assert_int_equal(sum.requests, json_int(wanted, "requests", UNKNOWN));
-    assert_int_equal(sum.input, json_int(wanted, "input", UNKNOWN));
-    assert_int_equal(sum.cache_read, json_int(wanted, "cached", UNKNOWN));
-    assert_int_equal(sum.output, json_int(wanted, "output", UNKNOWN));
-}
-
 static void check_tokens(const cJSON *truth, const struct history *history)
 {
-    const cJSON *model, *models = json_object(truth, "tokens_by_model");
-    cJSON_ArrayForEach (model, models)
-        check_model_tokens(model, history);
+    assert_tokens_are_true(SET, json_text(truth, "key"));
     int64_t compaction = 0, rest = 0;
     LIST_EACH (const struct usage, usage, history->usage) {
+        assert_int_equal(usage->flags & (USAGE_BILLED | USAGE_PARTIAL), 0);
         compaction += usage->flags & USAGE_COMPACTION ? usage->input : 0;
         rest += usage->flags & (USAGE_COMPACTION | USAGE_SUBAGENT) ? 0 : usage->input;
     }
@@ -177,7 +158,7 @@ static void every_session_matches_the_truth(void **state)
 {
     (void)state;
     check_each_session(check_everything);
-    assert_string_equal(copilot_health(), "");
+    assert_string_equal(describe_problems(), "");
 }
 
 static void the_logs_alone_give_all_tokens_but_a_rewound_turns(void **state)
@@ -197,9 +178,9 @@ static void turns_say_how_they_ended(void **state)
 {
     (void)state;
     home_add_sample(SET);
-    assert_string_equal(copilot_outcomes(id_of("no-git")), "done failed[400 The model is not available.]");
-    assert_string_equal(copilot_outcomes(id_of("rewind")), "open done aborted done done");
-    assert_string_equal(copilot_outcomes(id_of("killed")), "done open");
+    assert_string_equal(describe_outcomes(id_of("no-git")), "done\nfailed: 400 The model is not available.");
+    assert_string_equal(describe_outcomes(id_of("rewind")), "open\ndone\naborted\ndone\ndone");
+    assert_string_equal(describe_outcomes(id_of("killed")), "done\nopen");
     assert_sql("They pass.\n\nChangelog added; tests pass.",
                "SELECT assistant_response FROM turns WHERE session_id = '%s' AND turn_index = 1",
                id_of("patch-autopilot"));
@@ -224,11 +205,11 @@ static void plans_skills_and_patches_are_recognised(void **state)
 {
     (void)state;
     home_add_sample(SET);
-    assert_contains(copilot_calls(id_of("retention")),
-                    "create|plan|ok|[x] set retention_days\n[ ] add the lifecycle rule\n");
-    assert_contains(copilot_calls(id_of("patch-autopilot")),
-                    "skill|skill|ok|changelog\napply_patch|edit|ok|CHANGELOG.md, README.md\n");
-    assert_contains(copilot_touches(id_of("patch-autopilot")), "/src/acme/shop/CHANGELOG.md\n+# Changelog\n");
+    assert_contains(describe_calls(id_of("retention")),
+                    "create plan ok: [x] set retention_days\n[ ] add the lifecycle rule\n");
+    assert_contains(describe_calls(id_of("patch-autopilot")),
+                    "skill skill ok: changelog\napply_patch edit ok: CHANGELOG.md, README.md\n");
+    assert_contains(describe_edits(id_of("patch-autopilot")), "/src/acme/shop/CHANGELOG.md\n+# Changelog\n");
 }
 
 static void one_call_is_fetched_from_the_middle_of_the_log(void **state)
@@ -282,6 +263,14 @@ static void growing_logs_read_like_whole_ones(void **state)
     grow_all_logs(13);
 }
 
+static void logs_that_grow_by_the_line_read_like_whole_ones(void **state)
+{
+    (void)state;
+    home_add_sample(SET);
+    assert_log_grows_fresh(copilot_log_path(id_of("fork")));
+    assert_log_grows_fresh(copilot_log_path(id_of("subagents")));
+}
+
 static void rows_that_are_only_in_the_wal_are_read(void **state)
 {
     (void)state;
@@ -315,6 +304,7 @@ int main(void)
         HOME_TEST(plans_skills_and_patches_are_recognised),
         HOME_TEST(one_call_is_fetched_from_the_middle_of_the_log),
         HOME_TEST(growing_logs_read_like_whole_ones),
+        HOME_TEST(logs_that_grow_by_the_line_read_like_whole_ones),
         HOME_TEST(rows_that_are_only_in_the_wal_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

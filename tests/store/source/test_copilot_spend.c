@@ -2,6 +2,9 @@
  * compared with a read from nothing. */
 #include "tests/store/source/copilot_support.h"
 
+#include "store/source/discovery.h"
+#include "store/source/foreign_db.h"
+#include "store/source/reading.h"
 #include "store/util/file.h"
 
 #include <sqlite3.h>
@@ -196,6 +199,45 @@ static void the_ledger_gives_premium_requests_and_a_compactions_cache_writes(voi
     assert_sql("3.0|0\n0.0|0\n0.0|60", "SELECT premium_requests, cache_write_tokens FROM usage");
 }
 
+static void keep_batch(void *context, struct batch *batch)
+{
+    *(struct batch *)context = *batch;
+}
+
+static struct batch read_on_from(const struct batch *before)
+{
+    struct batch batch = {0};
+    struct discovery discovery = {.settings = test_settings()};
+    discovery_run(&discovery);
+    assert_true(source_read(&(struct read_request){discovery_find(&discovery, "s"), .state = before->state,
+                                                   .seen = &(struct buf){0}, .on_batch = keep_batch, .context = &batch},
+                            NULL));
+    discovery_release(&discovery);
+    foreign_db_close();
+    return batch;
+}
+
+static void a_live_session_gives_only_what_is_new(void **state)
+{
+    (void)state;
+    launch(0);
+    ledger_row(2, "100, 10, 1e9");
+    record(2, 100, 10);
+    struct batch first = read_on_from(&(struct batch){0});
+    event(3, "user.message", "'content':'again'");
+    record(4, 200, 20);
+    ledger_row(4, "200, 20, 2e9");
+    write_file(".copilot/session-state/s/workspace.yaml", "name: Renamed\nuser_named: true\n");
+    struct batch second = read_on_from(&first);
+    assert_false(second.from_start);
+    assert_int_equal(second.history.turns.count, 1);
+    assert_int_equal(second.history.usage.count, 1);
+    assert_int_equal(second.history.usage.items[0].input, 200);
+    assert_string_equal(second.history.session.name, "Renamed");
+    batch_release(&first);
+    batch_release(&second);
+}
+
 static void a_row_whose_folder_was_deleted_is_left_out(void **state)
 {
     (void)state;
@@ -209,7 +251,7 @@ static void a_row_whose_folder_was_deleted_is_left_out(void **state)
     assert_sql("hi", "SELECT assistant_response FROM turns");
     launch(0);
     assert_sql("s", "SELECT id FROM sessions");
-    assert_contains(copilot_health(), "left out 1 session whose folder");
+    assert_contains(describe_problems(), "left out 1 session whose folder");
 }
 
 static void a_locked_store_keeps_what_it_gave(void **state)
@@ -222,14 +264,15 @@ static void a_locked_store_keeps_what_it_gave(void **state)
     assert_int_equal(sqlite3_exec(writer, "BEGIN EXCLUSIVE; INSERT INTO sessions(id) VALUES ('s')", NULL, NULL, NULL),
                      SQLITE_OK);
     copilot_event("s", 30, "user.message", "'content':'while locked'");
+    copilot_event("s", 31, "session.usage_record", "'usage':{'inputTokens':200,'outputTokens':20}");
     const char *both = "SELECT count(*) AS turns, (SELECT sum(credits) FROM usage) AS credits FROM turns";
     for (int refreshes = 0; refreshes < 2; refreshes++)
         assert_contains(daybook_ok("sql", "--csv", both), "2,1");
     assert_contains(daybook("doctor").out, "locked");
     assert_int_equal(sqlite3_exec(writer, "COMMIT", NULL, NULL, NULL), SQLITE_OK);
     sqlite3_close(writer);
-    assert_index_is_fresh();
-    assert_string_equal(copilot_health(), "");
+    assert_sql("0|100|10|1.0\n1|200|20|NULL", USAGE);
+    assert_string_equal(describe_problems(), "");
 }
 
 static void a_corrupt_store_is_reported_and_left_alone(void **state)
@@ -242,7 +285,7 @@ static void a_corrupt_store_is_reported_and_left_alone(void **state)
         "This is no database, though it is long enough to have the header of one, were it one at all.";
     write_file(STORE, garbage);
     assert_sql("hello", "SELECT user_message FROM turns");
-    assert_contains(copilot_health(), "not a database");
+    assert_contains(describe_problems(), "not a database");
     assert_string_equal(read_file(STORE), garbage);
     assert_false(file_exists(home_path(STORE "-shm")));
 }
@@ -254,7 +297,7 @@ static void a_store_of_an_unknown_shape_costs_no_log(void **state)
     record(2, 100, 10);
     run_sqlite(STORE, "CREATE TABLE conversations(uuid)");
     assert_sql("0|100|10|NULL", USAGE);
-    assert_contains(copilot_health(), "its format may have changed");
+    assert_contains(describe_problems(), "its format may have changed");
 }
 
 int main(void)
@@ -270,6 +313,7 @@ int main(void)
         HOME_TEST(the_ledger_replaces_the_log_whichever_is_written_first),
         HOME_TEST(the_ledger_replaces_only_the_launches_that_it_covers),
         HOME_TEST(the_ledger_gives_premium_requests_and_a_compactions_cache_writes),
+        HOME_TEST(a_live_session_gives_only_what_is_new),
         HOME_TEST(a_row_whose_folder_was_deleted_is_left_out),
         HOME_TEST(a_locked_store_keeps_what_it_gave),
         HOME_TEST(a_corrupt_store_is_reported_and_left_alone),

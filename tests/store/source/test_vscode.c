@@ -150,7 +150,7 @@ static void changes_are_replayed(void **state)
                              "{'kind':1,'k':['requests',2000000000,'response'],'v':[]}\n"));
     assert_sql("one|ABC", TURNS);
     assert_sql("one|44|NULL", "SELECT title, sum(output_tokens), sum(input_tokens) FROM sessions, usage");
-    assert_contains(copilot_health(), "s.jsonl:9: it changes a part of the chat that is not there");
+    assert_contains(describe_problems(), "s.jsonl:9: it changes a part of the chat that is not there");
 }
 
 static void a_lost_line_does_not_shift_later_requests(void **state)
@@ -161,7 +161,7 @@ static void a_lost_line_does_not_shift_later_requests(void **state)
                             "{'kind':2,'k':['requests'],'v':[{'message':{'parts':[{'text':'second'}]}}]}\n"
                             "{'kind':2,'k':['requests',1,'response'],'v':[{'value':'its reply'}]}\n"));
     assert_sql("second|its reply", TURNS);
-    assert_contains(copilot_health(), "s.jsonl:1: ");
+    assert_contains(describe_problems(), "s.jsonl:1: ");
 }
 
 static void a_reply_is_put_together_from_its_parts(void **state)
@@ -179,11 +179,11 @@ static void a_reply_is_put_together_from_its_parts(void **state)
         "'result':{'errorDetails':{'message':'Quota'},'metadata':{'summary':{'text':'So far'},'summaries':[{'text':'So "
         "far'}]}}}");
     assert_sql("go|See `a.c` and `main()`\n\nNoted.", TURNS);
-    assert_string_equal(copilot_outcomes("s"), "failed[Quota]");
+    assert_string_equal(describe_outcomes("s"), "failed: Quota");
     assert_string_equal(copilot_whole("s")->thoughts.items[0].text, "Hm, yes");
-    assert_string_equal(copilot_touches("s"), "edit|C:\\w\\a.c\n+new\n");
+    assert_string_equal(describe_edits("s"), "edit C:\\w\\a.c\n+new\n");
     assert_sql("So far", "SELECT overview FROM checkpoints");
-    assert_string_equal(copilot_health(), "type hologram×1\n");
+    assert_string_equal(describe_problems(), "type hologram\n");
 }
 
 #define TOOL "{'kind':'toolInvocationSerialized','toolCallId':'%d','toolId':"
@@ -209,16 +209,16 @@ static void shown_calls_are_matched_with_their_arguments(void **state)
                       "'exitCode':2}}}," TOOL
                       "'run_in_terminal','isConfirmed':{'type':0},'toolSpecificData':{'command':'rm x'}}]}",
                       1, 2, 3, 4, 5, 6));
-    assert_string_equal(copilot_calls("s"),
-                        "replace_string_in_file|edit|ok|/w/a.c\n"
-                        "grep_search|search|ok|retry\n"
-                        "manage_todo_list|plan|ok|[x] Look\n"
-                        "read_file|read|ok|/w/b c.c\n"
-                        "run_in_terminal|shell|failed|make\n"
-                        "run_in_terminal|shell|denied|rm x\n");
-    assert_string_equal(copilot_touches("s"), "edit|/w/a.c\n-a\n+b\nread|/w/b c.c\n");
+    assert_string_equal(describe_calls("s"),
+                        "replace_string_in_file edit ok: /w/a.c\n"
+                        "grep_search search ok: retry\n"
+                        "manage_todo_list plan ok: [x] Look\n"
+                        "read_file read ok: /w/b c.c\n"
+                        "run_in_terminal shell failed 2: make\n"
+                        "run_in_terminal shell denied: rm x");
+    assert_string_equal(describe_edits("s"), "edit /w/a.c\n-a\n+b\n");
     assert_string_equal(copilot_whole("s")->calls.items[1].output, "2 matches\na.c");
-    assert_string_equal(copilot_outcomes("s"), "done aborted");
+    assert_string_equal(describe_outcomes("s"), "done\naborted");
 }
 
 static void cut_text_in_a_debug_log_is_salvaged(void **state)
@@ -231,7 +231,7 @@ static void cut_text_in_a_debug_log_is_salvaged(void **state)
                            "{'type':'tool_call','name':'create_file','attrs':{'args':'{\\'filePath\\':\\'/w/"
                            "a.c\\',\\'content\\':\\'int...[truncated, 9 chars]'}}\n"));
     assert_sql("go|One\ntwo …", TURNS);
-    assert_string_equal(copilot_touches("s"), "create|/w/a.c\n+int …\n");
+    assert_string_equal(describe_edits("s"), "create /w/a.c\n+int …\n");
 }
 
 static void each_request_takes_its_tokens_from_one_file(void **state)
@@ -303,7 +303,7 @@ static void a_damaged_chat_file_is_named_and_the_log_stands_in(void **state)
     write_file(WORKSPACE "chatSessions/s.json", "{\"requests\":[");
     write_file(LOG, quoted("{'type':'user_message','attrs':{'content':'go'}}\n"));
     assert_sql("go|NULL", TURNS);
-    assert_contains(copilot_health(), "s.json:0: ");
+    assert_contains(describe_problems(), "s.json:0: ");
 }
 
 static void a_hosted_agents_chat_is_its_own_session(void **state)
