@@ -31,6 +31,22 @@ static void thin_out(struct chart *chart, size_t capacity)
     chart->bars.count = capacity;
 }
 
+/* Where there is no room for gaps between the bars, they share the whole width. */
+static void spread(struct chart *chart, size_t capacity)
+{
+    size_t count = chart->bars.count;
+    if (count * 2 <= capacity)
+        return;
+    while (chart->bars.count < capacity)
+        LIST_ADD(chart->bars, (struct bar){0});
+    for (size_t cell = capacity; cell-- > 0;) {
+        size_t from = cell * count / capacity;
+        chart->bars.items[cell] = chart->bars.items[from];
+        if ((cell + 1) * count / capacity == from)
+            chart->bars.items[cell].mark = NULL;
+    }
+}
+
 /* `level` counts rows from the axis up. */
 static void add_bars(struct line *line, const struct chart *chart, int slot, double eighths_per_unit, int level)
 {
@@ -73,6 +89,7 @@ static void draw_axis(const struct chart *chart, struct rect area, int slot)
 void chart_draw(struct chart *chart, struct rect area)
 {
     thin_out(chart, chart_capacity(area));
+    spread(chart, chart_capacity(area));
     double tallest = 0;
     LIST_EACH (const struct bar, bar, chart->bars)
         tallest = fmax(tallest, bar->value);

@@ -51,8 +51,8 @@ static void format_row(void *context, size_t index, int width, struct row *out)
     line_add_column(line, turn->context < 0 ? ROLE_MUTED : ROLE_TEXT,
                     turn->context < 0 ? "-" : number_short(turn->context).text, 2 - CONTEXT_CELLS);
     line_add(line, ROLE_BRANCH | STYLE_BOLD, turn->compacted ? COMPACTION_MARK " " : "  ");
-    line_add_bar(line, ROLE_CHART, (double)turn->context / fmax(state->largest_context, 1), state->table.bar_cells);
-    cost_table_add_figures(&state->table, &(struct cost_row){.sum = turn->sum}, line);
+    cost_table_add_figures(&state->table, &(struct cost_row){.sum = turn->sum},
+                           (double)turn->context / fmax(state->largest_context, 1), line);
 }
 
 static void take_cost(struct view *view, void *data, const struct error *err)

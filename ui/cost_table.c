@@ -69,8 +69,9 @@ void cost_table_add_headings(const struct cost_table *table, struct line *line)
             cost_table_add_heading(table, column, heading_of(table, column), -table->cells[column], line);
 }
 
-void cost_table_add_figures(const struct cost_table *table, const struct cost_row *row, struct line *line)
+void cost_table_add_figures(const struct cost_table *table, const struct cost_row *row, double share, struct line *line)
 {
+    line_repeat(line, ROLE_CHART, "━", share > 0 ? (int)ceil(fmin(share, 1) * table->bar_cells) : 0);
     line_pad(line, table->label_cells + table->bar_cells);
     for (enum cost_column column = COLUMN_SESSIONS; column < COST_COLUMN_COUNT; column++) {
         unsigned style = isnan(cost_row_value(row, column)) ? ROLE_MUTED
@@ -106,15 +107,19 @@ void cost_draw_totals(const struct cost_row *total, struct rect *area)
     } else if (basis != COST_UNKNOWN) {
         line_printf(&money, ROLE_MUTED, " %s", COST_BASIS_NAMES[basis]);
     }
-    line_add_fact(&money, ROLE_WARNING, cost_sum_gap(sum).text);
+
     add_column_figure(&money, total, COLUMN_CREDITS, "credits");
     add_column_figure(&money, total, COLUMN_PREMIUM, "premium requests");
+    struct short_text gap = cost_sum_gap(sum);
+    line_add_fact(money.cells + 3 + (int)strlen(gap.text) <= area->width - 2 ? &money : &tokens, ROLE_WARNING,
+                  gap.text);
     if (total->sessions)
         add_figure(&tokens, number_grouped(total->sessions).text, total->sessions == 1 ? "session" : "sessions");
     add_column_figure(&tokens, total, COLUMN_INPUT, "in");
     add_column_figure(&tokens, total, COLUMN_OUTPUT, "out");
     add_column_figure(&tokens, total, COLUMN_HIT_RATE, "from cache");
-    add_column_figure(&tokens, total, COLUMN_RATIO, "in to out");
+    if (tokens.cells + 20 <= area->width - 2)
+        add_column_figure(&tokens, total, COLUMN_RATIO, "in to out");
     struct rect top = rect_inset(rect_take_top(area, area->height >= 8 ? 2 : 1), 1, 0);
     line_clip(&money, top.width);
     line_clip(&tokens, top.width);

@@ -16,9 +16,11 @@ struct cost_table {
 /* Sets the widths. Columns give way, the least useful first, until the label has `least_label` cells. */
 void cost_table_fit(struct cost_table *table, const struct cost_row *total, enum cost_column first, int least_label,
                     int most_label, int width);
-/* Each goes after the label and the bar. */
+/* These two go after the label. */
 void cost_table_add_headings(const struct cost_table *table, struct line *line);
-void cost_table_add_figures(const struct cost_table *table, const struct cost_row *row, struct line *line);
+/* The bar fills `share` of its room. */
+void cost_table_add_figures(const struct cost_table *table, const struct cost_row *row, double share,
+                            struct line *line);
 /* Adds a heading in `cells`, with an arrow if the table is sorted by it. Negative cells align it right. */
 void cost_table_add_heading(const struct cost_table *table, enum cost_column column, const char *heading, int cells,
                             struct line *line);

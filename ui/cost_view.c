@@ -70,8 +70,7 @@ static void format_row(void *context, size_t index, int width, struct row *out)
     enum cost_key by = state->report.by;
     unsigned style = !row->key ? ROLE_MUTED : by == BY_AGENT ? role_of_agent(row->key) : ROLE_TEXT;
     line_add_column(&out->line, style, by == BY_DAY && row->key ? day_label(row).text : row->label, table->label_cells);
-    line_add_bar(&out->line, ROLE_CHART, cost_row_value(row, COLUMN_COST) / state->costliest, table->bar_cells);
-    cost_table_add_figures(table, row, &out->line);
+    cost_table_add_figures(table, row, cost_row_value(row, COLUMN_COST) / state->costliest, &out->line);
 }
 
 static void take_report(struct view *view, void *data, const struct error *err)

@@ -21,6 +21,7 @@ struct tally {
     struct cost_report *report;
     struct cost_groups rows, days, within;
     const struct family *family; /* of the usage before */
+    bool in_codex;
     struct map models_noted;
     struct strings unpriced_models;
     const char *oldest_price, *newest_price;
@@ -69,8 +70,9 @@ static void take_usage(void *context, const struct family *family, const struct 
     if (family != tally->family) {
         tally->family = family;
         tally->report->total.sessions++;
-        tally->estimated_codex |= sum.estimated && text_equal(family->head->source, "codex");
+        tally->in_codex = text_equal(family->head->source, "codex");
     }
+    tally->estimated_codex |= sum.estimated && tally->in_codex;
 }
 
 static const char *listed_names(struct strings *names, struct arena *arena)
@@ -134,9 +136,24 @@ static void add_notes(struct tally *tally)
         LIST_ADD(report->notes, "Codex seldom logs fast mode, which costs at least twice as much.");
 }
 
+static const char *subject_of(const struct cost_request *request, struct arena *arena)
+{
+    const struct filter *filter = &request->filter;
+    const char *const parts[] = {filter->repository, filter->branch, filter->agent, filter->device,
+                                 request->within_key};
+    struct buf subject = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i])
+            buf_join(&subject, ", ", parts[i]);
+    if (request->within && !request->within_key)
+        buf_printf(&subject, "%swork with no %s", subject.length ? ", " : "", COST_KEY_NAMES[request->within_by]);
+    return arena_take(arena, &subject);
+}
+
 static void finish_report(struct tally *tally)
 {
     struct cost_report *report = tally->report;
+    report->subject = subject_of(tally->request, &report->arena);
     report->days = cost_groups_take_rows(&tally->days);
     report->rows = cost_groups_take_rows(&tally->rows);
     cost_sort(&report->days, COLUMN_KEY, false);

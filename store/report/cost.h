@@ -89,6 +89,7 @@ struct cost_request {
 struct cost_report {
     struct arena arena;
     enum cost_key by;
+    const char *subject; /* what the request was narrowed to, or "" */
     int64_t since_ms, until_ms;
     struct cost_row total;
     struct cost_rows rows; /* times oldest first, anything else costliest first */

@@ -57,8 +57,10 @@ static void add_table(const struct cost_report *report, size_t first, size_t cou
     markdown_table_finish(&table, out);
 }
 
-static void add_period(const struct cost_report *report, struct buf *out)
+static void add_scope(const struct cost_report *report, struct buf *out)
 {
+    buf_puts(out, *report->subject ? " for " : "");
+    markdown_add_text(out, report->subject, SIZE_MAX);
     if (report->since_ms)
         buf_printf(out, " since %s", time_local(report->since_ms, "%Y-%m-%d %H:%M").text);
     if (report->until_ms)
@@ -69,7 +71,7 @@ void cost_add_markdown(const struct cost_report *report, size_t most_rows, struc
 {
     size_t shown = MIN(most_rows, report->rows.count), left_out = report->rows.count - shown;
     buf_puts(out, report->rows.count ? "Cost" : "No usage is recorded");
-    add_period(report, out);
+    add_scope(report, out);
     if (report->rows.count) {
         buf_puts(out, ": ");
         cost_add_summary(&report->total.sum, out);

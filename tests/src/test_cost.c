@@ -84,7 +84,7 @@ static void filters_cut_requests_and_not_only_sessions(void **state)
     assert_string_equal(cents("--by", "branch"), "acme/shop:main=120/1 acme/shop:topic=40/1");
     assert_string_equal(cents("--by", "agent", "--branch", "topic"), "codex=40/1");
     assert_string_equal(cents("--agent", "claude"), "");
-    assert_string_equal(daybook_ok("cost", "--agent", "claude"), "No usage is recorded.\n");
+    assert_string_equal(daybook_ok("cost", "--agent", "claude"), "No usage is recorded for claude.\n");
     assert_contains(daybook_ok("cost", "--agent", "claude", "--csv"), "key,sessions,requests,input_tokens,");
 }
 
