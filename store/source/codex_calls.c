@@ -4,6 +4,7 @@
 #include "store/source/diff.h"
 #include "store/source/message.h"
 #include "store/util/path.h"
+#include "store/util/shell.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -97,13 +98,12 @@ static void start_command(struct codex_log *log, struct call_start start, const 
         recorder_call(log->recorder, &start);
         return;
     }
-    const char *target = changes_folder ? command + strlen("cd ") : "";
-    char quote[] = {*target == '"' || *target == '\'' ? *target++ : '\0', '\0'};
-    char *inner = xstrndup(target, strcspn(target, *quote ? quote : " &;\n"));
-    char *resolved = codex_resolve(log, folder, text_or(inner, "."));
+    struct shell_line line = shell_split(changes_folder ? command : NULL);
+    const char *target = line.commands.count ? *LIST_LAST(line.commands.items->words) : ".";
+    char *resolved = codex_resolve(log, folder, target);
     start_patch(log, start, patch, resolved);
     free(resolved);
-    free(inner);
+    shell_line_release(&line);
 }
 
 /* The string in double quotes that follows, as JSON. */
@@ -131,12 +131,13 @@ static void start_script(struct codex_log *log, const struct call_start *start, 
     command = command ? command + strlen("cmd") + (command[strlen("cmd")] == '"') : NULL;
     command = text_after(command, ":");
     cJSON *literal = patch ? literal_at(patch) : command ? literal_at(command) : NULL;
-    if (!cJSON_IsString(literal))
+    const char *argument = cJSON_GetStringValue(literal);
+    if (!argument)
         recorder_call(log->recorder, start);
     else if (patch)
-        start_patch(log, *start, literal->valuestring, NULL);
+        start_patch(log, *start, argument, NULL);
     else
-        start_command(log, *start, literal->valuestring, NULL);
+        start_command(log, *start, argument, NULL);
     reading_keep_text(log->reading, "script", start->id);
     cJSON_Delete(literal);
 }
