@@ -243,7 +243,8 @@ void html_add_session(struct buf *out, const struct history *history, size_t pla
     struct outline outline;
     outline_init(&outline, history, 0, INT_MAX);
     LIST_EACH (const struct step, step, outline.steps)
-        add_step(&article, step);
+        if (!outline_diff_says_all(&outline, step))
+            add_step(&article, step);
     buf_puts(out, "</article>\n");
     outline_release(&outline);
     LIST_RELEASE(facts);

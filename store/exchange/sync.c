@@ -58,8 +58,8 @@ static bool find_id(const struct run *run, const char *prefix, const char **out,
     const char *other = NULL;
     *out = NULL;
     LIST_EACH (const char *, id, ids) {
-        const char *rest = text_after(*id, *out); /* a subagent's id goes on from its parent's */
-        if (!*prefix || !text_starts_with(*id, prefix) || (*out && rest && (!*rest || *rest == ':')))
+        const char *rest = *out ? text_after(*id, *out) : NULL; /* a subagent's id goes on from its parent's */
+        if (!*prefix || !text_starts_with(*id, prefix) || (rest && (!*rest || *rest == ':')))
             continue;
         *(*out ? &other : out) = *id;
     }

@@ -97,6 +97,13 @@ void outline_release(struct outline *outline)
     arena_release(&outline->arena);
 }
 
+bool outline_diff_says_all(const struct outline *outline, const struct step *step)
+{
+    return step->kind == STEP_CALL && step->call->kind == CALL_EDIT && step < LIST_LAST(outline->steps) &&
+           step[1].kind == STEP_EDIT && step[1].touch->call == step->call->number &&
+           !text_is_blank(step[1].touch->diff);
+}
+
 const char *outline_call_outcome(const struct call *call, struct arena *arena)
 {
     if (call->status == CALL_FAILED && call->exit_code)

@@ -35,6 +35,8 @@ struct outline {
 void outline_init(struct outline *out, const struct history *history, int first, int end);
 void outline_release(struct outline *outline);
 
+/* True for a call that only made the diff which follows it, and so need not be shown as well. */
+bool outline_diff_says_all(const struct outline *outline, const struct step *step);
 /* "failed, exit 2", "denied", "no result", or "" for a call that succeeded. */
 const char *outline_call_outcome(const struct call *call, struct arena *arena);
 /* "Failed: why", "Interrupted", or NULL for a turn that ended well or has not ended. */

@@ -182,7 +182,8 @@ void session_markdown_turns(const struct history *history, int first, int end, u
     struct outline outline;
     outline_init(&outline, history, first, end);
     LIST_EACH (const struct step, step, outline.steps)
-        add_step(&document, step);
+        if (!document.details || !outline_diff_says_all(&outline, step))
+            add_step(&document, step);
     outline_release(&outline);
     arena_release(&document.arena);
 }

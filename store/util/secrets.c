@@ -109,7 +109,7 @@ static bool looks_random(const char *at, size_t length)
 /* Titles and long arguments are cut, and the start of a secret is one too. */
 static bool is_cut(const char *at)
 {
-    return text_starts_with(at + (*at == '\n'), ELLIPSIS);
+    return text_starts_with(at + (*at == '\n'), ELLIPSIS) || text_starts_with(at, "...");
 }
 
 static bool begins_word(const char *text, const char *at)
@@ -128,7 +128,8 @@ static const char *match_token(const char *text, const char *at)
         if (!body)
             continue;
         size_t length = run_length(body, shape->punctuation, LOOK_AHEAD);
-        if ((length >= shape->shortest || (length && is_cut(body + length))) &&
+        bool cut = is_cut(body + length) || (!body[length] && !shape->common); /* some clients leave no mark */
+        if ((length >= shape->shortest || (length && cut)) &&
             (!shape->common || (begins_word(text, at) && looks_random(body, length))))
             return body + run_length(body, shape->punctuation, SIZE_MAX);
     }
@@ -170,7 +171,8 @@ static const char *match_authorization(const char *text, const char *at, const c
             continue;
         bool in_header = at - text >= 15 && strncasecmp(at - 15, "authorization: ", 15) == 0;
         size_t length = run_length(*start = at + scheme, "-._~+/=", LOOK_AHEAD);
-        if (in_header ? length >= SHORTEST_SETTING : i == 0 && length >= 20 && looks_random(*start, length))
+        bool is_long = length >= 20 || (length && is_cut(*start + length));
+        if (in_header ? length >= SHORTEST_SETTING : i == 0 && is_long && looks_random(*start, length))
             return *start + run_length(*start, "-._~+/=", SIZE_MAX);
     }
     return NULL;

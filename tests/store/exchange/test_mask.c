@@ -72,6 +72,8 @@ static void the_start_of_a_secret_that_was_cut_is_masked(void **state)
 {
     (void)state;
     assert_masked("Use ghp_a1B2c3" ELLIPSIS, "Use [masked]" ELLIPSIS);
+    assert_masked("Use ghp_a1B2... or ghp_a1B2", "Use [masked]... or [masked]");
+    assert_masked("Bearer a1B2c3" ELLIPSIS, "Bearer [masked]" ELLIPSIS);
     assert_masked("Open mysql://root:hunt" ELLIPSIS, "Open mysql://root:[masked]" ELLIPSIS);
     assert_masked(BEGIN " a1B2c3" ELLIPSIS, "[masked]" ELLIPSIS);
 }

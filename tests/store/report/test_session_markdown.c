@@ -24,7 +24,7 @@ static void calls_stand_where_they_fell_in_the_reply(void **state)
                     "> Reasoning: It must be the timer\n\n- Edit `retry.js`\n\n"
                     "The timer is reset now.\n\n### Checkpoint 1: Timer fixed\n");
     assert_contains(turns(0, 1, MARKDOWN_DETAILS),
-                    "- edit `retry.js`\n  ```diff\n  @@\n   retry();\n  -wait();\n  +reset();\n  ```\n");
+                    "timer\n\n- edit `retry.js`\n  ```diff\n  @@\n   retry();\n  -wait();\n  +reset();\n  ```\n");
 }
 
 static void a_page_holds_only_its_turns(void **state)
