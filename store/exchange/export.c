@@ -82,7 +82,7 @@ static bool add_session(struct query *query, const struct session_list *sessions
         html_add_session(text, &history, place);
     } else if (ok) {
         buf_puts(text, place ? "\n---\n\n" : "");
-        session_markdown(&history, MARKDOWN_INERT | MARKDOWN_DETAILS, text);
+        session_markdown(&history, MARKDOWN_INERT | MARKDOWN_DETAILS | MARKDOWN_COUNT_FROM_ONE, text);
     }
     history_release(&history);
     return ok;

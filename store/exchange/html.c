@@ -122,10 +122,11 @@ struct article {
 static void add_prompt(struct article *article, const struct turn *turn)
 {
     struct buf *out = article->out;
-    buf_printf(out, "<section id=\"s%zu-%d\"><p class=\"who\"><b>%s</b>", article->place, turn->index,
+    int number = turn->index + 1;
+    buf_printf(out, "<section id=\"s%zu-%d\"><p class=\"who\"><b>%s</b>", article->place, number,
                article->session->parent_id ? "Task" : "You");
     add_time(out, turn->time_ms, "%b %e, %H:%M");
-    buf_printf(out, "<a href=\"#s%zu-%d\">turn %d</a></p>\n", article->place, turn->index, turn->index);
+    buf_printf(out, "<a href=\"#s%zu-%d\">turn %d</a></p>\n", article->place, number, number);
     add_element(out, "div", "prompt", turn->prompt);
     article->agent_is_named = false;
 }

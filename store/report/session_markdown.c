@@ -18,6 +18,7 @@ struct document {
     struct buf *out;
     const struct session *session;
     bool inert, details;
+    int first_number;
     bool in_list, agent_is_named;
     struct arena arena;
 };
@@ -65,8 +66,8 @@ static void begin_agent_block(struct document *document, bool is_item)
 static void add_prompt(struct document *document, const struct turn *turn)
 {
     begin_block(document, false);
-    buf_printf(document->out, "## Turn %d\n\n**You**%s%s\n\n", turn->index, turn->time_ms ? ", " : "",
-               turn->time_ms ? time_local(turn->time_ms, "%Y-%m-%d %H:%M").text : "");
+    buf_printf(document->out, "## Turn %d\n\n**You**%s%s\n\n", turn->index + document->first_number,
+               turn->time_ms ? ", " : "", turn->time_ms ? time_local(turn->time_ms, "%Y-%m-%d %H:%M").text : "");
     add_text(document, turn->prompt, false);
     document->agent_is_named = false;
 }
@@ -156,7 +157,11 @@ static void add_step(struct document *document, const struct step *step)
 
 static struct document document_of(const struct history *history, unsigned flags, struct buf *out)
 {
-    return (struct document){out, &history->session, flags & MARKDOWN_INERT, flags & MARKDOWN_DETAILS, .arena = {0}};
+    return (struct document){.out = out,
+                             .session = &history->session,
+                             .inert = flags & MARKDOWN_INERT,
+                             .details = flags & MARKDOWN_DETAILS,
+                             .first_number = flags & MARKDOWN_COUNT_FROM_ONE ? 1 : 0};
 }
 
 void session_markdown_head(const struct history *history, unsigned flags, struct buf *out)

@@ -11,6 +11,7 @@ static void markdown_holds_the_conversation_its_diffs_and_its_subagents(void **s
     const char *text = daybook_ok("export", "format-1");
     assert_true(text_starts_with(text, "# Retry timer\n\n- Session: format-1\n- Agent: Claude Code\n"));
     assert_contains(text, "- Tags: flaky\n- Note: Watch the nightly run\n");
+    assert_contains(text, "## Turn 2\n\n**You**, 2026-12-01 09:09\n\n```text\nPush it\n```\n");
     assert_contains(text, "  +reset();\n");
     assert_contains(text, "\n---\n\n# Find it\n\n- Session: format-1:explore\n");
 }
