@@ -7,6 +7,7 @@
 #include "store/util/text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -59,7 +60,7 @@ static bool print_row(void *context, const struct sql_value *values, size_t coun
             row_text(&stream->rows, name, values[i].type == SQLITE_NULL ? NULL : whole_text(stream, &values[i]));
     }
     row_end(&stream->rows);
-    return true;
+    return !ferror(stdout); /* as when `head` has seen enough */
 }
 
 static bool print_every_row(struct invocation *invocation, struct sql_request request, struct error *err)

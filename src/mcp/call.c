@@ -1,8 +1,10 @@
 #include "src/mcp/call.h"
 
+#include "src/output.h"
 #include "store/exchange/mask.h"
 #include "store/index/refresh.h"
 #include "store/query/sql_table.h"
+#include "store/util/path.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -31,9 +33,12 @@ const char *mcp_argument(const struct mcp_call *call, const char *name)
 bool mcp_open_history(struct mcp_call *call, struct error *err)
 {
     const struct settings *settings = call->server->settings;
-    if (!index_refresh(settings, &(struct refresh_options){.cancel = call->cancel}, NULL, err))
-        return false;
-    call->query = query_open(settings, err);
+    struct refresh_result result = {0};
+    bool ok = index_refresh(settings, &(struct refresh_options){.cancel = call->cancel}, &result, err);
+    for (size_t i = 0; i < result.warnings.count; i++)
+        print_warning("%s", result.warnings.items[i]);
+    refresh_result_release(&result);
+    call->query = ok ? query_open(settings, err) : NULL;
     if (call->query)
         query_set_cancel(call->query, call->cancel);
     return call->query != NULL;
@@ -85,7 +90,7 @@ bool mcp_call_run(struct mcp_call *call, const struct mcp_handler *handler, cons
 {
     bool ok = mcp_check_arguments(call->arguments, schema, err) &&
               (!(handler->flags & HANDLER_FILTERS) || read_filter(call, err)) && run_once(call, handler, err);
-    if (!ok && err->kind == ERROR_CORRUPT && !(handler->flags & HANDLER_WRITES)) {
+    if (!ok && err->kind == ERROR_CORRUPT && strstr(err->message, path_name(call->server->settings->index_path))) {
         index_discard(call->server->settings);
         ok = run_once(call, handler, err);
     }

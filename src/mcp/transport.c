@@ -6,7 +6,6 @@
 #include "store/util/thread.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -155,7 +154,6 @@ static void *answer_messages(void *context)
 bool mcp_serve(struct mcp_server *server, struct error *err)
 {
     struct queue queue = {.server = server, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    signal(SIGPIPE, SIG_IGN);
     pthread_t answering = thread_start(answer_messages, &queue);
     bool ok = read_lines(&queue, err);
     pthread_mutex_lock(&queue.lock);

@@ -9,7 +9,6 @@
 #include "store/util/thread.h"
 #include "store/util/timestamp.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -83,7 +82,6 @@ static void confine(pid_t parent)
     pthread_detach(thread_start(exit_with_parent, &watched));
     sqlite3_hard_heap_limit64(SQL_MEMORY_LIMIT);
     /* A sort overflows into temporary files, which must not fill the disk either. */
-    signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){SQL_TEMPORARY_FILE_LIMIT, SQL_TEMPORARY_FILE_LIMIT});
     sqlite3_vfs_find(NULL)->xCurrentTimeInt64 = our_clock;
 }

@@ -1,4 +1,5 @@
 #include "store/query/sql_table.h"
+#include "store/util/process.h"
 #include "store/util/text.h"
 #include "tests/support/support.h"
 
@@ -94,6 +95,15 @@ static void json_and_csv_are_whole_and_exact(void **state)
     assert_contains(csv, "\"'=1+1\",-2,\"a,b\"");
 }
 
+static void a_reader_that_leaves_ends_the_query(void **state)
+{
+    (void)state;
+    const char *script = "\"$0\" sql --csv '" ENDLESS "SELECT i FROM n' | head -n 2";
+    struct run run = run_program(NULL, NULL, ARGS("sh", "-c", script, process_self()));
+    assert_contains(run.out, "\n1");
+    assert_string_equal(run.errors, "");
+}
+
 static void now_is_the_programs_clock_and_compares_to_the_second(void **state)
 {
     (void)state;
@@ -172,6 +182,7 @@ int main(void)
         HOME_TEST(a_very_wide_table_loses_rows_and_stays_a_table),
         HOME_TEST(columns_line_up_where_they_fit),
         HOME_TEST(json_and_csv_are_whole_and_exact),
+        HOME_TEST(a_reader_that_leaves_ends_the_query),
         HOME_TEST(now_is_the_programs_clock_and_compares_to_the_second),
         HOME_TEST(exit_codes_tell_a_refusal_from_a_failure),
         HOME_TEST(memory_is_limited),
