@@ -12,7 +12,7 @@
 enum {
     DEFAULT_DAYS = 30,
     MOST_ROWS_COPIED = 500,
-    LEAST_NAME_CELLS = 24,
+    LEAST_NAME_CELLS = 20,
     MOST_NAME_CELLS = 60,
 };
 

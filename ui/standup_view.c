@@ -9,7 +9,6 @@
 enum {
     INDENT = 2,
     LABEL_CELLS = 9,
-    WIDEST_TEXT = 120,
 };
 
 struct standup_state {
@@ -215,7 +214,6 @@ static void layout(struct view *view, struct rows *rows, int width)
     line_add_fact(&view->note, ROLE_ACCENT, period_name(&state->period, view, default_since(view)).text);
     if (state->loaded && !standup->items.count)
         add_nothing(view, rows, width);
-    width = MIN(width, WIDEST_TEXT);
     size_t done = 0;
     while (done < standup->items.count && standup->items.items[done].done)
         done++;

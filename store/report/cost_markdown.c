@@ -98,9 +98,11 @@ static void add_turn(struct markdown_table *table, const struct turn_cost *turn,
     markdown_table_add(table, turn->turn == NO_TURN ? "" : number_grouped(turn->turn + 1).text);
     add_clipped_cell(table, turn->prompt);
     struct buf context = {0};
-    buf_printf(&context, "%s%s", turn->context < 0 ? "-" : number_short(turn->context).text,
-               turn->compacted ? ", compacted" : "");
-    markdown_table_add(table, buf_text(&context));
+    if (turn->context >= 0)
+        buf_puts(&context, number_short(turn->context).text);
+    if (turn->compacted)
+        buf_join(&context, ", ", "compacted");
+    markdown_table_add(table, text_or(context.data, "-"));
     buf_release(&context);
     add_figures(table, &(struct cost_row){.sum = turn->sum}, total, COLUMN_INPUT);
 }

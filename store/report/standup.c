@@ -117,7 +117,9 @@ static void gather_pieces(struct builder *builder)
         if (at >= builder->pieces.count) {
             piece.item.title = arena_strdup(arena, session->title);
             piece.item.repository = arena_strdup(arena, session->repository);
-            piece.item.branch = arena_strdup(arena, text_or(session->branch, NULL));
+            /* HEAD names no branch: Claude Code even says it outside git. */
+            piece.item.branch =
+                text_equal(session->branch, "HEAD") ? NULL : arena_strdup(arena, text_or(session->branch, NULL));
             LIST_ADD(builder->pieces, piece);
         }
         LIST_ADD(builder->pieces.items[at].works, work);

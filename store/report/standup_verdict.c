@@ -122,7 +122,8 @@ static bool pr_ended_after_changes(struct judgement *judgement)
 static bool has_later_edits(struct judgement *judgement)
 {
     const struct piece *piece = judgement->piece;
-    if (!piece->item.repository || !piece_has_later_edits(piece))
+    bool in_git = piece->item.repository || piece->item.branch;
+    if (!in_git || !piece_has_later_edits(piece))
         return false;
     struct arena *arena = judgement->arena;
     if (piece->edit_landing == LANDED)

@@ -1,4 +1,4 @@
-#include "store/util/timestamp.h"
+#include "store/report/cost.h"
 #include "tests/support/work.h"
 
 #include <math.h>
@@ -136,6 +136,29 @@ static void billed_credits_show_as_such_beside_estimates(void **state)
     assert_contains(daybook_ok("cost"), "Credits");
 }
 
+static void premium_requests_are_counted_and_never_converted(void **state)
+{
+    (void)state;
+    struct cost_sum sum = COST_SUM_EMPTY;
+    struct usage usage = {
+        .requests = 2, .input = UNKNOWN, .output = UNKNOWN, .premium_requests = 0.33, .flags = USAGE_PREMIUM};
+    for (int i = 0; i < 2; i++)
+        cost_sum_add(&sum, &usage, (struct cost){0, COST_UNKNOWN});
+    struct cost_row row = {.sum = sum};
+    assert_string_equal(cost_row_text(&row, COLUMN_PREMIUM).text, "0.66");
+    assert_string_equal(cost_row_text(&row, COLUMN_CREDITS).text, "-");
+    assert_string_equal(cost_row_text(&row, COLUMN_COST).text, "unknown");
+}
+
+static void absurd_counts_do_not_wrap_around(void **state)
+{
+    (void)state;
+    struct cost_sum sum = COST_SUM_EMPTY;
+    for (int i = 0; i < 2; i++)
+        cost_sum_add(&sum, &(struct usage){.input = INT64_MAX, .output = INT64_MAX}, (struct cost){0, COST_UNKNOWN});
+    assert_int_equal(sum.input, INT64_MAX);
+}
+
 static void spellings_of_one_model_share_a_row(void **state)
 {
     (void)state;
@@ -215,6 +238,8 @@ int main(void)
         HOME_TEST(a_subagent_counts_toward_its_parent_once),
         HOME_TEST(an_unknown_model_is_flagged_and_never_free),
         HOME_TEST(billed_credits_show_as_such_beside_estimates),
+        HOME_TEST(premium_requests_are_counted_and_never_converted),
+        HOME_TEST(absurd_counts_do_not_wrap_around),
         HOME_TEST(spellings_of_one_model_share_a_row),
         HOME_TEST(a_pr_costs_the_work_that_led_to_it),
         HOME_TEST(one_session_shows_its_context_and_compactions),

@@ -306,6 +306,28 @@ static void windows_paths_are_spelled_as_git_does(void **state)
     assert_contains(daybook_ok("standup"), "  - Made 1 commit\n  - Key files: src/cart.js\n");
 }
 
+static void a_known_branch_means_that_edits_await_a_commit(void **state)
+{
+    (void)state;
+    struct log_writer *log = work_begin(LOG_CLAUDE, "topic", MORNING, "In a checkout that is gone");
+    work_edit(log, "cart.js");
+    work_end(log, "Edited.");
+    assert_string_equal(verdicts(), "in_progress: Edited 1 file");
+}
+
+static void a_commit_bound_by_hand_counts(void **state)
+{
+    (void)state;
+    shop_create();
+    struct log_writer *log = work_begin(LOG_COPILOT, "topic", MORNING, "Add coupons");
+    work_edit(log, "coupon.js");
+    const char *id = work_end(log, "Edited."), *hash = shop_commit("topic", "coupon.js", LATER);
+    succeed(run_daybook("shop", NULL, ARGS("bind", id, hash)));
+    assert_string_equal(verdicts(), "in_progress: 1 commit, not merged yet");
+    succeed(run_daybook("shop", NULL, ARGS("unbind", id, hash)));
+    assert_string_equal(verdicts(), "in_progress: Edited 1 file");
+}
+
 static void the_sample_is_reported_whole_and_briefly(void **state)
 {
     (void)state;
@@ -343,6 +365,8 @@ int main(void)
         HOME_TEST(tests_that_a_later_session_mended_are_no_loose_end),
         HOME_TEST(work_outside_a_repository_goes_under_other),
         HOME_TEST(windows_paths_are_spelled_as_git_does),
+        HOME_TEST(a_known_branch_means_that_edits_await_a_commit),
+        HOME_TEST(a_commit_bound_by_hand_counts),
         HOME_TEST(the_sample_is_reported_whole_and_briefly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
