@@ -263,8 +263,8 @@ struct cost prices_cost(const struct prices *prices, const struct usage *usage)
     if (usage->flags & USAGE_BILLED)
         return (struct cost){known(usage->nano_aiu) / NANO_AIU_PER_USD, COST_BILLED};
     const struct price *price = prices_find(prices, usage->model);
-    double factor = !price ? 0 : usage->flags & USAGE_FAST ? price->fast_multiplier : 1;
-    if (factor <= 0 || (usage->input < 0 && usage->output < 0))
+    double factor = price && usage->flags & USAGE_FAST ? price->fast_multiplier : 1;
+    if (!price || factor <= 0 || (usage->input < 0 && usage->output < 0))
         return (struct cost){0, COST_UNKNOWN};
 
     /* The higher tier is for one large request, which a total says nothing about. */

@@ -225,7 +225,9 @@ static int compare_ranked(const void *left, const void *right)
     if (a->value != b->value)
         return COMPARE(a->value, b->value);
     int order = strcasecmp(a->row.label, b->row.label);
-    return a->direction * (order ? order : strcmp(text_or(a->row.key, ""), text_or(b->row.key, "")));
+    if (!order)
+        order = strcmp(text_or(a->row.key, ""), text_or(b->row.key, ""));
+    return a->direction * order;
 }
 
 void cost_sort(struct cost_rows *rows, enum cost_column column, bool descending)
