@@ -2,13 +2,11 @@
 
 #include "store/report/markdown.h"
 #include "store/util/number.h"
-#include "store/util/text.h"
 
 #include <math.h>
 
 enum {
-    TITLE_CHARACTERS = 50,
-    QUOTE_CHARACTERS = 120,
+    QUOTE_CHARACTERS = 100
 };
 
 void advice_add_saving(struct buf *out, int64_t tokens, double usd)
@@ -30,22 +28,16 @@ static void add_paragraph(struct buf *out, const char *label, const char *text)
 
 static void add_evidence(struct buf *out, const struct advice *advice)
 {
-    struct arena scratch = {0};
     buf_putc(out, '\n');
     LIST_EACH (const struct evidence, evidence, advice->evidence) {
-        buf_puts(out, "- “");
+        buf_puts(out, "- ");
         markdown_add_text(out, evidence->quote, QUOTE_CHARACTERS);
-        buf_puts(out, "” (");
-        if (!text_equal(evidence->quote, evidence->session_title)) {
-            markdown_add_text(out, evidence->session_title, TITLE_CHARACTERS);
-            buf_puts(out, ", ");
-        }
-        markdown_add_code(out, session_short_id(evidence->session_id, &scratch), SIZE_MAX);
-        buf_printf(out, " turn %d)\n", evidence->turn + 1);
+        buf_printf(out, " (turn %d of ", evidence->turn + 1);
+        markdown_add_code(out, evidence->session_id, SIZE_MAX);
+        buf_puts(out, ")\n");
     }
     if (advice->occurrences > advice->evidence.count)
         buf_printf(out, "- and %zu more\n", advice->occurrences - advice->evidence.count);
-    arena_release(&scratch);
 }
 
 static void add_advice(struct buf *out, const struct advice *advice, bool is_line)

@@ -24,8 +24,7 @@ static void show(struct survey *survey, const struct candidate *candidate, struc
 static void explain_shortfall(struct survey *survey, struct advice_report *report, const char *nothing)
 {
     if (!report->items.count)
-        report->shortfall = say(survey, "%s in %s. A longer window may show more.", nothing,
-                                number_of((int64_t)survey->sessions, "session").text);
+        report->shortfall = say(survey, "%s in %s.", nothing, number_of((int64_t)survey->sessions, "session").text);
     else if (report->items.count < FULL_REPORT)
         report->shortfall =
             say(survey, "That is all that %s can show.", number_of((int64_t)survey->sessions, "session").text);

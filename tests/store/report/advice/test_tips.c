@@ -165,7 +165,7 @@ static void history_stays_text_in_the_markdown(void **state)
     for (int i = 0; i < 3; i++)
         story_chat(10 + i, "Render <img src=x> as [link](http://a.test) \x1b[31m\n```\n# heading", "ok");
     const char *report = succeed(story_run("tips"));
-    assert_contains(report, "- “Render \\<img src=x> as \\[link\\](http://a.test)");
+    assert_contains(report, "- Render \\<img src=x> as \\[link\\](http://a.test)");
     assert_contains(report, "````markdown\n");
     assert_lacks(report, "\x1b");
 }
