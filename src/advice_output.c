@@ -47,6 +47,8 @@ static void print_rows(const struct advice_report *report)
         row_number_or_null(&rows, "usd_saved", round(advice->usd_saved * 1e6) / 1e6);
         row_text(&rows, "file", report->root ? report->file : advice->file_path);
         row_text(&rows, "file_text", advice->file_text);
+        row_text(&rows, "agent", report->topic == ADVICE_COST ? report->subject : NULL);
+        row_text(&rows, "left_out", report->left_out);
         row_strings(&rows, "notes", &report->notes);
         row_end(&rows);
         buf_release(&text);

@@ -1,5 +1,6 @@
 #include "ui/tips_rows.h"
 
+#include "store/util/number.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -7,11 +8,12 @@
 
 enum {
     INDENT = 3,
-    PROSE_WIDTH = 100,
+    PROSE_WIDTH = 116,
     BAR_CELLS = 10,
     WIDTH_FOR_TITLES = 70,
     WIDTH_FOR_BARS = 74,
-    PLACE_CELLS = 14, /* "turn 12   3d" */
+    FIGURE_CELLS = 7,
+    AGE_CELLS = 3,
 };
 
 bool tips_is_ticked(const struct map *ticks, const struct advice *advice)
@@ -54,8 +56,10 @@ static void add_title(struct rows *rows, const struct advice_report *report, con
         line_add(&right, ROLE_COST | STYLE_BOLD, buf_text(&saving));
         buf_release(&saving);
         if (width >= WIDTH_FOR_BARS) {
+            int filled = (int)ceil(share_of_largest(report, advice) * BAR_CELLS);
             line_add(&right, ROLE_TEXT, " ");
-            line_add_bar(&right, ROLE_CHART, share_of_largest(report, advice), BAR_CELLS);
+            line_repeat(&right, ROLE_CHART, "━", filled);
+            line_repeat(&right, ROLE_MUTED, "─", BAR_CELLS - filled);
         }
         line_justify(&title, &right, width);
     }
@@ -80,19 +84,26 @@ static void add_file(struct rows *rows, const struct advice *advice, int width)
     line_release(&edge);
 }
 
-static void add_evidence(struct rows *rows, const struct evidence *evidence, int width)
+static void add_evidence(struct rows *rows, const struct evidence *evidence, bool is_costed, int width)
 {
     rows->target.session_id = evidence->session_id;
     rows->target.turn = evidence->turn;
     struct line *line = rows_add(rows), right = {0};
     line_pad(line, INDENT);
     line_add(line, ROLE_MUTED, "▸ ");
-    int title_cells = width >= WIDTH_FOR_TITLES ? width * 3 / 10 : 0;
-    line_add_clipped(line, ROLE_TEXT | STYLE_ITALIC, evidence->quote,
-                     width - line->cells - title_cells - PLACE_CELLS - 2);
+    int title_cells = width >= WIDTH_FOR_TITLES ? width / 4 : 0;
+
     if (title_cells)
         line_add_column(&right, ROLE_MUTED, evidence->session_title, title_cells);
-    line_printf(&right, ROLE_MUTED, " turn %-4d%4s", evidence->turn + 1, time_age(evidence->time_ms, time_now()).text);
+    line_printf(&right, ROLE_MUTED, "  turn %-3d", evidence->turn + 1);
+    if (!isnan(evidence->usd_saved))
+        line_add_column(&right, ROLE_COST, number_dollars(evidence->usd_saved).text, -FIGURE_CELLS);
+    else if (evidence->tokens_saved != UNKNOWN)
+        line_add_column(&right, ROLE_COST, number_short(evidence->tokens_saved).text, -FIGURE_CELLS);
+    else
+        line_add_column(&right, ROLE_MUTED, time_age(evidence->time_ms, time_now()).text,
+                        is_costed ? -FIGURE_CELLS : -AGE_CELLS);
+    line_add_clipped(line, ROLE_TEXT | STYLE_ITALIC, evidence->quote, width - line->cells - right.cells - 2);
     line_justify(line, &right, width);
 }
 
@@ -113,7 +124,7 @@ static void add_advice(struct rows *rows, const struct advice_report *report, co
     if (advice->file_path)
         add_file(rows, advice, width);
     LIST_EACH (const struct evidence, evidence, advice->evidence)
-        add_evidence(rows, evidence, width);
+        add_evidence(rows, evidence, report->topic == ADVICE_COST, width);
     rows->rest = REST_NEVER;
     if (advice->occurrences > advice->evidence.count)
         line_printf(rows_add(rows), ROLE_MUTED, "%*sand %zu more", INDENT + 2, "",
@@ -129,7 +140,11 @@ static void add_remark(struct rows *rows, unsigned style, const char *text, int 
 void tips_add_rows(struct rows *rows, const struct advice_report *report, const struct map *ticks, int width)
 {
     rows->rest = REST_NEVER;
-    line_add_clipped(rows_add(rows), ROLE_HEADING, report->title, width);
+    struct line *heading = rows_add(rows);
+    /* The tab says "Tips" already. */
+    line_add_clipped(heading, ROLE_HEADING, report->topic == ADVICE_TIPS ? NULL : report->title, width);
+    if (report->left_out)
+        rows_add_text(rows, ROLE_MUTED, report->left_out, 0, width);
     LIST_EACH (const struct advice, advice, report->items)
         add_advice(rows, report, advice, tips_is_ticked(ticks, advice), width);
     rows->target = (struct target){0};

@@ -82,7 +82,7 @@ void advice_report_release(struct advice_report *report)
         LIST_RELEASE(advice->evidence);
     LIST_RELEASE(report->items);
     LIST_RELEASE(report->notes);
-    LIST_RELEASE(report->choices);
+
     LIST_RELEASE(report->commands);
     LIST_RELEASE(report->written);
     arena_release(&report->arena);

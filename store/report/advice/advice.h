@@ -28,7 +28,9 @@ struct evidence {
     const char *session_id, *session_title;
     int turn;
     int64_t time_ms;
-    const char *quote; /* on one line */
+    const char *quote;    /* on one line */
+    int64_t tokens_saved; /* by this case alone, as below */
+    double usd_saved;
 };
 
 /* Its text is plain, not Markdown, and holds pieces of history. */
@@ -52,9 +54,9 @@ struct advice_report {
     const char *scope;   /* "12 sessions in the last 30 days" */
     const char *subject; /* the source of cost tips or the repository of improve; NULL if there is none */
     LIST(struct advice) items;
-    const char *shortfall;  /* why there are few items or none, else NULL */
-    struct strings notes;   /* how to read the figures, and what was left out */
-    struct strings choices; /* all that could be the subject */
+    const char *shortfall; /* why there are few items or none, else NULL */
+    struct strings notes;  /* how to read it */
+    const char *left_out;  /* the agents that cost tips do not cover, or NULL */
 
     /* Improve. */
     const char *root;        /* of the repository; NULL if it is not on this machine */

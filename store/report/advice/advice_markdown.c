@@ -81,6 +81,7 @@ void advice_add_markdown(struct buf *out, const struct advice_report *report)
     buf_puts(out, "# ");
     markdown_add_text(out, report->title, SIZE_MAX);
     buf_printf(out, "\n\n%s.\n", report->scope);
+    add_paragraph(out, "", report->left_out);
     LIST_EACH (const struct advice, advice, report->items)
         add_advice(out, advice, report->topic == ADVICE_IMPROVE);
     add_paragraph(out, "", report->shortfall);

@@ -1,5 +1,6 @@
 #include "store/report/advice/correction.h"
 
+#include "store/report/advice/recipe.h"
 #include "store/report/advice/words.h"
 #include "store/util/text.h"
 
@@ -12,6 +13,7 @@
 enum {
     LONGEST_CORRECTION = 400, /* bytes of a prompt's first line */
     LONGEST_CHOICE = 3,       /* words */
+    LONGEST_VERBLESS = 5,
 };
 
 /* Openings that look like an objection and are none. */
@@ -72,6 +74,8 @@ static const char *const STANDING[] = {"don't",
                                        "stop using",
                                        "stop adding",
                                        "we use",
+                                       "this repo uses",
+                                       "this project uses",
                                        "we don't",
                                        "we never",
                                        "we always",
@@ -92,15 +96,16 @@ static const char *const STANDING[] = {"don't",
                                        "每次",
                                        "一定要",
                                        "我们用",
+                                       "这个项目用",
                                        "我们使用",
                                        NULL};
 /* Openings, and then words anywhere, that make a rule of what follows an objection. */
 static const char *const ORDERS[] = {"use",  "run",    "keep", "put",  "write", "prefer", "avoid", "only", "stop",
                                      "name", "follow", "用",   "使用", "改用",  "要",     "先",    NULL};
-static const char *const OBLIGATIONS[] = {" should ",     " must ",        " always ", " never ",   " don't ",
-                                          " instead of ", " rather than ", " go in ",  " goes in ", " belong",
-                                          " live in ",    " before ",      "应该",     "必须",      "不要",
-                                          "要用",         "要放",          "要写",     "而不是",    NULL};
+static const char *const OBLIGATIONS[] = {
+    " should ",      " use ",   " uses ",    " must ",  " always ",  " never ",  " don't ", " instead of ",
+    " rather than ", " go in ", " goes in ", " belong", " live in ", " before ", "应该",    "必须",
+    "不要",          "要用",    "要放",      "要写",    "而不是",    NULL};
 /* What is said of this moment only. */
 static const char *const PASSING[] = {" yet", "for now", "this time", "right now", "暂时",
                                       "这次", "先不",    "先别",      NULL};
@@ -115,11 +120,11 @@ static const struct {
     const char *phrase, *plain;
 } PLAIN_FORMS[] = {
     {"don't use", "not"},  {"dont use", "not"},    {"do not use", "not"}, {"never use", "not"}, {"stop using", "not"},
-    {"instead of", "not"}, {"rather than", "not"}, {"never", "not"},      {"prefer", "use"},    {"over", "not"},
-    {"不要使用", "not"},   {"不要再用", "not"},    {"不要用", "not"},     {"不能用", "not"},    {"别再用", "not"},
-    {"别用", "not"},       {"不用", "not"},        {"而不是", "not"},     {"不是", "not"},      {"不要", "not"},
-    {"而非", "not"},       {"代替", "not"},        {"使用", "use"},       {"改用", "use"},      {"换成", "use"},
-    {"用", "use"},
+    {"instead of", "not"}, {"rather than", "not"}, {"never", "not"},      {"prefer", "use"},    {"uses", "use"},
+    {"over", "not"},       {"不要使用", "not"},    {"不要再用", "not"},   {"不要用", "not"},    {"不能用", "not"},
+    {"别再用", "not"},     {"别用", "not"},        {"不用", "not"},       {"而不是", "not"},    {"不是", "not"},
+    {"不要", "not"},       {"而非", "not"},        {"代替", "not"},       {"使用", "use"},      {"改用", "use"},
+    {"换成", "use"},       {"用", "use"},
 };
 
 static bool is_letter(char byte)
@@ -237,13 +242,20 @@ const char *preference_line(const char *wanted, const char *unwanted, struct are
     return unwanted ? arena_printf(arena, "Use %s, not %s.", wanted, unwanted) : arena_printf(arena, "Use %s.", wanted);
 }
 
-static void read_preference(const char *sentence, struct correction *out, struct arena *arena)
+/* Only its `wanted` and `unwanted`. */
+static struct correction read_preference(const char *sentence, struct arena *arena)
 {
     struct strings terms = {0};
     split_terms(sentence, arena, &terms);
-    out->wanted = choice_after(&terms, "use", arena);
-    out->unwanted = out->wanted ? choice_after(&terms, "not", arena) : NULL;
+    struct correction out = {.wanted = choice_after(&terms, "use", arena)};
+    const char *unwanted = choice_after(&terms, "not", arena);
+    /* "pnpm, not npm" needs no verb. */
+    for (size_t i = 0; unwanted && !out.wanted && i < terms.count && terms.count <= LONGEST_VERBLESS; i++)
+        if (!text_equal(terms.items[i], unwanted) && programs_are_kin(terms.items[i], unwanted))
+            out.wanted = terms.items[i];
+    out.unwanted = out.wanted ? unwanted : NULL;
     LIST_RELEASE(terms);
+    return out;
 }
 
 static bool has_chinese(const char *text)
@@ -263,7 +275,8 @@ static const char *as_rule(const char *sentence, struct arena *arena)
     while (length && strchr(", ", sentence[length - 1]))
         length--;
     char *rule = arena_printf(arena, "%.*s%s", (int)length, sentence, has_chinese(sentence) ? "。" : ".");
-    if (after_any(rule, STANDING) || after_any(rule, ORDERS) || after_any(rule, PHRASES("the", "tests", "you", "we")))
+    if (after_any(rule, STANDING) || after_any(rule, ORDERS) ||
+        after_any(rule, PHRASES("the", "this", "tests", "you", "we")))
         *rule = is_letter(*rule) ? (char)toupper(*rule) : *rule;
     return rule;
 }
@@ -281,8 +294,9 @@ static bool is_specific(const char *sentence)
 /* Only where the choices are all that it says: "Use pnpm, not npm." */
 static bool is_bare_preference(const char *sentence, const struct correction *correction, struct arena *arena)
 {
-    const char *plain = arena_printf(arena, "%s %s use using instead rather than prefer over repo repository project",
-                                     correction->wanted, text_or(correction->unwanted, ""));
+    const char *plain =
+        arena_printf(arena, "%s %s use uses using instead rather than prefer over repo repository project",
+                     correction->wanted, text_or(correction->unwanted, ""));
     struct word_set said = word_set_of(sentence, strlen(sentence)), kept = word_set_of(plain, strlen(plain));
     bool is_bare = word_set_coverage(&said, &kept) == 1;
     word_set_release(&said);
@@ -303,26 +317,40 @@ static char *first_line(const char *prompt, struct arena *arena)
     return arena_take(arena, &line);
 }
 
+/* `text` starts with a sentence. Returns what follows that, or NULL if nothing more is to be read. */
+static const char *read_sentence(const char *text, struct correction *out, struct arena *arena)
+{
+    const char *body = skip_opening(text, &out->is_correction);
+    const char *sentence = arena_strndup(arena, body, sentence_length(body));
+    if (!*body || strchr(sentence, '?') || strstr(sentence, "？") || after_any(body, HARMLESS))
+        return NULL;
+    struct correction choice = read_preference(sentence, arena);
+    bool is_order = after_any(body, ORDERS), is_standing = after_any(body, STANDING);
+    bool swaps_tools = choice.unwanted && programs_are_kin(choice.wanted, choice.unwanted);
+    out->is_correction |= is_standing || swaps_tools || after_any(body, COMPLAINTS) ||
+                          (is_order && (choice.unwanted || contains_any(sentence, PHRASES(" instead", "而不是"))));
+    bool is_rule =
+        out->is_correction && (is_standing || is_order || choice.unwanted || contains_any(sentence, OBLIGATIONS));
+    if (!is_rule || contains_any(sentence, PASSING) || !is_specific(sentence))
+        return skip_marks(body + strlen(sentence));
+    out->wanted = choice.wanted;
+    out->unwanted = choice.unwanted;
+    out->rule = choice.wanted && is_bare_preference(sentence, &choice, arena)
+                    ? preference_line(choice.wanted, choice.unwanted, arena)
+                    : as_rule(sentence, arena);
+    return NULL;
+}
+
 struct correction correction_of(const char *prompt, struct arena *arena)
 {
     struct correction out = {0};
-    const char *line = first_line(text_or(prompt, ""), arena);
-    if (after_any(line, HARMLESS))
-        return out;
-    const char *body = skip_opening(line, &out.is_correction);
-    const char *sentence = arena_strndup(arena, body, sentence_length(body));
-    if (strchr(sentence, '?') || strstr(sentence, "？") || after_any(body, HARMLESS))
-        return out;
-    read_preference(sentence, &out, arena);
-    bool is_order = after_any(body, ORDERS), is_standing = after_any(body, STANDING);
-    out.is_correction |= is_standing || after_any(body, COMPLAINTS) ||
-                         (is_order && (out.unwanted || contains_any(sentence, PHRASES(" instead", "而不是"))));
-    bool is_rule =
-        out.is_correction && (is_standing || is_order || out.unwanted || contains_any(sentence, OBLIGATIONS));
-    if (!is_rule || contains_any(sentence, PASSING) || !is_specific(sentence))
-        return (struct correction){.is_correction = out.is_correction};
-    out.rule = out.wanted && is_bare_preference(sentence, &out, arena)
-                   ? preference_line(out.wanted, out.unwanted, arena)
-                   : as_rule(sentence, arena);
+    const char *rest = first_line(text_or(prompt, ""), arena);
+    rest = after_any(rest, HARMLESS) ? NULL : read_sentence(rest, &out, arena);
+    bool opens_with_objection = out.is_correction;
+    while (rest)
+        rest = read_sentence(rest, &out, arena);
+    /* "Add a footer. Don't touch the tests." sets the terms of a new task. */
+    if (!opens_with_objection && !out.wanted && !after_any(text_or(out.rule, ""), PHRASES("always", "never")))
+        return (struct correction){0};
     return out;
 }

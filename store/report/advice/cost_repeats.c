@@ -9,12 +9,13 @@
 
 enum {
     THRASH_FAILURES = 3,
+    VARIED_FAILURES = 4,
     TASK_WORDS = 3,
 };
 
 static const double SAME_TASK_SHARE = 0.9;
 
-/* Failures of one tool within a turn, with no edit or success of that tool between. */
+/* Failures within a turn, with no edit between: of one call, or of one tool in a row, when `tag` is set. */
 struct streak {
     struct finding finding;
     size_t last_step;
@@ -31,20 +32,37 @@ static void add_failure(const struct replay *replay, struct streak *streak, cons
     streak->last_step = step;
 }
 
+/* A search that finds nothing fails too, but is an answer. */
+static bool is_real_failure(const struct call *call)
+{
+    struct arena scratch = {0};
+    bool failed = call->status == CALL_FAILED && (call->kind != CALL_SHELL || command_name(call->subject, &scratch));
+    arena_release(&scratch);
+    return failed;
+}
+
 void find_tool_thrash(struct survey *survey)
 {
     struct map places = {0};
     LIST(struct streak) streaks = {0};
     uint64_t edits = 0;
+    const struct call *last_failure = NULL; /* if the call before was one */
+    int64_t last_place = 0;
     LIST_EACH (const struct call, call, survey->history.calls) {
         if (call->agent || call->by_user)
             continue;
         edits += call->kind == CALL_EDIT && call->status == CALL_OK;
         uint64_t attempt = hash_mix(hash_mix(hash_text(call->name), hash_text(call->subject)), edits);
         int64_t *place = map_at(&places, hash_mix(attempt, (uint64_t)call->turn), UNKNOWN);
-        if (call->status != CALL_FAILED) {
+        bool goes_on = last_failure && last_failure->turn == call->turn && text_equal(last_failure->name, call->name);
+        last_failure = is_real_failure(call) ? call : NULL;
+        if (!last_failure) {
             *place = UNKNOWN;
             continue;
+        }
+        if (*place == UNKNOWN && goes_on) {
+            *place = last_place;
+            streaks.items[last_place].finding.tag = true;
         }
         if (*place == UNKNOWN) {
             *place = (int64_t)streaks.count;
@@ -52,10 +70,11 @@ void find_tool_thrash(struct survey *survey)
             finding.subject = call->kind == CALL_SHELL ? NULL : call->name;
             LIST_ADD(streaks, (struct streak){.finding = finding});
         }
-        add_failure(&survey->replay, &streaks.items[*place], call);
+        last_place = *place;
+        add_failure(&survey->replay, &streaks.items[last_place], call);
     }
     LIST_EACH (const struct streak, streak, streaks)
-        if (streak->finding.count >= THRASH_FAILURES)
+        if (streak->finding.count >= (streak->finding.tag ? VARIED_FAILURES : THRASH_FAILURES))
             survey_note(survey, streak->finding);
     LIST_RELEASE(streaks);
     map_release(&places);
@@ -66,9 +85,10 @@ bool advise_tool_thrash(struct survey *survey, struct group *group, struct advic
     const struct finding *worst = group->items;
     const char *call = say_quoted(survey, worst->quote);
     out->title = "Stop retries that change nothing";
-    out->finding = say(survey, "%s failed %s at %s, with no edit between. Stopping at the first would have saved %s.",
+    out->finding = say(survey, "%s%s failed %s at %s, with no edit between. Stopping at the first would have saved %s.",
                        worst->subject ? say(survey, "%s on %s", say_quoted(survey, worst->subject), call) : call,
-                       say_times(survey, worst->count), say_place(survey, worst), say_saving(survey, worst->saving));
+                       worst->tag ? " and other tries" : "", say_times(survey, worst->count), say_place(survey, worst),
+                       say_saving(survey, worst->saving));
     out->action = "Interrupt when a call fails the same way twice, and put the form that works in the instructions.";
     return true;
 }

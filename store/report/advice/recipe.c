@@ -105,7 +105,7 @@ bool recipe_of(const char *command, const char *root, struct arena *arena, struc
     return is_fit;
 }
 
-static bool are_kin(const char *a, const char *b)
+bool programs_are_kin(const char *a, const char *b)
 {
     for (size_t i = 0; i < COUNT_OF(FAMILIES); i++)
         if (text_is_one_of(a, FAMILIES[i]) && text_is_one_of(b, FAMILIES[i]))
@@ -163,7 +163,8 @@ bool recipe_replaces(const struct recipe *worked, const struct recipe *failed, b
     size_t shared = shared_ending(worked, failed);
     bool other_program = !text_equal(worked->program, failed->program);
     bool same_arguments = shared && shared + 1 == failed->word_count && shared + 1 == worked->word_count;
-    if (other_program && ((shared && are_kin(worked->program, failed->program)) || (was_not_found && same_arguments))) {
+    if (other_program &&
+        ((shared && programs_are_kin(worked->program, failed->program)) || (was_not_found && same_arguments))) {
         *out = (struct substitute){worked->program, failed->program, true};
         return true;
     }

@@ -30,6 +30,8 @@ struct substitute {
 bool recipe_replaces(const struct recipe *worked, const struct recipe *failed, bool was_not_found, struct arena *arena,
                      struct substitute *out);
 
+/* True for programs that stand in for one another, as npm and pnpm do. */
+bool programs_are_kin(const char *a, const char *b);
 /* "npm test", "terraform validate", "pytest": what ended the command. NULL if its failing is only an answer, as grep's.
  */
 const char *command_name(const char *command, struct arena *arena);

@@ -45,11 +45,9 @@ void scope_cost_tips(const struct filter *filter, struct session_list *sessions,
             map_add(&asked_for, hash_text(session->source));
     }
     LIST_SORT(uses, compare_uses);
-    LIST_EACH (const struct use, use, uses) {
-        LIST_ADD(report->choices, use->source);
+    LIST_EACH (const struct use, use, uses)
         if (!report->subject && map_get(&asked_for, hash_text(use->source), NULL))
             report->subject = use->source;
-    }
     size_t kept = 0;
     LIST_EACH (const struct session, session, *sessions)
         if (text_equal(session->source, report->subject) && filter_accepts(filter, session))
@@ -57,18 +55,32 @@ void scope_cost_tips(const struct filter *filter, struct session_list *sessions,
     sessions->count = kept;
     report->title = report->subject ? arena_printf(&report->arena, "Cost tips for %s", agent_of(report->subject).name)
                                     : "Cost tips";
-    const char *mix = mix_left_out(uses.items, uses.count, report->subject, &report->arena);
-    if (*mix)
-        LIST_ADD(report->notes, mix);
+    report->left_out = text_or(mix_left_out(uses.items, uses.count, report->subject, &report->arena), NULL);
     LIST_RELEASE(uses);
     map_release(&places);
     map_release(&asked_for);
 }
 
+static bool has_history(const struct session_list *sessions, const char *repository)
+{
+    LIST_EACH (const struct session, session, *sessions)
+        if (repository && text_equal(session->repository, repository))
+            return true;
+    return false;
+}
+
+static const char *latest_repository(const struct session_list *sessions)
+{
+    LIST_EACH (const struct session, session, *sessions)
+        if (session->repository)
+            return session->repository;
+    return NULL;
+}
+
 static bool choose_named_repository(const struct filter *filter, const struct session_list *sessions,
                                     struct advice_report *report, struct error *err)
 {
-    if (strings_contain(&report->choices, filter->repository)) {
+    if (has_history(sessions, filter->repository)) {
         report->subject = arena_strdup(&report->arena, filter->repository);
         return true;
     }
@@ -102,19 +114,14 @@ static const char *find_checkout(const struct session_list *sessions, struct adv
 bool scope_improve(const struct advice_request *request, struct session_list *sessions, struct advice_report *report,
                    struct error *err)
 {
-    struct map listed = {0};
-    LIST_EACH (const struct session, session, *sessions)
-        if (session->repository && map_add(&listed, hash_text(session->repository)))
-            LIST_ADD(report->choices, arena_strdup(&report->arena, session->repository));
-    map_release(&listed);
+    const char *latest = latest_repository(sessions);
     struct git_folder here = {0};
     const char *folder = arena_adopt(&report->arena, realpath(text_or(request->folder, "."), NULL));
     if (folder)
         git_describe_folder(folder, &report->arena, &here);
     if (!request->filter.repository) {
-        bool is_known = here.repository && strings_contain(&report->choices, here.repository);
-        bool falls_back = !is_known && request->any_repository && report->choices.count;
-        report->subject = falls_back ? report->choices.items[0] : here.repository;
+        bool falls_back = request->any_repository && latest && !has_history(sessions, here.repository);
+        report->subject = falls_back ? arena_strdup(&report->arena, latest) : here.repository;
     } else if (!choose_named_repository(&request->filter, sessions, report, err)) {
         return false;
     }
@@ -125,7 +132,7 @@ bool scope_improve(const struct advice_request *request, struct session_list *se
     sessions->count = kept;
     if (report->subject)
         report->root = text_equal(here.repository, report->subject) ? here.root : find_checkout(sessions, report);
-    else if (!request->filter.repository && report->choices.count)
+    else if (!request->filter.repository && latest)
         report->shortfall = "This folder is not in a git repository. Run it in one, or name one with --repo.";
     report->title = report->subject ? arena_printf(&report->arena, "Instructions to add for %s", report->subject)
                                     : "Instructions to add";

@@ -164,13 +164,16 @@ void survey_add_evidence(struct survey *survey, const struct group *group, struc
         LIST_EACH (const struct evidence, shown, advice->evidence)
             is_new &= shown->turn != finding->turn || !text_equal(shown->session_id, finding->session->id);
         advice->occurrences += is_new;
+        bool saves = saving_worth(finding->saving) > 0 || finding->saving.tokens > 0;
         if (is_new && advice->evidence.count < MOST_EVIDENCE)
             LIST_ADD(advice->evidence,
                      (struct evidence){.session_id = arena_strdup(survey->output, finding->session->id),
                                        .session_title = arena_strdup(survey->output, finding->session->title),
                                        .turn = finding->turn,
                                        .time_ms = finding->time_ms,
-                                       .quote = arena_strdup(survey->output, finding->quote)});
+                                       .quote = arena_strdup(survey->output, finding->quote),
+                                       .tokens_saved = saves ? whole_tokens(finding->saving) : UNKNOWN,
+                                       .usd_saved = saves ? known_usd(finding->saving) : NAN});
     }
 }
 

@@ -148,6 +148,28 @@ static void failing_between_edits_is_no_thrash(void **state)
     assert_saving("tool_thrash", 26100 + 29100, 6900 + 7800 + 2 * (11250 + 1500), 0);
 }
 
+static void write_four_failures(int hours_ago, const char *program)
+{
+    struct log_writer *log = story_begin(hours_ago);
+    log_prompt(log, program);
+    for (int i = 0; i < 4; i++) {
+        story_request(log, 20000);
+        log_shell(log, format("%s --try-%d", program, i), "", 1);
+    }
+    story_request(log, 20000);
+    log_reply(log, "No luck.");
+    story_end(log);
+}
+
+static void varied_tries_are_thrash_but_empty_searches_are_not(void **state)
+{
+    (void)state;
+    write_four_failures(5, "grep");
+    assert_null(story_advice("cost-tips", "tool_thrash"));
+    write_four_failures(3, "terraform");
+    assert_saving("tool_thrash", 3 * 20100, 3 * (6000 + 1500), 0);
+}
+
 static void write_question(int hours_ago, const char *model, const char *prompt, int searches)
 {
     struct log_writer *log = story_begin_with((struct log_start){.client = LOG_CLAUDE, .model = model}, hours_ago);
@@ -300,6 +322,7 @@ int main(void)
         HOME_TEST(large_output_is_not_blamed_on_the_parent_of_a_subagent),
         HOME_TEST(reading_a_changed_file_again_is_no_waste),
         HOME_TEST(failing_between_edits_is_no_thrash),
+        HOME_TEST(varied_tries_are_thrash_but_empty_searches_are_not),
         HOME_TEST(the_same_question_twice_costs_the_second_answer),
         HOME_TEST(only_a_small_job_should_have_a_small_model),
         HOME_TEST(a_pause_counts_only_if_the_cache_was_lost),
