@@ -8,158 +8,86 @@
 #include <string.h>
 #include <strings.h>
 
-#define PHRASES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 enum {
     LONGEST_CORRECTION = 400, /* bytes of a prompt's first line */
     LONGEST_CHOICE = 3,       /* words */
     LONGEST_VERBLESS = 5,
 };
 
-/* Openings that look like an objection and are none. */
-static const char *const HARMLESS[] = {"no problem",     "no worries",     "no thanks",
-                                       "no, thanks",     "no thank you",   "no, thank you",
-                                       "no need",        "no, that's all", "no, that's fine",
-                                       "no, that's it",  "no, it's fine",  "no, go ahead",
-                                       "no, looks good", "never mind",     "don't worry",
-                                       "don't know",     "don't mind",     "不错",
-                                       "不用谢",         "不用了",         "不客气",
-                                       "不要紧",         "别的",           "别担心",
-                                       "别客气",         "不是很",         NULL};
-/* These object when a mark or the end follows, which tells "no, …" from "no tests are failing". */
-static const char *const INTERJECTIONS[] = {"no",  "nope",      "no no", "nah",  "wrong", "stop", "wait", "again",
-                                            "ugh", "incorrect", "不",    "不是", "不行",  "停",   NULL};
-static const char *const OBJECTIONS[] = {"that's wrong",
-                                         "that is wrong",
-                                         "this is wrong",
-                                         "that's not what i asked for",
-                                         "that's not what i asked",
-                                         "that's not what i meant",
-                                         "that's not what i wanted",
-                                         "that's not right",
-                                         "that's not it",
-                                         "not what i asked",
-                                         "not what i meant",
-                                         "not like that",
-                                         "i already told you to",
-                                         "i already told you",
-                                         "i told you to",
-                                         "i told you",
-                                         "i said to",
-                                         "i said",
-                                         "as i said",
-                                         "不对",
-                                         "错了",
-                                         "不是这样",
-                                         "不是这个",
-                                         "我说过了",
-                                         "我说过",
-                                         "我说了",
-                                         "都说了",
-                                         NULL};
-/* Openings that object and are part of the sentence. */
-static const char *const COMPLAINTS[] = {
-    "i meant",       "not that",        "not this",     "that's not",   "that is not", "wrong",
-    "undo",          "revert that",     "you forgot",   "you broke",    "you missed",  "you didn't",
-    "you shouldn't", "you should have", "i didn't ask", "still broken", "still wrong", "still not",
-    "我是说",        "我的意思是",      "你忘了",       "撤销",         "不是",        NULL};
-static const char *const SOFTENERS[] = {"please", "actually",    "but",      "and", "also", "just", "hey",  "hmm",
-                                        "oh",     "remember to", "remember", "请",  "记住", "记得", "麻烦", NULL};
-/* Openings of a rule that corrects by itself. */
-static const char *const STANDING[] = {"don't",
-                                       "dont",
-                                       "do not",
-                                       "never",
-                                       "always",
-                                       "stop using",
-                                       "stop adding",
-                                       "we use",
-                                       "this repo uses",
-                                       "this project uses",
-                                       "we don't",
-                                       "we never",
-                                       "we always",
-                                       "you must",
-                                       "you should always",
-                                       "you should never",
-                                       "from now on",
-                                       "不要",
-                                       "别",
-                                       "不能",
-                                       "不准",
-                                       "不许",
-                                       "禁止",
-                                       "必须",
-                                       "总是",
-                                       "永远",
-                                       "以后",
-                                       "每次",
-                                       "一定要",
-                                       "我们用",
-                                       "这个项目用",
-                                       "我们使用",
-                                       NULL};
-/* Openings, and then words anywhere, that make a rule of what follows an objection. */
-static const char *const ORDERS[] = {"use",  "run",    "keep", "put",  "write", "prefer", "avoid", "only", "stop",
-                                     "name", "follow", "用",   "使用", "改用",  "要",     "先",    NULL};
-static const char *const OBLIGATIONS[] = {
-    " should ",      " use ",   " uses ",    " must ",  " always ",  " never ",  " don't ", " instead of ",
-    " rather than ", " go in ", " goes in ", " belong", " live in ", " before ", "应该",    "必须",
-    "不要",          "要用",    "要放",      "要写",    "而不是",    NULL};
-/* What is said of this moment only. */
-static const char *const PASSING[] = {" yet", "for now", "this time", "right now", "暂时",
-                                      "这次", "先不",    "先别",      NULL};
-static const char *const POINTERS[] = {"it",     "that",     "this", "those", "these", "them", "other", "one", "first",
-                                       "second", "previous", "same", "old",   "new",   "your", "my",    NULL};
-static const char *const CHOICE_ENDS[] = {",",      "not",     "use",     "in",         "for",   "here",
-                                          "please", "instead", "and",     "to",         "when",  "because",
-                                          "with",   "on",      "anymore", "everywhere", "again", NULL};
+/* Lists of phrases have a | between them. */
 
-/* Longer phrases stand before those that they contain. */
-static const struct {
-    const char *phrase, *plain;
-} PLAIN_FORMS[] = {
-    {"don't use", "not"},  {"dont use", "not"},    {"do not use", "not"}, {"never use", "not"}, {"stop using", "not"},
-    {"instead of", "not"}, {"rather than", "not"}, {"never", "not"},      {"prefer", "use"},    {"uses", "use"},
-    {"over", "not"},       {"不要使用", "not"},    {"不要再用", "not"},   {"不要用", "not"},    {"不能用", "not"},
-    {"别再用", "not"},     {"别用", "not"},        {"不用", "not"},       {"而不是", "not"},    {"不是", "not"},
-    {"不要", "not"},       {"而非", "not"},        {"代替", "not"},       {"使用", "use"},      {"改用", "use"},
-    {"换成", "use"},       {"用", "use"},
-};
+/* Openings that look like an objection and are none. */
+static const char HARMLESS[] =
+    "no problem|no worries|no thanks|no, thanks|no thank you|no, thank you|no need|no, that's all|no, that's fine|"
+    "no, that's it|no, it's fine|no, go ahead|no, looks good|never mind|don't worry|don't know|don't mind|不错|"
+    "不用谢|不用了|不客气|不要紧|别的|别担心|别客气|不是很";
+/* These object when a mark or the end follows, which tells "no, …" from "no tests are failing". */
+static const char INTERJECTIONS[] = "no no|no|nope|nah|wrong|stop|wait|again|ugh|incorrect|不是|不行|不|停";
+static const char OBJECTIONS[] =
+    "that's wrong|that is wrong|this is wrong|that's not what i asked for|that's not what i asked|"
+    "that's not what i meant|that's not what i wanted|that's not right|that's not it|not what i asked|"
+    "not what i meant|not like that|i already told you to|i already told you|i told you to|i told you|i said to|"
+    "i said|as i said|不对|错了|不是这样|不是这个|我说过了|我说过|我说了|都说了";
+/* Openings that object and are part of the sentence. */
+static const char COMPLAINTS[] =
+    "i meant|not that|not this|that's not|that is not|wrong|undo|revert that|you forgot|you broke|you missed|"
+    "you didn't|you shouldn't|you should have|i didn't ask|still broken|still wrong|still not|我是说|我的意思是|"
+    "你忘了|撤销|不是";
+static const char SOFTENERS[] = "please|actually|but|and|also|just|hey|hmm|oh|remember to|remember|请|记住|记得|麻烦";
+/* Openings of a rule that corrects by itself. */
+static const char STANDING[] =
+    "don't|dont|do not|never|always|stop using|stop adding|we use|this repo uses|this project uses|we don't|"
+    "we never|we always|you must|you should always|you should never|from now on|不要|别|不能|不准|不许|禁止|必须|"
+    "总是|永远|以后|每次|一定要|我们用|这个项目用|我们使用";
+/* Openings, and then words anywhere, that make a rule of what follows an objection. */
+static const char ORDERS[] = "use|run|keep|put|write|prefer|avoid|only|stop|name|follow|用|使用|改用|要|先";
+static const char OBLIGATIONS[] =
+    " should | use | uses | must | always | never | don't | instead of | rather than | go in | goes in |"
+    " belong | belongs | live in | before |应该|必须|不要|要用|要放|要写|而不是";
+/* What is said of this moment only. */
+static const char PASSING[] = " yet|for now|this time|right now|暂时|这次|先不|先别";
+static const char POINTERS[] = "it|that|this|those|these|them|other|one|first|second|previous|same|old|new|your|my";
+static const char CHOICE_ENDS[] =
+    ",|not|use|in|for|here|please|instead|and|to|when|because|with|on|anymore|everywhere|again";
+
+/* Ways to say "not this" and "use this". */
+static const char REJECTING[] =
+    "don't use|dont use|do not use|never use|stop using|instead of|rather than|never|not|over|"
+    "不要使用|不要再用|不要用|不能用|别再用|别用|不用|而不是|不是|不要|而非|代替";
+static const char CHOOSING[] = "use|uses|prefer|使用|改用|换成|用";
 
 static bool is_letter(char byte)
 {
     return (unsigned char)byte < 0x80 && isalnum((unsigned char)byte);
 }
 
-/* What follows the phrase if the text opens with it, in any case and as whole words. */
-static const char *after_phrase(const char *text, const char *phrase)
+/* What follows the first of the phrases that the text opens with, in any case and as whole words; else NULL. */
+static const char *after_any(const char *text, const char *phrases)
 {
-    size_t length = strlen(phrase);
-    if (strncasecmp(text, phrase, length) != 0 || (is_letter(phrase[length - 1]) && is_letter(text[length])))
-        return NULL;
-    return text + length;
+    for (size_t length; *phrases; phrases += length + (phrases[length] == '|')) {
+        length = strcspn(phrases, "|");
+        if (strncasecmp(text, phrases, length) == 0 && !(is_letter(phrases[length - 1]) && is_letter(text[length])))
+            return text + length;
+    }
+    return NULL;
 }
 
-static const char *after_any(const char *text, const char *const phrases[])
+static bool is_any(const char *word, const char *phrases)
 {
-    const char *rest = NULL;
-    for (; *phrases && !rest; phrases++)
-        rest = after_phrase(text, *phrases);
-    return rest;
+    const char *rest = after_any(word, phrases);
+    return rest && !*rest;
 }
 
-static bool contains_any(const char *text, const char *const phrases[])
+static bool contains_any(const char *text, const char *phrases)
 {
-    for (; *phrases; phrases++)
-        if (text_contains_folded(text, *phrases))
-            return true;
-    return false;
+    while (*text && !after_any(text, phrases))
+        text++;
+    return *text;
 }
 
 static const char *after_mark(const char *text)
 {
-    return after_any(text, PHRASES(",", ".", "!", ":", ";", "- ", "—", "–", "，", "。", "！", "：", "；", "、"));
+    return after_any(text, ",|.|!|:|;|- |—|–|，|。|！|：|；|、");
 }
 
 static const char *skip_marks(const char *text)
@@ -171,13 +99,8 @@ static const char *skip_marks(const char *text)
 
 static const char *after_interjection(const char *text)
 {
-    for (const char *const *word = INTERJECTIONS; *word; word++) {
-        const char *rest = after_phrase(text, *word);
-        if (rest && (!*rest || after_mark(text_skip_space(rest)) ||
-                     after_any(text_skip_space(rest), PHRASES("use", "don't", "dont", "i", "not", "we"))))
-            return rest;
-    }
-    return NULL;
+    const char *rest = after_any(text, INTERJECTIONS), *next = text_skip_space(rest);
+    return rest && (!*next || after_mark(next) || after_any(next, "use|don't|dont|i|not|we")) ? rest : NULL;
 }
 
 static const char *skip_opening(const char *text, bool *objected)
@@ -185,7 +108,7 @@ static const char *skip_opening(const char *text, bool *objected)
     for (;;) {
         const char *rest = after_any(text, OBJECTIONS);
         rest = rest ? rest : after_interjection(text);
-        *objected |= rest && !after_phrase(text, "wait");
+        *objected |= rest && !after_any(text, "wait");
         rest = rest ? rest : after_any(text, SOFTENERS);
         if (!rest)
             return text;
@@ -196,7 +119,7 @@ static const char *skip_opening(const char *text, bool *objected)
 static size_t sentence_length(const char *text)
 {
     const char *at = text;
-    while (*at && !(strchr(".!", *at) && (!at[1] || at[1] == ' ')) && !after_any(at, PHRASES("。", "！")))
+    while (*at && !(strchr(".!", *at) && (!at[1] || at[1] == ' ')) && !after_any(at, "。|！"))
         at++;
     return (size_t)(at - text);
 }
@@ -205,18 +128,16 @@ static size_t sentence_length(const char *text)
 static void split_terms(const char *sentence, struct arena *arena, struct strings *terms)
 {
     for (const char *at = sentence; *(at += strspn(at, " \"'`"));) {
-        const char *term = NULL, *rest = NULL;
-        for (size_t i = 0; i < COUNT_OF(PLAIN_FORMS) && !rest; i++)
-            if ((rest = after_phrase(at, PLAIN_FORMS[i].phrase)))
-                term = PLAIN_FORMS[i].plain;
+        const char *rest = after_any(at, REJECTING), *term = rest ? "not" : "use";
+        rest = rest ? rest : after_any(at, CHOOSING);
         if (!rest) {
             for (rest = at; (unsigned char)*rest < 0x80 && !strchr(" ,;\"`", *rest);)
                 rest++;
             term = rest > at ? arena_strndup(arena, at, (size_t)(rest - at)) : ",";
             rest += rest > at ? 0 : text_prefix_bytes(at, 1);
         }
-        if (!after_any(term, PHRASES("the", "a", "an")) || strchr(term, '.'))
-            LIST_ADD(*terms, after_phrase(term, "use") && !term[3] ? "use" : term);
+        if (!is_any(term, "the|a|an"))
+            LIST_ADD(*terms, term);
         at = rest;
     }
 }
@@ -229,8 +150,8 @@ static const char *choice_after(const struct strings *terms, const char *marker,
         continue;
     struct buf choice = {0};
     bool points = false;
-    for (end = first; end < terms->count && !text_is_one_of(terms->items[end], CHOICE_ENDS); end++) {
-        points |= text_is_one_of(terms->items[end], POINTERS);
+    for (end = first; end < terms->count && !is_any(terms->items[end], CHOICE_ENDS); end++) {
+        points |= is_any(terms->items[end], POINTERS);
         buf_join(&choice, " ", terms->items[end]);
     }
     const char *text = arena_take(arena, &choice);
@@ -275,8 +196,7 @@ static const char *as_rule(const char *sentence, struct arena *arena)
     while (length && strchr(", ", sentence[length - 1]))
         length--;
     char *rule = arena_printf(arena, "%.*s%s", (int)length, sentence, has_chinese(sentence) ? "。" : ".");
-    if (after_any(rule, STANDING) || after_any(rule, ORDERS) ||
-        after_any(rule, PHRASES("the", "this", "tests", "you", "we")))
+    if (after_any(rule, STANDING) || after_any(rule, ORDERS) || after_any(rule, "the|this|tests|you|we"))
         *rule = is_letter(*rule) ? (char)toupper(*rule) : *rule;
     return rule;
 }
@@ -287,8 +207,8 @@ static bool is_specific(const char *sentence)
     size_t count = words.hashes.count;
     word_set_release(&words);
     const char *last_word = strrchr(sentence, ' ');
-    return count >= 2 && !contains_any(sentence, PHRASES(" that one", " other one", " this one", "那个", "这个文件")) &&
-           !(last_word && text_is_one_of(last_word + 1, POINTERS));
+    return count >= 2 && !contains_any(sentence, " that one| other one| this one|那个|这个文件") &&
+           !(last_word && is_any(last_word + 1, POINTERS));
 }
 
 /* Only where the choices are all that it says: "Use pnpm, not npm." */
@@ -328,7 +248,7 @@ static const char *read_sentence(const char *text, struct correction *out, struc
     bool is_order = after_any(body, ORDERS), is_standing = after_any(body, STANDING);
     bool swaps_tools = choice.unwanted && programs_are_kin(choice.wanted, choice.unwanted);
     out->is_correction |= is_standing || swaps_tools || after_any(body, COMPLAINTS) ||
-                          (is_order && (choice.unwanted || contains_any(sentence, PHRASES(" instead", "而不是"))));
+                          (is_order && (choice.unwanted || contains_any(sentence, " instead|而不是")));
     bool is_rule =
         out->is_correction && (is_standing || is_order || choice.unwanted || contains_any(sentence, OBLIGATIONS));
     if (!is_rule || contains_any(sentence, PASSING) || !is_specific(sentence))
@@ -350,7 +270,7 @@ struct correction correction_of(const char *prompt, struct arena *arena)
     while (rest)
         rest = read_sentence(rest, &out, arena);
     /* "Add a footer. Don't touch the tests." sets the terms of a new task. */
-    if (!opens_with_objection && !out.wanted && !after_any(text_or(out.rule, ""), PHRASES("always", "never")))
+    if (!opens_with_objection && !out.wanted && !after_any(text_or(out.rule, ""), "always|never"))
         return (struct correction){0};
     return out;
 }

@@ -3,6 +3,7 @@
 
 #include "store/report/advice/recipe.h"
 #include "store/util/number.h"
+#include "store/util/path.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -67,6 +68,7 @@ void find_tool_thrash(struct survey *survey)
         if (*place == UNKNOWN) {
             *place = (int64_t)streaks.count;
             struct finding finding = {.turn = call->turn, .quote = text_or(call->subject, call->name)};
+            finding.quote = path_shorten(survey->session->cwd, finding.quote);
             finding.subject = call->kind == CALL_SHELL ? NULL : call->name;
             LIST_ADD(streaks, (struct streak){.finding = finding});
         }
