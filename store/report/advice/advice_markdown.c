@@ -40,10 +40,22 @@ static void add_evidence(struct buf *out, const struct advice *advice)
         buf_printf(out, "- and %zu more\n", advice->occurrences - advice->evidence.count);
 }
 
-static void add_advice(struct buf *out, const struct advice *advice, bool is_line)
+/* The line is Markdown itself, and is shown exactly as it would be written. */
+static void add_proposal(struct buf *out, const struct advice *advice)
 {
     buf_printf(out, "\n## %d. ", advice->number);
-    (is_line ? markdown_add_code : markdown_add_text)(out, advice->title, SIZE_MAX);
+    markdown_add_text(out, advice->finding, SIZE_MAX);
+    buf_puts(out, "\n\n");
+    char *line = xformat("- %s", advice->title);
+    markdown_add_fenced(out, "", "markdown", line);
+    free(line);
+    add_evidence(out, advice);
+}
+
+static void add_tip(struct buf *out, const struct advice *advice)
+{
+    buf_printf(out, "\n## %d. ", advice->number);
+    markdown_add_text(out, advice->title, SIZE_MAX);
     if (advice->tokens_saved != UNKNOWN) {
         buf_puts(out, " (");
         advice_add_saving(out, advice->tokens_saved, advice->usd_saved);
@@ -63,10 +75,11 @@ static void add_advice(struct buf *out, const struct advice *advice, bool is_lin
 
 static void add_how_to_apply(struct buf *out, const struct advice_report *report)
 {
-    buf_printf(out, "\nTo write lines to `%s`, add `--apply %d`", report->file, report->items.items[0].number);
+    buf_printf(out, "\nTo write lines to `%s`, run `daybook improve` again with `--apply %d`", report->file,
+               report->items.items[0].number);
     if (report->items.count > 1)
         buf_printf(out, " or `--apply %d,%d`", report->items.items[0].number, LIST_LAST(report->items)->number);
-    buf_puts(out, " to `daybook improve`.");
+    buf_putc(out, '.');
     buf_puts(out, report->commands.count ? " The file is new, and will start with commands that worked:\n\n" : "\n");
     struct buf commands = {0};
     LIST_EACH (const char *, command, report->commands)
@@ -83,7 +96,7 @@ void advice_add_markdown(struct buf *out, const struct advice_report *report)
     buf_printf(out, "\n\n%s.\n", report->scope);
     add_paragraph(out, "", report->left_out);
     LIST_EACH (const struct advice, advice, report->items)
-        add_advice(out, advice, report->topic == ADVICE_IMPROVE);
+        (report->topic == ADVICE_IMPROVE ? add_proposal : add_tip)(out, advice);
     add_paragraph(out, "", report->shortfall);
     if (report->root && report->items.count)
         add_how_to_apply(out, report);

@@ -185,6 +185,18 @@ static void outside_a_repository_it_asks_for_one(void **state)
     assert_string_equal(read_file("shop/AGENTS.md"), LESSONS "\n\n- Use pnpm, not npm.\n");
 }
 
+static void the_sample_teaches_pnpm_in_the_sessions_that_said_so(void **state)
+{
+    (void)state;
+    home_add_sample("copilot-cli");
+    const char *report = succeed(run_daybook(home_path("src/acme/shop-rounding"), NULL, ARGS("improve")));
+    assert_contains(report, "- Use pnpm, not npm.\n");
+    assert_lacks(report, "## 2.");
+    for (const char *const *key = ARGS("discounts", "rounding", "patch-autopilot"); *key; key++)
+        assert_contains(report, format("- no, use pnpm not npm (turn 2 of `%s`)",
+                                       json_text(sample_session("copilot-cli", *key), "id")));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +209,7 @@ int main(void)
         HOME_TEST(a_bad_choice_or_file_writes_nothing),
         HOME_TEST(history_adds_no_line_or_hidden_character_of_its_own),
         HOME_TEST(outside_a_repository_it_asks_for_one),
+        HOME_TEST(the_sample_teaches_pnpm_in_the_sessions_that_said_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
