@@ -62,7 +62,6 @@ CREATE TABLE session (
     name TEXT, generated_title TEXT, summary TEXT
 );
 CREATE UNIQUE INDEX session_by_id ON session (id);
-CREATE INDEX session_by_words ON session (words_key);
 CREATE INDEX session_by_parent ON session (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX session_by_time ON session (updated_ms);
 CREATE INDEX session_listed ON session (repository, updated_ms, id, parent_id, turn_count, unlisted)
@@ -140,10 +139,11 @@ CREATE VIRTUAL TABLE search_index USING fts5 (
     content = 'search_content', content_rowid = 'id', tokenize = 'daybook'
 );
 
--- Which sessions have a word, at a few rows for each: what keeps one-letter prefixes and common words instant.
+-- Which sessions have a word that starts so, at a few rows for each. It answers for short prefixes and short words,
+-- which are in so many documents that search_index would take too long for a keystroke.
 -- Rows cannot be deleted without their text, so a session that changes takes a new words_key and leaves them behind.
 CREATE VIRTUAL TABLE word_index USING fts5 (
-    text, content = '', columnsize = 0, detail = none, prefix = '1 2 3', tokenize = 'daybook words'
+    text, content = '', columnsize = 0, detail = none, tokenize = 'daybook starts'
 );
 
 INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 33554432);

@@ -5,6 +5,14 @@
 #include "store/index/folders.h"
 #include "store/index/labels.h"
 #include "store/index/rows.h"
+#include "store/util/timestamp.h"
+
+#include <time.h>
+
+enum {
+    SMALL_LOG_BYTES = 2 * 1024 * 1024,
+    IDLE_DAYS = 3
+};
 
 static void drop_content(struct index *index, int64_t key)
 {
@@ -68,9 +76,16 @@ static void write_findings(struct index *index, const struct job *job, const str
         index_write(index, ADD_UNKNOWN, "ltttl", job->key, source, unknown->kind, unknown->name, unknown->count);
 }
 
+/* A small log that has lain idle is quick to read again should it ever grow, and most logs are such. */
+static bool may_carry_on(const struct job *job)
+{
+    return job->size > SMALL_LOG_BYTES || !job->from_start ||
+           job->unit->newest_ms > time(NULL) * SECOND_MS - IDLE_DAYS * DAY_MS;
+}
+
 static void write_cursor(struct index *index, const struct job *job, const struct batch *batch)
 {
-    if (batch->seen.count && (batch->state || !batch->last)) {
+    if (batch->seen.count && may_carry_on(job) && (batch->state || !batch->last)) {
         int64_t last = index_number(index, "SELECT max(id) FROM seen WHERE id BETWEEN ?1 AND ?2", "ll",
                                     row_first(job->key), row_last(job->key));
         index_write_blob(index, "INSERT INTO seen VALUES (?1, ?2)", last ? last + 1 : row_first(job->key),
@@ -79,7 +94,7 @@ static void write_cursor(struct index *index, const struct job *job, const struc
     struct buf files = {0};
     unit_to_json(job->unit, &files);
     index_write(index, "INSERT OR REPLACE INTO unit_detail VALUES (?1, ?2, ?3)", "ltt", job->key, files.data,
-                batch->state);
+                may_carry_on(job) ? batch->state : NULL);
     buf_release(&files);
 }
 

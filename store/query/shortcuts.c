@@ -60,8 +60,7 @@ bool shortcut_first_page(struct query *query, size_t enough, struct search_resul
 static char *sessions_of_word(struct query *query, const struct term *term)
 {
     char *expression = term_expression(term);
-    struct stmt hits =
-        query_prepare(query, "SELECT key FROM word_index(:term) w CROSS JOIN session ON words_key = w.rowid >> 20");
+    struct stmt hits = query_prepare(query, "SELECT DISTINCT rowid >> 28 FROM search_index(:term)");
     stmt_bind_text(&hits, ":term", expression);
     struct buf keys = {0};
     int count = 0;
@@ -81,7 +80,7 @@ char *shortcut_candidates(struct query *query, const struct pattern *pattern)
     for (size_t i = 0; !keys && i < pattern->terms.count; i++) {
         const struct term *term = &pattern->terms.items[i];
         bool needed = !term->negated && !term->or_previous && (i + 1 == pattern->terms.count || !term[1].or_previous);
-        if (needed && term->field == TERM_TEXT && term_is_one_word(term))
+        if (needed && term->field == TERM_TEXT && !term_is_short(term))
             keys = sessions_of_word(query, term);
     }
     return keys;

@@ -70,22 +70,25 @@ char *term_expression(const struct term *term)
     return buf_detach(&expression);
 }
 
-bool term_is_one_word(const struct term *term)
+bool term_is_short(const struct term *term)
 {
-    return term->tokens.count == 1 && !strchr(term->tokens.items[0], TOKEN_PAIR_MARK);
+    return term->tokens.count == 1 && strlen(term->tokens.items[0]) <= TOKEN_LONGEST_START &&
+           !strchr(term->tokens.items[0], TOKEN_PAIR_MARK);
 }
 
 static bool find_text(struct query *query, const struct catalog *catalog, const struct term *term, bool *set,
                       struct error *err)
 {
-    bool one_word = term_is_one_word(term);
-    char *expression = term_expression(term);
-    struct stmt hits = query_prepare(query, one_word ? "SELECT rowid FROM word_index(:term)"
+    bool is_short = term_is_short(term);
+    char *expression = !is_short      ? term_expression(term)
+                       : term->prefix ? xformat("\"%c%s\"", TOKEN_PAIR_MARK, term->tokens.items[0])
+                                      : xformat("\"%c%s%c\"", TOKEN_PAIR_MARK, term->tokens.items[0], TOKEN_WHOLE_MARK);
+    struct stmt hits = query_prepare(query, is_short ? "SELECT rowid FROM word_index(:term)"
                                                      : "SELECT rowid FROM search_index(:term)");
     stmt_bind_text(&hits, ":term", expression);
     while (stmt_next(&hits))
-        include(one_word ? &catalog->by_words_key : &catalog->by_key,
-                stmt_int(&hits, 0) >> (one_word ? WORD_ROW_SHIFT : ROW_SESSION_SHIFT), set);
+        include(is_short ? &catalog->by_words_key : &catalog->by_key,
+                stmt_int(&hits, 0) >> (is_short ? WORD_ROW_SHIFT : ROW_SESSION_SHIFT), set);
     bool ok = stmt_finish(&hits, err);
     free(expression);
     return ok;

@@ -14,10 +14,10 @@ struct catalog *search_cache_catalog(const struct search_cache *cache, int64_t g
 
 /* A flag for each of the catalog's entries, ignoring negation. Valid until the next call; NULL on failure. */
 const bool *term_set(struct query *query, struct search_cache *cache, const struct term *term, struct error *err);
-/* The FTS5 query for a text term. */
+/* The query to search_index for a text term. */
 char *term_expression(const struct term *term);
-/* True if a word's sessions are in word_index; phrases and pairs need search_index. */
-bool term_is_one_word(const struct term *term);
+/* True if word_index answers for it. */
+bool term_is_short(const struct term *term);
 /* Paths as `file:` compares them. */
 void term_add_folded_path(struct buf *out, const char *path);
 /* Whether a `ref:` term names this ref. */

@@ -31,9 +31,14 @@ static void *take(struct arena *arena, size_t size, size_t alignment)
     return block->bytes + start;
 }
 
+void *arena_reserve(struct arena *arena, size_t size)
+{
+    return take(arena, size, alignof(max_align_t));
+}
+
 void *arena_alloc(struct arena *arena, size_t size)
 {
-    return memset(take(arena, size, alignof(max_align_t)), 0, size);
+    return memset(arena_reserve(arena, size), 0, size);
 }
 
 char *arena_strdup(struct arena *arena, const char *text)
@@ -82,6 +87,18 @@ void arena_absorb(struct arena *arena, struct arena *from)
     *oldest = from->newest;
     arena->size += from->size;
     *from = (struct arena){0};
+}
+
+void arena_clear(struct arena *arena)
+{
+    size_t wanted = MIN(2 * arena->size, LARGEST_BLOCK);
+    if (arena->newest && (arena->newest->older || arena->newest->capacity > LARGEST_BLOCK)) {
+        arena_release(arena);
+        take(arena, wanted, 1);
+    }
+    if (arena->newest)
+        arena->newest->used = 0;
+    arena->size = 0;
 }
 
 void arena_release(struct arena *arena)

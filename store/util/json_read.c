@@ -6,7 +6,27 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
+
+/* cJSON's allocator is process-wide, so each thread says here where its own parse goes. */
+static _Thread_local struct arena *parsing_into;
+
+static void *allocate(size_t size)
+{
+    return parsing_into ? arena_reserve(parsing_into, size) : xmalloc(size);
+}
+
+static void deallocate(void *block)
+{
+    if (!parsing_into)
+        free(block);
+}
+
+static void install_allocator(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, deallocate});
+}
 
 static long escaped_unit(const char *at, const char *end)
 {
@@ -74,6 +94,16 @@ cJSON *json_parse_in_place(char *text, size_t length, struct error *err)
     text_add_valid(&repaired, text, length);
     cJSON *value = parse_valid_text(repaired.data, repaired.length, err);
     buf_release(&repaired);
+    return value;
+}
+
+cJSON *json_parse_into(struct arena *arena, char *text, size_t length, struct error *err)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_allocator);
+    parsing_into = arena;
+    cJSON *value = json_parse_in_place(text, length, err);
+    parsing_into = NULL;
     return value;
 }
 

@@ -23,6 +23,7 @@ struct jsonl {
     struct buf window; /* bytes read; those from `start` are not yet passed */
     size_t start;
     struct jsonl_place place;
+    struct arena arena;
     cJSON *value;
     struct error fault, stream_fault, failure;
 };
@@ -146,7 +147,7 @@ static void trim(struct line *line)
 }
 
 /* A client that was cut off in mid-record goes on writing on the same line. Its records all open with the same key. */
-static cJSON *recover_last_record(const struct line *line)
+static cJSON *recover_last_record(struct arena *arena, const struct line *line)
 {
     const char *colon = memchr(line->text, ':', MIN(line->length, 40));
     size_t opening = colon && *line->text == '{' ? (size_t)(colon - line->text) : 2;
@@ -156,7 +157,8 @@ static cJSON *recover_last_record(const struct line *line)
         if (line->text[at] != '{' || memcmp(line->text + at, pattern, opening) != 0)
             continue;
         tries++;
-        cJSON *value = json_parse_in_place(line->text + at, line->length - at, NULL);
+        arena_clear(arena);
+        cJSON *value = json_parse_into(arena, line->text + at, line->length - at, NULL);
         if (value)
             return value;
     }
@@ -169,19 +171,19 @@ static void parse_line(struct jsonl *file, struct line *line)
         error_set(&file->fault, ERROR_LIMIT, "a record larger than the limit of 256 MB");
         return;
     }
-    file->value = json_parse_in_place(line->text, line->length, &file->fault);
-    if (!file->value && line->ended && file->fault.kind == ERROR_CORRUPT && (file->value = recover_last_record(line)))
+    file->value = json_parse_into(&file->arena, line->text, line->length, &file->fault);
+    if (!file->value && line->ended && file->fault.kind == ERROR_CORRUPT &&
+        (file->value = recover_last_record(&file->arena, line)))
         error_set(&file->fault, ERROR_CORRUPT, "a record was cut off; the one after it on the line was read");
     if (file->value && !cJSON_IsObject(file->value)) {
         error_set(&file->fault, ERROR_CORRUPT, "not a JSON object");
-        cJSON_Delete(file->value);
         file->value = NULL;
     }
 }
 
 bool jsonl_next(struct jsonl *file, struct jsonl_record *out)
 {
-    cJSON_Delete(file->value);
+    arena_clear(&file->arena);
     file->value = NULL;
     file->fault.kind = ERROR_NONE;
     for (struct line line; !file->finished && next_line(file, &line);) {
@@ -218,7 +220,7 @@ bool jsonl_close(struct jsonl *file, struct error *err)
         close(file->fd);
     ZSTD_freeDStream(file->decompressor);
     free((void *)file->compressed.src);
-    cJSON_Delete(file->value);
+    arena_release(&file->arena);
     buf_release(&file->window);
     free(file->name);
     free(file);

@@ -10,11 +10,11 @@ struct jsonl_place {
 };
 
 struct jsonl_record {
-    cJSON *value;      /* an object, borrowed until the next step; NULL if nothing on the line could be read */
-    const char *fault; /* why all or part of the line was skipped, else NULL */
-    bool unfinished;   /* the fault is a last line without its end: it was not passed, and may yet be completed */
-    int64_t offset;    /* where the line starts */
-    int64_t line;      /* from 1 */
+    const cJSON *value; /* an object, borrowed until the next step; NULL if nothing on the line could be read */
+    const char *fault;  /* why all or part of the line was skipped, else NULL */
+    bool unfinished;    /* the fault is a last line without its end: it was not passed, and may yet be completed */
+    int64_t offset;     /* where the line starts */
+    int64_t line;       /* from 1 */
 };
 
 struct jsonl;

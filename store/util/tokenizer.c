@@ -1,5 +1,6 @@
 #include "store/util/tokenizer.h"
 
+#include "store/util/map.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -208,11 +209,37 @@ static bool pass_to_fts(void *context, const struct token *token)
     return call->result == SQLITE_OK;
 }
 
+struct start_call {
+    struct fts_call call;
+    struct map given; /* the bytes of each token, as a number */
+};
+
+static bool give_once(struct start_call *starts, const char *text, size_t length)
+{
+    uint64_t packed = 0;
+    memcpy(&packed, text, length);
+    return map_add(&starts->given, packed) &&
+           pass_to_fts(&starts->call, &(struct token){.text = text, .length = length});
+}
+
+static bool pass_starts_to_fts(void *context, const struct token *token)
+{
+    struct start_call *starts = context;
+    char text[TOKEN_LONGEST_START + 1] = {0};
+    size_t length = MIN(token->length, TOKEN_LONGEST_START);
+    memcpy(text, token->text, length);
+    text[length] = TOKEN_WHOLE_MARK;
+    /* Once one was given before, so were all the shorter ones. */
+    for (length += length == token->length; length && give_once(starts, text, length);)
+        length--;
+    return starts->call.result == SQLITE_OK;
+}
+
 static int fts_create(void *unused, const char **arguments, int count, Fts5Tokenizer **out)
 {
-    static enum token_forms with_pairs = TOKENS_WITH_PARTS_AND_PAIRS, without_pairs = TOKENS_WITH_PARTS;
+    static bool gives_starts[] = {false, true};
     (void)unused, (void)arguments;
-    *out = (Fts5Tokenizer *)(count ? &without_pairs : &with_pairs);
+    *out = (Fts5Tokenizer *)&gives_starts[count > 0];
     return SQLITE_OK;
 }
 
@@ -227,10 +254,14 @@ static int fts_tokenize(Fts5Tokenizer *tokenizer, void *context, int flags, cons
     bool is_query = flags & FTS5_TOKENIZE_QUERY;
     if (is_query && length > 1 && *text == TOKEN_PAIR_MARK)
         return handler(context, 0, text + 1, length - 1, 0, length);
-    struct fts_call call = {handler, context, SQLITE_OK};
-    tokenize(text, (size_t)MAX(length, 0), is_query ? TOKENS_WORDS : *(enum token_forms *)tokenizer, pass_to_fts,
-             &call);
-    return call.result;
+    struct start_call starts = {.call = {handler, context, SQLITE_OK}};
+    if (!is_query && *(bool *)tokenizer)
+        tokenize(text, (size_t)MAX(length, 0), TOKENS_WITH_PARTS, pass_starts_to_fts, &starts);
+    else
+        tokenize(text, (size_t)MAX(length, 0), is_query ? TOKENS_WORDS : TOKENS_WITH_PARTS_AND_PAIRS, pass_to_fts,
+                 &starts.call);
+    map_release(&starts.given);
+    return starts.call.result;
 }
 
 bool tokenizer_register(sqlite3 *db)

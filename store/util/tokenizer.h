@@ -11,10 +11,15 @@
 #include <sqlite3.h>
 
 #define TOKEN_PAIR_MARK '\x1f'
+#define TOKEN_WHOLE_MARK '\x1e'
 
 enum {
     TOKEN_LONGEST_WORD = 64
 }; /* bytes; a longer word is known by its start */
+
+enum {
+    TOKEN_LONGEST_START = 4
+}; /* bytes */
 
 enum token_forms {
     TOKENS_WORDS,
@@ -34,6 +39,7 @@ typedef bool token_handler(void *context, const struct token *token);
 /* False if the handler stopped it. */
 bool tokenize(const char *text, size_t length, enum token_forms forms, token_handler *handler, void *context);
 
-/* Registers `daybook` (all forms) and `daybook words` (no pairs) with FTS5. In a query, a string that starts with
- * TOKEN_PAIR_MARK is taken as one finished token. */
+/* Registers two tokenizers with FTS5. `daybook` gives all forms. `daybook starts` gives, once each, the starts of the
+ * words and parts up to TOKEN_LONGEST_START, and those that are no longer than that with TOKEN_WHOLE_MARK after them.
+ * In a query, a string that starts with TOKEN_PAIR_MARK is taken as one finished token. */
 bool tokenizer_register(sqlite3 *db);
