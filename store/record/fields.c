@@ -4,7 +4,7 @@
 
 #define FIELD(record, name, type, member, absent)                                                                      \
     {                                                                                                                  \
-        name, type, offsetof(struct record, member), absent, NULL                                                      \
+        name, offsetof(struct record, member), type, absent, NULL                                                      \
     }
 #define TEXT(record, member) FIELD(record, #member, FIELD_TEXT, member, 0)
 #define FLAG(record, member) FIELD(record, #member, FIELD_BOOL, member, 0)
@@ -13,7 +13,7 @@
 #define TIME(record, name, member) FIELD(record, name, FIELD_TIME, member, 0)
 #define NAME(record, name, member, names)                                                                              \
     {                                                                                                                  \
-        name, FIELD_NAME, offsetof(struct record, member), 0, names                                                    \
+        name, offsetof(struct record, member), FIELD_NAME, 0, names                                                    \
     }
 
 const struct field SESSION_FIELDS[] = {

@@ -16,8 +16,8 @@ enum field_type {
 
 struct field {
     const char *name; /* NULL ends a list */
-    enum field_type type;
     size_t offset;
+    enum field_type type;
     int absent; /* a number's value when the field is left out */
     const char *const *names;
 };

@@ -31,8 +31,9 @@ uint64_t stamp_of_file(const char *path)
 const char *dump_history(void)
 {
     static const char *const QUERIES[] = {
-        "SELECT id, cwd, repository, branch, host_type, summary, agent_name, agent_description, created_at, updated_at,"
-        " title, source, provider, parent_id, forked_from, starred FROM sessions ORDER BY id",
+        ("SELECT id, cwd, repository, branch, host_type, summary, agent_name, agent_description, created_at, "
+         "updated_at,"
+         " title, source, provider, parent_id, forked_from, starred FROM sessions ORDER BY id"),
         "SELECT session_id, turn_index, user_message, assistant_response, timestamp FROM turns ORDER BY 1, 2",
         "SELECT session_id, checkpoint_number, title, overview, next_steps, created_at FROM checkpoints ORDER BY 1, 2",
         "SELECT session_id, file_path, tool_name, turn_index, reads, edits FROM session_files ORDER BY 1, 2",

@@ -88,7 +88,7 @@ static void ordinary_text_and_code_stay(void **state)
         "http://localhost:8080/a@b ssh://git@github.com:22/a git@github.com:a/b",
         "postgres://app:${PASSWORD}@db",
         "token = next_token2(lexer); password: string; max_token = 100000000; secret=$SECRET_2026",
-        "if (pem.startsWith(\"" BEGIN "\")) return parse(pem);",
+        ("if (pem.startsWith(\"" BEGIN "\")) return parse(pem);"),
         "commit 6b33b464d14b744c03fc451e56c150c1608aedb4, the bearer of bad news, 登录",
     };
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
@@ -115,7 +115,7 @@ static void calls_keep_their_place_in_a_masked_reply(void **state)
     LIST_ADD(history.calls, (struct call){.number = 1, .turn = 1, .reply_offset = 30});
     LIST_ADD(history.thoughts, (struct thought){.text = TOKEN, .reply_offset = strlen("Got ghp")});
     LIST_ADD(history.touches, (struct touch){.path = "/.env", .diff = "+" TOKEN});
-    LIST_ADD(history.checkpoints, (struct checkpoint){.sections[SECTION_NEXT_STEPS] = TOKEN});
+    LIST_ADD(history.checkpoints, (struct checkpoint){.sections[SECTION_NEXT_STEPS] = (TOKEN)});
     LIST_ADD(history.marks, (struct mark){.session_id = "s", .kind = MARK_NOTE, .value = TOKEN});
     assert_int_equal(mask_history(&history), 9);
     assert_string_equal(history.turns.items[0].reply, "Got [masked].\n\nDone [masked]");
