@@ -72,7 +72,7 @@ bool require_mark_gone(struct invocation *invocation, const struct session *sess
 {
     struct strings values = {0};
     bool ok = session_marks(invocation, session, kind, &values, err);
-    if (ok && strings_contain(&values, value) && !invocation_option(invocation, "no-refresh"))
+    if (ok && strings_contain(&values, value))
         ok = error_set(err, ERROR_FAILED, "that %s comes from %s, so it can only be removed there",
                        MARK_KIND_NAMES[kind], text_or(session->device, agent_of(session->source).name));
     LIST_RELEASE(values);

@@ -39,11 +39,11 @@ void print_origin(const char *label, const struct origin *origin, struct arena *
     print_styled(STYLE_HEADING, "\n%-3s ", label);
     print_styled(STYLE_BOLD, "%s\n", arena_adopt(arena, text_line(origin->title, TITLE_LIMIT)));
     print_styled(origin->basis == BASIS_INFERRED ? STYLE_WARNING : STYLE_GOOD, "    %s", BASIS_NAMES[origin->basis]);
-    print_styled(STYLE_MUTED, " · %s · session %s", agent_of(origin->source).badge,
-                 session_short_id(origin->session_id, arena));
+    print_styled(STYLE_MUTED, " · %s", agent_of(origin->source).badge);
     if (origin->turn != NO_TURN)
         print_styled(STYLE_MUTED, " · turn %d", origin->turn + 1);
     print_styled(STYLE_MUTED, " · %s\n", time_local(origin->time_ms, "%Y-%m-%d %H:%M").text);
+    print_styled(STYLE_MUTED, "    session %s\n", origin->session_id);
     if (!text_is_blank(origin->prompt))
         print_styled(STYLE_PLAIN, "    > %s\n", arena_adopt(arena, text_line(origin->prompt, PROMPT_LIMIT)));
 }

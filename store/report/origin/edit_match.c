@@ -8,13 +8,14 @@
 
 enum {
     TELLING_WEIGHT = 12, /* more than `return false;` has */
-    REACH = 8,           /* neighbours compared on each side */
-    MOST_PLACES = 64     /* tried for a line, besides the one that follows the last match */
+    LEAST_FRAGMENT_WEIGHT = 4,
+    REACH = 8,       /* neighbours compared on each side */
+    MOST_PLACES = 64 /* tried for a line, besides the one that follows the last match */
 };
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static struct match_line measure(const char *text, size_t length)
+static struct match_line measure(const char *text, size_t length, struct arena *arena)
 {
     struct match_line line = {.same = UNKNOWN};
     struct buf dense = {0};
@@ -25,13 +26,13 @@ static struct match_line measure(const char *text, size_t length)
         line.weight += byte >= 0x80 || isalnum(byte);
     }
     line.hash = hash_text(dense.data);
-    buf_release(&dense);
+    line.dense = arena_take(arena, &dense);
     return line;
 }
 
 void match_text_add_line(struct match_text *text, const char *line, size_t length, bool changed)
 {
-    LIST_ADD(text->lines, measure(line, length));
+    LIST_ADD(text->lines, measure(line, length, &text->arena));
     LIST_LAST(text->lines)->changed = changed;
 }
 
@@ -53,6 +54,7 @@ void match_text_release(struct match_text *text)
 {
     LIST_RELEASE(text->lines);
     map_release(&text->first_with_hash);
+    arena_release(&text->arena);
 }
 
 static void chain_equal_lines(struct match_text *text)
@@ -77,6 +79,22 @@ static void read_edit(struct match_text *edit, const char *diff, enum diff_side 
         line->changed = line->changed && (*map_at(&kept, line->hash, 0))-- <= 0;
     map_release(&kept);
     match_text_release(&other);
+}
+
+/* A replacement of text may begin or end inside a line. It then stands for the one line that has it. */
+static void widen_fragment(struct match_line *fragment, const struct match_text *text)
+{
+    if (fragment->weight < LEAST_FRAGMENT_WEIGHT || map_get(&text->first_with_hash, fragment->hash, NULL))
+        return;
+    uint64_t hash = 0;
+    int holders = 0;
+    LIST_EACH (const struct match_line, line, text->lines)
+        if (strstr(line->dense, fragment->dense)) {
+            hash = line->hash;
+            holders++;
+        }
+    if (holders == 1)
+        fragment->hash = hash;
 }
 
 struct fit {
@@ -140,6 +158,11 @@ void edit_match(struct match_text *text, const char *diff, enum diff_side side, 
     struct match_text edit = {0};
     read_edit(&edit, diff, side);
     chain_equal_lines(text);
+    bool is_replacement = edit.lines.count && *diff != '@' && *diff != '+';
+    if (is_replacement) {
+        widen_fragment(edit.lines.items, text);
+        widen_fragment(LIST_LAST(edit.lines), text);
+    }
     out->count = 0;
     size_t expected = SIZE_MAX;
     for (size_t from = 0; from < edit.lines.count; from++) {

@@ -1,9 +1,11 @@
 /* Finds the lines that a recorded edit wrote or removed in a version of a file. White space never counts. */
 #pragma once
 
+#include "store/util/arena.h"
 #include "store/util/map.h"
 
 struct match_line {
+    const char *dense; /* without white space */
     uint64_t hash;
     int weight;   /* letters and digits */
     bool changed; /* in a diff: it is not context */
@@ -13,6 +15,7 @@ struct match_line {
 
 /* Zeroed is empty. */
 struct match_text {
+    struct arena arena;
     LIST(struct match_line) lines;
     struct map first_with_hash;
 };

@@ -16,7 +16,7 @@ static void add_origin(struct buf *out, const struct origin *origin)
     buf_printf(out, "** (%s)\n\n- Session: ", BASIS_NAMES[origin->basis]);
     markdown_add_code(out, origin->session_id, SIZE_MAX);
     if (origin->turn != NO_TURN)
-        buf_printf(out, ", turn index %d", origin->turn);
+        buf_printf(out, ", turn %d (turn_index %d)", origin->turn + 1, origin->turn);
     buf_puts(out, ", ");
     markdown_add_text(out, agent_of(origin->source).name, TITLE_LIMIT);
     buf_printf(out, ", %s\n", time_local(origin->time_ms, "%Y-%m-%d %H:%M").text);
