@@ -22,10 +22,11 @@ enum {
 
 const char *hook_path(const char *folder, struct arena *arena, struct error *err)
 {
-    const char *path = git_line(
-        folder, (const char *const[]){"rev-parse", "--path-format=absolute", "--git-path", "hooks", NULL}, arena);
+    const char *here = arena_adopt(arena, realpath(folder, NULL));
+    const char *path =
+        here ? git_line(here, (const char *const[]){"rev-parse", "--git-path", "hooks", NULL}, arena) : NULL;
     if (path)
-        return arena_adopt(arena, path_join(path, "post-commit"));
+        return arena_printf(arena, "%s/post-commit", arena_adopt(arena, path_resolve(here, path)));
     error_set(err, ERROR_MISSING, "this folder is not in a git repository, or git is not installed");
     return NULL;
 }

@@ -88,10 +88,13 @@ bool query_changes(struct query *query, const struct strings *paths, struct chan
     stmt_bind_int(&rows, ":read", TOUCH_READ);
     while (stmt_next(&rows)) {
         struct change change = {.call = (int)stmt_int_or(&rows, 4, NO_CALL)};
-        if ((paths && !map_get(&names, hash_text(path_name(stmt_text(&rows, 1))), NULL)) ||
+        uint64_t name = hash_text(path_name(stmt_text(&rows, 1)));
+        if ((paths && !map_get(&names, name, NULL)) ||
             !read_moment(log, &lookup, row_session(stmt_int(&rows, 0)), &rows, &change.at))
             continue;
         change.path = stmt_copy(&rows, 1, &log->arena);
+        change.namesake = *map_at(&log->last_by_name, name, UNKNOWN);
+        map_put(&log->last_by_name, name, (int64_t)log->changes.count);
         LIST_ADD(log->changes, change);
     }
     map_release(&names);
@@ -155,6 +158,7 @@ void change_log_release(struct change_log *log)
     LIST_RELEASE(log->links);
     LIST_RELEASE(log->sessions);
     map_release(&log->session_by_key);
+    map_release(&log->last_by_name);
     arena_release(&log->arena);
 }
 

@@ -17,6 +17,7 @@ struct change {
     struct moment at;
     const char *path;
     int call;
+    int64_t namesake; /* the change before it to a file of the same name, or UNKNOWN */
     const char *diff; /* after query_change_diffs, where its log has one */
 };
 
@@ -42,6 +43,7 @@ struct change_log {
     LIST(struct commit_link) links; /* by hash */
     LIST(const struct session *) sessions;
     struct map session_by_key;
+    struct map last_by_name; /* of the changes, by the hash of a file's name */
 };
 
 /* Adds the changes to files whose name, without its folder, is that of one of `paths`. With NULL, all. */

@@ -29,7 +29,7 @@ static struct mark make_mark(const char *session_id, const struct commit *commit
 bool binding_make(const struct session *session, const char *folder, const char *revision, enum mark_kind kind,
                   struct arena *arena, struct mark *out, struct error *err)
 {
-    const char *folders[] = {folder, text_or(session->git_root, session->cwd)};
+    const char *folders[] = {folder, session_local_folder(session)};
     bool found = false, explained = false;
     for (size_t i = 0; !found && i < COUNT_OF(folders); i++) {
         if (!folders[i])
@@ -48,7 +48,8 @@ bool binding_make(const struct session *session, const char *folder, const char 
         *out = make_mark(session->id, &(struct commit){.hash = revision}, kind, true, arena);
         return true;
     }
-    return found || (!folders[0] && !folders[1] && error_set(err, ERROR_MISSING, "the session names no folder"));
+    return found ||
+           (!folders[0] && !folders[1] && error_set(err, ERROR_MISSING, "the session has no folder on this machine"));
 }
 
 /* True if this commit is the file's first since the change. */

@@ -14,9 +14,6 @@ bool revision_is_hash(const char *revision)
 static bool could_be_in(struct tracing *tracing, const struct change *change, const struct commit *commit,
                         const struct commit_file *file)
 {
-    const char *name = path_name(change->path);
-    if (!text_equal(name, path_name(file->path)) && !text_equal(name, path_name(file->old_path)))
-        return false;
     enum link_kind link = change_log_link(&tracing->log, change->at.top, commit->hash);
     bool in_time = link == LINK_NONE ? change_precedes(change, commit->authored_ms, commit->committed_ms)
                                      : commit_can_hold(commit->committed_ms, change->at.time_ms);
@@ -28,9 +25,14 @@ static bool add_contributions(struct tracing *tracing, const struct commit *comm
                               struct contributions *out, struct error *err)
 {
     struct numbers changes = {0};
-    for (size_t i = 0; i < tracing->log.changes.count; i++)
-        if (could_be_in(tracing, &tracing->log.changes.items[i], commit, file))
-            LIST_ADD(changes, (int64_t)i);
+    const char *names[] = {path_name(file->path), path_name(file->old_path)};
+    for (int n = 0; n < (text_equal(names[0], names[1]) ? 1 : 2); n++) {
+        int64_t i = UNKNOWN;
+        map_get(&tracing->log.last_by_name, hash_text(names[n]), &i);
+        for (; i != UNKNOWN; i = tracing->log.changes.items[i].namesake)
+            if (could_be_in(tracing, &tracing->log.changes.items[i], commit, file))
+                LIST_ADD(changes, i);
+    }
     struct file_patch patch = {0};
     bool ok = !changes.count || (tracing_read_diffs(tracing, &changes, err) &&
                                  file_patch_read(tracing->checkout, commit->hash, file, &patch, err));

@@ -33,7 +33,7 @@ struct survey {
 static bool find_repository(struct survey *survey, const struct session *session, struct repository **out,
                             struct error *err)
 {
-    const char *folder = text_or(session->git_root, session->cwd);
+    const char *folder = session_local_folder(session);
     int64_t *place = map_at(&survey->repository_by_folder, hash_text(folder), (int64_t)survey->repositories.count);
     bool ok = true;
     if (*place == (int64_t)survey->repositories.count) {

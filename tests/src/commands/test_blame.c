@@ -189,8 +189,8 @@ static void trusts_a_session_without_diffs_only_once_bound(void **state)
     shop_begin("cart.js", OLD);
     struct journal *journal = journal_open(test_settings(), NULL);
     const char *entry = format(
-        "{'tool':'log_turn','time':'2026-12-25T09:10:00Z','cwd':'%s','arguments':"
-        "{'role':'user','content':'Add discounts','affected_files':['cart.js']}}",
+        "{'tool':'log_intent','time':'2026-12-25T09:10:00Z','cwd':'%s','arguments':"
+        "{'task':'Add discounts','affected_files':['cart.js']}}",
         home_path("shop"));
     assert_true(journal_log(journal, "logged", quoted(entry), NULL));
     journal_close(journal);
@@ -224,10 +224,10 @@ static void reads_the_real_clients_edits(void **state)
     (void)state;
     home_add_sample("copilot-cli");
     const cJSON *session = sample_session("copilot-cli", "rounding");
-    assert_string_equal(
-        json_rows(daybook("blame", "src/acme/shop-rounding/src/tax.js", "--json"),
-                  ARGS("line", "end_line", "session_id", "prompt", "basis")),
-        format("2|2|%s|%s|recorded", json_text(session, "id"), json_array(session, "prompts")->child->valuestring));
+    assert_string_equal(json_rows(daybook("blame", "src/acme/shop-rounding/src/tax.js", "--json"),
+                                  ARGS("line", "end_line", "session_id", "prompt", "basis")),
+                        format("2|2|%s|%s|recorded", json_text(session, "id"),
+                               json_array(session, "prompts")->child->next->valuestring));
 }
 
 static void explains_bad_input(void **state)

@@ -214,7 +214,7 @@ static void opens_the_first_releases_journal_whole(void **state)
                json_text(sample_session("copilot-cli", "retention"), "id"));
     assert_lacks(succeed(run_daybook(json_text(rounding, "cwd"), NULL, ARGS("commit", "--json"))),
                  json_text(rounding, "id"));
-    assert_sql("Logged by hand",
+    assert_sql("Logged through MCP",
                "SELECT user_message FROM turns t JOIN sessions s ON s.id = t.session_id WHERE source = 'mcp'");
 
     struct journal *journal = journal_open(test_settings(), NULL);
