@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum {
+    ID_WIDTH = 13,
     PIPED_WIDTH = 200,
     NARROWEST_TITLE = 20
 };
@@ -27,7 +28,7 @@ void print_session_line(const struct session *session)
     const char *badge = arena_adopt(&arena, text_line(agent_of(session->source).badge, 8));
     const char *facts = arena_printf(&arena, " %4s  %-8s %9s  ", time_age(session->updated_ms, time_now()).text, badge,
                                      number_of(session->turn_count, "turn").text);
-    int room = (output_width() ? output_width() : PIPED_WIDTH) - 2 - MAX(text_width(id, strlen(id)), 8) -
+    int room = (output_width() ? output_width() : PIPED_WIDTH) - 2 - MAX(text_width(id, strlen(id)), ID_WIDTH) -
                text_width(facts, strlen(facts));
     room -= text_add_clipped(&title, arena_printf(&arena, "%s%s", session->starred ? "★ " : "", session->title),
                              MAX(room, NARROWEST_TITLE));
@@ -35,7 +36,7 @@ void print_session_line(const struct session *session)
     buf_join(&aside, " · ", session->device);
     buf_join(&aside, " · ", session->archived ? "archived" : NULL);
     text_add_clipped(&clipped, aside.data, room > 8 ? room - 2 : 0);
-    print_styled(STYLE_WARNING, "  %-8s", id);
+    print_styled(STYLE_WARNING, "  %-*s", ID_WIDTH, id);
     print_styled(STYLE_MUTED, "%s", facts);
     print_text(title.data);
     if (clipped.length)

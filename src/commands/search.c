@@ -10,7 +10,7 @@
 
 enum {
     SHOWN_PER_GROUP = 10,
-    SNIPPET_INDENT = 12,
+    SNIPPET_INDENT = 6,
     PIPED_SNIPPET_WIDTH = 140
 };
 

@@ -2,7 +2,10 @@
 
 #include "store/demo/demo.h"
 #include "store/util/file.h"
+#include "store/util/path.h"
 #include "store/util/timestamp.h"
+
+#include <unistd.h>
 
 char *demo_home_enter(struct error *err)
 {
@@ -15,7 +18,12 @@ char *demo_home_enter(struct error *err)
     setenv("HOME", home, 1);
     for (size_t i = 0; i < COUNT_OF(PLACES); i++)
         unsetenv(PLACES[i]);
-    if (demo_write(home, time_now(), err))
+    /* So that "the current repository" is one of the demo's too. */
+    char *repository = path_join(home, "src/acme/shop");
+    bool ok = demo_write(home, time_now(), err) && folder_make(repository, err) &&
+              (chdir(repository) == 0 || error_from_errno(err, "enter", repository));
+    free(repository);
+    if (ok)
         return home;
     demo_home_leave(home);
     return NULL;

@@ -146,5 +146,6 @@ CREATE VIRTUAL TABLE word_index USING fts5 (
     text, content = '', columnsize = 0, detail = none, tokenize = 'daybook starts'
 );
 
-INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 33554432);
-INSERT INTO word_index (word_index, rank) VALUES ('hashsize', 33554432);
+-- Pending terms are sorted as a linked list, which is several times slower once they no longer fit the CPU's cache.
+INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 3000000), ('automerge', 12), ('crisismerge', 32);
+INSERT INTO word_index (word_index, rank) VALUES ('hashsize', 6000000), ('automerge', 8);

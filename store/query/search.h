@@ -63,7 +63,8 @@ extern const char *const MATCH_PLACE_NAMES[];
 
 /* Where and how a hit matched. */
 struct search_match {
-    char *snippet; /* clean, on one line, with the match near its start; NULL if no text was asked for */
+    char *snippet;  /* clean, on one line, with the match near its start; NULL if no text was asked for */
+    char *document; /* the whole text that the snippet is from */
     struct spans highlights;
     enum match_place place; /* of the snippet */
     int turn;               /* the first with a match, or NO_TURN */
@@ -74,6 +75,8 @@ struct search_match {
 /* Reads the session's text until it has a match, so ask only for rows on screen. */
 bool query_search_match(struct query *query, const struct pattern *pattern, const struct session_row *row,
                         bool every_place, struct search_match *out, struct error *err);
+/* Makes the snippet again from another version of its document, such as a masked one. */
+void search_match_quote(struct search_match *match, const struct pattern *pattern, const char *document);
 void search_match_release(struct search_match *match);
 /* Adds the session's turns that have a match in their text, commands, failures or checkpoints, in order. */
 bool query_matching_turns(struct query *query, const struct pattern *pattern, int64_t session_key, struct numbers *out,

@@ -98,6 +98,16 @@ static void make_snippet(const struct pattern *pattern, const char *content, siz
     out->snippet = buf_detach(&snippet);
 }
 
+void search_match_quote(struct search_match *match, const struct pattern *pattern, const char *document)
+{
+    struct spans spans = {0};
+    pattern_find(pattern, document, strlen(document), 1, &spans);
+    free(match->snippet);
+    match->highlights.count = 0;
+    make_snippet(pattern, document, spans.count ? spans.items[0].start : 0, match);
+    LIST_RELEASE(spans);
+}
+
 static void read_place(struct stmt *documents, const struct pattern *pattern, const struct session_row *row,
                        enum match_place place, bool is_subagent, struct search_match *out)
 {
@@ -114,6 +124,7 @@ static void read_place(struct stmt *documents, const struct pattern *pattern, co
             break;
         size_t last_part = place == MATCH_FILE && strrchr(content, '/') ? (size_t)(strrchr(content, '/') - content) : 0;
         make_snippet(pattern, content, spans.count ? telling_match(&spans, content, row->title) : last_part, out);
+        out->document = xstrdup(content);
         out->place = place;
         out->turn = (int)stmt_int_or(documents, 0, NO_TURN);
         out->subagent_id = is_subagent ? xstrdup(row->id) : NULL;
@@ -138,6 +149,7 @@ bool query_search_match(struct query *query, const struct pattern *pattern, cons
 void search_match_release(struct search_match *match)
 {
     free(match->snippet);
+    free(match->document);
     free(match->subagent_id);
     LIST_RELEASE(match->highlights);
     *match = (struct search_match){0};

@@ -73,10 +73,17 @@ void history_add_ref(struct history *history, const struct ref *ref)
 const char *session_short_id(const char *id, struct arena *arena)
 {
     enum {
-        SHORT = 8
+        SHORT = 8,
+        PAST_THE_TIME = 13,
+        UUID_LENGTH = 36,
+        ULID_LENGTH = 26
     };
     const char *colon = strrchr(id, ':'), *agent = colon ? colon : "";
-    return arena_printf(arena, "%.*s%.*s", (int)MIN(text_prefix_bytes(id, SHORT), strcspn(id, ":")), id,
+    size_t length = strcspn(id, ":");
+    /* These begin with the time, whose first 8 characters stay the same for a minute. */
+    bool starts_with_time = (length == UUID_LENGTH && id[14] == '7') || length == ULID_LENGTH;
+    return arena_printf(arena, "%.*s%.*s",
+                        (int)MIN(text_prefix_bytes(id, starts_with_time ? PAST_THE_TIME : SHORT), length), id,
                         (int)text_prefix_bytes(agent, SHORT + 1), agent);
 }
 

@@ -237,6 +237,6 @@ void history_rewind(struct history *history, int kept);
 void history_add_ref(struct history *history, const struct ref *ref);
 /* True if they name the same thing: a short hash is its long one. */
 bool ref_is_same(const struct ref *a, const struct ref *b);
-/* The first 8 characters, or for PARENT:AGENT those of both. The arena owns it. */
+/* Enough of its start to tell it from others, and for PARENT:AGENT that of both. The arena owns it. */
 const char *session_short_id(const char *id, struct arena *arena);
 void history_release(struct history *history);

@@ -258,6 +258,7 @@ void recorder_usage(struct recorder *recorder, const char *uid, const struct usa
     if (!recent)
         return;
     recent->output = usage->output;
+    recorder_time(recorder, usage->time_ms);
     struct usage copy = *usage;
     copy.number = recent->number;
     copy.turn = recent->turn;

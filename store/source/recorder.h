@@ -16,7 +16,7 @@ NEVER_NULL struct session *recorder_session(struct recorder *recorder);
 void recorder_set(struct recorder *recorder, const char **field, const char *value);
 /* The same, unless the field is set already. */
 void recorder_set_once(struct recorder *recorder, const char **field, const char *value);
-/* Widens the session's span of time. Prompts, replies, calls and results do so themselves. */
+/* Widens the session's span of time. Prompts, replies, calls, results and usage do so themselves. */
 void recorder_time(struct recorder *recorder, int64_t time_ms);
 int recorder_turn_count(const struct recorder *recorder);
 enum detail recorder_detail(const struct recorder *recorder);
@@ -70,6 +70,9 @@ void recorder_call_edits(struct recorder *recorder, const char *id, const char *
                          const char *after);
 /* Every file of an apply_patch text ("*** Update File: …"). */
 void recorder_call_patches(struct recorder *recorder, const char *id, const char *patch);
+
+/* For a client whose result has a better diff than its arguments gave. Only for a call that touches one file. */
+void recorder_call_corrects_diff(struct recorder *recorder, const char *id, const char *diff);
 
 /* For what a client lists apart from its calls. `turn` may be NO_TURN, and `call` is ignored. */
 void recorder_touch(struct recorder *recorder, const struct touch *touch);

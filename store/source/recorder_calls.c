@@ -163,6 +163,13 @@ void recorder_call_patches(struct recorder *recorder, const char *id, const char
     buf_release(&file.diff);
 }
 
+void recorder_call_corrects_diff(struct recorder *recorder, const char *id, const char *diff)
+{
+    struct open_call *open = find_open(recorder, id);
+    if (open && open->touches.count == 1 && recorder->detail >= DETAIL_EDITS)
+        open->touches.items[0].diff = arena_strdup(&open->arena, diff);
+}
+
 static const char *kept_output(const struct recorder *recorder, struct open_call *open, const char *output)
 {
     size_t size = (size_t)open->call.output_size;
