@@ -285,8 +285,8 @@ static enum rpc_code dispatch(struct request *request, const char *method)
         return fail(request, RPC_INVALID_PARAMS, "params must be an object", NULL);
     const cJSON *revision = meta(request, META_PREFIX "protocolVersion");
     request->stateless = revision != NULL;
-    if (cJSON_IsString(revision) && !json_is(revision, "", STATELESS_REVISION))
-        return fail(request, RPC_UNSUPPORTED_REVISION, "unsupported protocol version: ", revision->valuestring);
+    if (json_text(revision, "") && !json_is(revision, "", STATELESS_REVISION))
+        return fail(request, RPC_UNSUPPORTED_REVISION, "unsupported protocol version: ", json_text(revision, ""));
     if (revision && (!cJSON_IsString(revision) || !cJSON_IsObject(meta(request, META_PREFIX "clientCapabilities"))))
         return fail(request, RPC_INVALID_PARAMS, "_meta must have a protocolVersion and clientCapabilities", NULL);
     for (size_t i = 0; i < COUNT_OF(METHODS); i++)
