@@ -26,11 +26,22 @@ static void add_detail(struct buf *out, const char *text)
     text_add_line(out, text, LONGEST_NAME);
 }
 
+/* A snippet that starts inside a credential, or after what tells that it is one, would not be masked. */
+static void mask_snippet(struct search_match *match, const struct pattern *pattern)
+{
+    struct buf masked = {0};
+    if (mask_text(&masked, match->document))
+        search_match_quote(match, pattern, buf_text(&masked));
+    buf_release(&masked);
+}
+
 static bool add_hit(struct mcp_call *call, const struct pattern *pattern, const struct session_row *row,
                     struct error *err)
 {
     struct search_match match = {0};
     bool ok = query_search_match(call->query, pattern, row, false, &match, err);
+    if (mask_is_on(call->server->settings))
+        mask_snippet(&match, pattern);
     struct buf *out = &call->text;
     buf_puts(out, "- ");
     text_add_line(out, row->title, LONGEST_NAME);

@@ -232,6 +232,8 @@ static void credentials_are_masked_unless_switched_off(void **state)
     for (size_t i = 0; i < COUNT_OF(answers); i++)
         assert_lacks(answers[i], "Zq81LmNo");
     assert_contains(answers[2], "Push with [masked] please");
+    use("log_turn", "'role':'assistant','content':'Set postgres://app:Tr0ub4dor@dbhost/shop.'");
+    assert_contains(use("search_sessions", "'query':'dbhost'"), "[masked]@dbhost");
     write_file(".config/daybook/config.ini", "[privacy]\nmask = false\n");
     server.settings = test_settings();
     assert_contains(use("get_session", "'session_id':'%s'", id), token);
