@@ -215,6 +215,12 @@ static void take_result(const struct event *event)
     }
     if (call && call->kind == CALL_SHELL)
         result.exit_code = (int)json_int(data, "shellExecution.exitCode", copilot_exit_code(result.output));
+    /* An edit's arguments may hold only part of a line. */
+    const char *hunks = call && call->kind == CALL_EDIT
+                            ? strstr(text_or(json_text(data, "result.detailedContent"), ""), "\n@@ ")
+                            : NULL;
+    if (hunks)
+        recorder_call_corrects_diff(event->recorder, result.id, hunks + 1);
     close_call(event, result);
 }
 

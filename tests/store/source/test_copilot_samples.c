@@ -210,6 +210,9 @@ static void plans_skills_and_patches_are_recognised(void **state)
     assert_contains(describe_calls(id_of("patch-autopilot")),
                     "skill skill ok: changelog\napply_patch edit ok: CHANGELOG.md, README.md\n");
     assert_contains(describe_edits(id_of("patch-autopilot")), "/src/acme/shop/CHANGELOG.md\n+# Changelog\n");
+    assert_contains(describe_edits(id_of("rounding")),
+                    "src/tax.js\n@@ -1,5 +1,5 @@\n function withTax(cents, rate) {\n"
+                    "-  return Math.floor(cents * (1 + rate));\n+  return Math.round(cents * (1 + rate));\n");
 }
 
 static void one_call_is_fetched_from_the_middle_of_the_log(void **state)
