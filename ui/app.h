@@ -52,6 +52,7 @@ struct app {
     struct line message;
     LIST(struct zone) zones;
     int redraw_in_ms; /* -1 if time alone changes nothing on this frame */
+    bool touched;     /* the user has pressed something */
     bool quitting;
 };
 

@@ -177,6 +177,7 @@ void app_press(struct app *app, const struct press *press)
 {
     struct view *view = app_view(app);
     line_release(&app->message);
+    app->touched = true;
     view_catch_up(view);
     if (app->question.view) {
         answer(app, press);

@@ -166,7 +166,10 @@ static struct list_folds *present_folds(struct list_pane *list)
 
 void list_pane_search(struct list_pane *list, bool starts_over)
 {
-    list->starts_over |= starts_over;
+    const struct app *app = list->view->app;
+    /* The first refresh brings newer sessions, and someone who has chosen none yet expects the newest. */
+    list->starts_over |= starts_over || (!list->caught_up && !app->touched);
+    list->caught_up = app->status.finished_once;
     const struct entry *selected = list->starts_over ? NULL : list_pane_entry(list);
     int height = list->view->pane.area.height;
     struct search_job job = {
@@ -184,7 +187,7 @@ void list_pane_search(struct list_pane *list, bool starts_over)
 
 bool list_pane_is_current(const struct list_pane *list)
 {
-    return list->listing && !list->starts_over && text_equal(list->listing->text, editor_text(&list->search));
+    return list->listing && text_equal(list->listing->text, editor_text(&list->search));
 }
 
 void list_pane_update(struct list_pane *list)

@@ -190,7 +190,8 @@ void pane_draw(struct pane *pane, bool focused, const struct pattern *found)
     for (int y = 0; y < pane->area.height && pane->top + (size_t)y < pane_count(pane); y++) {
         size_t index = pane->top + (size_t)y;
         struct row row = copy_row(pane, index);
-        bool selected = index >= pane->cursor && index < end, quiet = pane->prose || row.rest == REST_NEVER;
+        bool selected = index >= pane->cursor && index < end && (focused || !pane->aside);
+        bool quiet = pane->prose || row.rest == REST_NEVER;
         struct line shown = {0};
         line_add(&shown, focused ? ROLE_FOCUS : ROLE_ACCENT, selected && focused == quiet ? "▌" : " ");
         line_highlight(&row.line, found);

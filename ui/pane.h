@@ -13,6 +13,7 @@ struct pane {
     size_t count;
 
     bool prose; /* the cursor is a mark in the margin, and not a bar across the text */
+    bool aside; /* it shows no cursor unless it has the focus */
     bool wide;  /* rows may be wider than the pane, which then scrolls sideways */
 
     size_t cursor, top;

@@ -19,9 +19,10 @@ static void add_turn_rule(const struct reader *reader, int turn, int width, stru
     struct line right = {0};
     if (text_equal(cost->session.id, reader->page.session_id) && turn >= 0 && (size_t)turn < cost->turns.count) {
         const struct cost_sum *sum = &cost->turns.items[turn].sum;
-        if (sum->billed || sum->estimated || sum->unpriced)
-            line_printf(&right, ROLE_COST, " %s%s", sum->billed || sum->estimated ? "" : "cost ",
-                        cost_sum_text(sum).text);
+        if (sum->billed || sum->estimated)
+            line_printf(&right, ROLE_COST, " %s", cost_sum_text(sum).text);
+        else if (sum->unpriced)
+            line_add(&right, ROLE_MUTED, " cost unknown");
     }
     line_add(line, ROLE_TEXT, " ");
     line_repeat(line, ROLE_BORDER, "─", width - line->cells - right.cells);

@@ -69,8 +69,8 @@ void session_panes_init(struct view *view)
     struct session_panes *panes = view->state;
     panes->view = view;
     reader_init(&panes->reader, view, &panes->facts.cost);
-    panes->files = (struct pane){.format_row = session_facts_format_file, .context = &panes->facts};
-    panes->refs = (struct pane){.format_row = session_facts_format_ref, .context = &panes->facts};
+    panes->files = (struct pane){.format_row = session_facts_format_file, .context = &panes->facts, .aside = true};
+    panes->refs = (struct pane){.format_row = session_facts_format_ref, .context = &panes->facts, .aside = true};
 }
 
 void session_panes_show(struct session_panes *panes, const char *session_id, const char *title, const char *shown_id,

@@ -30,7 +30,7 @@ static const struct {
     [ROLE_BORDER] = {"border", "dim"},
     [ROLE_FOCUS] = {"focus", "green"},
     [ROLE_TAB] = {"tab", "cyan bold reverse"},
-    [ROLE_SELECTED] = {"selected", "bright-white on blue"},
+    [ROLE_SELECTED] = {"selected", "black on cyan"},
     [ROLE_MATCH] = {"match", "black on yellow"},
     [ROLE_COPILOT] = {"copilot", "magenta"},
     [ROLE_VSCODE] = {"vscode", "blue"},

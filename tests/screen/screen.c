@@ -27,7 +27,7 @@
 enum {
     PATIENCE_S = 60,
     POLL_MS = 20,
-    SELECTED_BACKGROUND = 4,
+    SELECTED_BACKGROUND = 6,
 };
 
 static struct {
@@ -38,6 +38,7 @@ static struct {
     VTermScreen *screen;
     struct buf output, text;
     size_t shown, copied; /* bytes of the output that the terminal has had, and that were searched for copies */
+    size_t before_keys;
     int64_t deadline_us;
     bool alternate, cursor_hidden, mouse;
 } session;
@@ -148,18 +149,25 @@ static void wait_more(const char *what, const char *text, const char *file, int 
     for (be_patient(), pump(0); !(condition);)                                                                         \
     wait_more(what, text, file, line)
 
+void screen_wait_frame(void)
+{
+    WAIT_UNTIL(!session.pid || strstr(buf_text(&session.output) + session.before_keys, END_FRAME), "for", "a frame",
+               __FILE__, __LINE__);
+}
+
 void screen_start_with(int columns, int rows, const char *const args[])
 {
     const char *argv[16] = {process_self()};
     for (size_t i = 0; args[i] && i + 2 < COUNT_OF(argv); i++)
         argv[i + 1] = args[i];
     screen_run(columns, rows, argv);
-    WAIT_UNTIL(!session.pid || strstr(buf_text(&session.output), END_FRAME), "for", "a frame", __FILE__, __LINE__);
+    screen_wait_frame();
 }
 
 void screen_send(const char *bytes)
 {
     be_patient();
+    session.before_keys = session.output.length;
     for (size_t left = strlen(bytes); left;) {
         ssize_t sent = write(session.master, bytes, left);
         if (sent < 0)

@@ -32,6 +32,8 @@ void screen_expect(const char *text, bool wanted, const char *file, int line);
 /* Waits until the bar of the selection shows the text. */
 void screen_expect_selected(const char *text, const char *file, int line);
 #define screen_wait_selected(text) screen_expect_selected(text, __FILE__, __LINE__)
+/* Waits for a frame that was not there when keys were last sent. */
+void screen_wait_frame(void);
 /* The row that shows the text, once one does. */
 const char *screen_row(const char *text);
 
