@@ -39,7 +39,7 @@ struct app {
     struct jobs *jobs;
     struct live *live; /* NULL until the first list is drawn, and under --no-refresh */
     struct live_status status;
-    bool wants_refresh;
+    bool wants_refresh, reindexing;
     int64_t refresh_began_us;
     size_t session_count;
     int64_t skipped_count;

@@ -32,6 +32,11 @@ static void follow_index(struct app *app)
         app->refresh_began_us = time_monotonic_us();
     if (app->status.error.kind && app->status.error.kind != before.error.kind)
         view_complain(app_view(app), &app->status.error);
+    if (app->reindexing && !app->status.refreshing && (before.refreshing || app->status.changes != before.changes)) {
+        app->reindexing = false;
+        if (!app->status.error.kind)
+            view_say(app_view(app), "The index is up to date");
+    }
     if (app->status.changes != before.changes || app->status.finished_once != before.finished_once)
         app_reload(app, false);
 }

@@ -177,6 +177,7 @@ void app_draw(struct app *app)
     struct rect screen = canvas_begin_frame(), body = screen;
     app->zones.count = 0;
     app->redraw_in_ms = -1;
+    view->drawn = true;
     struct rect header = rect_take_top(&body, screen.height >= LEAST_HEIGHT_FOR_HEADER);
     rect_take_bottom(&body, screen.height >= LEAST_HEIGHT_FOR_HEADER / 2);
     if (view->ops->draw)

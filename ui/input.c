@@ -69,6 +69,7 @@ static void act_on_app(struct app *app, enum action action)
         toggle_page(app, action == ACTION_HELP ? &help_view : &sources_view);
     } else if (action == ACTION_REINDEX) {
         app_refresh(app, true);
+        app->reindexing = true;
         view_say(app_view(app), "Reading all history again");
     } else if (action == ACTION_AGENT) {
         app_next_agent(app);
@@ -179,6 +180,9 @@ void app_press(struct app *app, const struct press *press)
     line_release(&app->message);
     app->touched = true;
     view_catch_up(view);
+    /* Keys that were typed ahead need the view's rows, and those need its size. */
+    if (!view->drawn)
+        app_draw(app);
     if (app->question.view) {
         answer(app, press);
     } else if (press->key >= PRESS_CLICK) {

@@ -11,6 +11,7 @@
 
 enum {
     AGE_CELLS = 3,
+    SHORTEST_TITLE = 10,
     WIDTH_FOR_MORE = 48
 };
 
@@ -45,6 +46,8 @@ static void add_title(const struct list_pane *list, const struct entry *entry, i
         line_add(&right, ROLE_TEXT, " ");
     }
     add_age(list, session, &right);
+    if (right.cells + SHORTEST_TITLE > width)
+        line_release(&right);
     line_add(line, ROLE_WARNING, session->starred ? "★ " : "  ");
     if (entry->kind == ENTRY_SUBAGENT)
         line_add(line, ROLE_MUTED, session->next_subagent ? "├ " : "╰ ");

@@ -194,7 +194,10 @@ static bool move_focus(struct session_panes *panes, struct pane *list, enum acti
 static void open_ref(struct session_panes *panes, const struct ref *ref)
 {
     const struct session *session = &panes->facts.history.session;
-    if (ref->type == REF_COMMIT)
+    /* A folder that another device names may be anything here. */
+    if (ref->type == REF_COMMIT && session->device)
+        view_say(panes->view, "That commit's folder is on %s", session->device);
+    else if (ref->type == REF_COMMIT)
         commit_page_open(panes->view, text_or(session->git_root, session->cwd), ref->value);
     else if (ref->url)
         session_open_link(panes->view, ref->url);

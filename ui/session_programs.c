@@ -2,6 +2,7 @@
 #include "store/query/originals.h"
 #include "store/report/session_markdown.h"
 #include "store/util/file.h"
+#include "store/util/path.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
 #include "ui/app.h"
@@ -179,26 +180,41 @@ void session_open_link(struct view *view, const char *url)
         view_say(view, "Only http and https links are opened, and this is %s", url);
 }
 
+/* The one under the cursor: in the files pane, or the one that a call read or changed. */
+static void edit_file(struct session_panes *panes, const struct call *call)
+{
+    static const struct job_ops EDIT = PROGRAM_JOB(check_file, edit);
+    struct view *view = panes->view;
+    const struct session *session = call ? &panes->reader.page.history.session : &panes->facts.history.session;
+    const char *path = view->focus == &panes->files ? pane_target(&panes->files).text : NULL;
+    if (call && (call->kind == CALL_EDIT || call->kind == CALL_READ))
+        path = call->subject;
+    if (!path) {
+        view_say(view, "Choose a file in the Files pane first");
+    } else if (session->device) {
+        view_say(view, "That file is on %s", session->device);
+    } else {
+        char *absolute = path_resolve(session->cwd, path);
+        start(view, &EDIT, absolute, NULL);
+        free(absolute);
+    }
+}
+
 bool session_programs_act(struct session_panes *panes, enum action action)
 {
     static const struct job_ops RESUME = PROGRAM_JOB(find_resume_command, resume),
                                 COPY_RESUME = PROGRAM_JOB(find_resume_command, copy_resume_command),
-                                PAGE = PROGRAM_JOB(write_text, page), EDIT = PROGRAM_JOB(check_file, edit);
+                                PAGE = PROGRAM_JOB(write_text, page);
     struct view *view = panes->view;
     const struct call *call = view->focus == &panes->reader.pane ? reader_call(&panes->reader) : NULL;
-    const char *path = view->focus == &panes->files                                   ? pane_target(&panes->files).text
-                       : call && (call->kind == CALL_EDIT || call->kind == CALL_READ) ? call->subject
-                                                                                      : NULL;
     if (action == ACTION_RESUME && view->app->demo)
         view_say(view, "The demo's sessions are made up, so no agent can resume them");
     else if (action == ACTION_RESUME || action == ACTION_COPY_RESUME)
         start(view, action == ACTION_RESUME ? &RESUME : &COPY_RESUME, panes->session_id, NULL);
     else if (action == ACTION_PAGER)
         start(view, &PAGE, panes->reader.session_id, call);
-    else if (action == ACTION_EDIT_FILE && path)
-        start(view, &EDIT, path, NULL);
     else if (action == ACTION_EDIT_FILE)
-        view_say(view, "Choose a file in the Files pane first");
+        edit_file(panes, call);
     else
         return false;
     return true;

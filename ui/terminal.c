@@ -12,6 +12,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <termcap.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -38,6 +39,8 @@ static atomic_bool on_screen, resized, asked_to_stop, asked_to_end;
 static struct buf pasted;
 static bool pasting;
 static int64_t last_pasted_us;
+static MEVENT mouse_events[16];
+static size_t mouse_event_count;
 
 static void send_text(const char *text)
 {
@@ -104,7 +107,8 @@ static bool open_screen(struct error *err)
     /* A terminal newer than this machine's terminfo speaks xterm's language. */
     const char *const tries[] = {name, "xterm-256color", "xterm"};
     for (size_t i = 0; i < COUNT_OF(tries) && !screen; i++)
-        screen = newterm(tries[i], stdout, stdin);
+        if (tgetent(NULL, tries[i]) == 1) /* a newterm that fails leaks */
+            screen = newterm(tries[i], stdout, stdin);
     if (!screen)
         return error_set(err, ERROR_FAILED, "this machine has no terminfo entry for TERM=%s, nor for xterm", name);
     if (tigetstr("cup"))
@@ -137,7 +141,11 @@ bool terminal_start(const struct theme *theme, struct error *err)
     define_key("\033[200~", KEY_PASTE_START);
     define_key("\033[201~", KEY_PASTE_END);
     if (theme->mouse) {
-        mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+        /* After an event that is not asked for, curses would wait for the next key. */
+        mmask_t events = REPORT_MOUSE_POSITION;
+        for (int button = 1; button <= 5; button++)
+            events |= (mmask_t)NCURSES_MOUSE_MASK(button, NCURSES_BUTTON_PRESSED | NCURSES_BUTTON_RELEASED);
+        mousemask(events, NULL);
         mouseinterval(0);
     }
     canvas_start(theme, unicode && !theme->ascii);
@@ -199,11 +207,16 @@ bool terminal_wait(int timeout_ms)
     return !atomic_load(&asked_to_end) && !(watched[0].revents & (POLLHUP | POLLERR | POLLNVAL));
 }
 
-static int32_t read_mouse(struct press *out)
+/* Curses reports events that arrive together as one key, and hands them over newest first. */
+static void collect_mouse_events(void)
 {
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return 0;
+    while (mouse_event_count < COUNT_OF(mouse_events) && getmouse(&mouse_events[mouse_event_count]) == OK)
+        mouse_event_count++;
+}
+
+static int32_t next_mouse_event(struct press *out)
+{
+    MEVENT event = mouse_events[--mouse_event_count];
     out->x = event.x;
     out->y = event.y;
     return event.bstate & BUTTON1_PRESSED   ? PRESS_CLICK
@@ -232,8 +245,10 @@ static int32_t translate_function_key(int code, struct press *out)
         pasting = false;
         out->text = buf_text(&pasted);
         return PRESS_PASTE;
+    } else if (code == KEY_MOUSE) {
+        collect_mouse_events();
     }
-    return code == KEY_MOUSE ? read_mouse(out) : 0;
+    return 0;
 }
 
 bool terminal_read(struct press *out)
@@ -242,6 +257,10 @@ bool terminal_read(struct press *out)
     /* A paste whose end never comes must not swallow the keyboard. */
     pasting = pasting && time_monotonic_us() - last_pasted_us < PASTE_PAUSE_MS * 1000;
     while (!out->key) {
+        if (mouse_event_count) {
+            out->key = next_mouse_event(out);
+            continue;
+        }
         wint_t code;
         int kind = get_wch(&code);
         if (kind == ERR)

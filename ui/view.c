@@ -110,7 +110,7 @@ static void draw_cell(int x, int y, unsigned style, const char *symbol)
 
 static bool has_room_for_box(struct rect area)
 {
-    return area.height >= 3 && area.width >= 8;
+    return area.height >= 3 && area.width >= 12;
 }
 
 struct rect view_draw_box(struct rect area, struct box *box)

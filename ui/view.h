@@ -25,7 +25,7 @@ struct view {
     struct line title;    /* of the box, where there are no tabs; the view's name if empty */
     struct line note;     /* at the right of the box's top edge */
 
-    bool stale, laid_out; /* the core's */
+    bool stale, laid_out, drawn; /* the core's */
 };
 
 /* Only `name` and `scopes` are required. */

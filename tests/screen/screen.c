@@ -25,7 +25,7 @@
 #define COPY "\033]52;c;"
 
 enum {
-    PATIENCE_S = 60,
+    PATIENCE_S = 30,
     POLL_MS = 20,
     SELECTED_BACKGROUND = 6,
 };

@@ -41,7 +41,7 @@ static void draws_four_panes_at_80_by_24(void **state)
                                "│                                    ││                      ││                │\n"
                                "│                                    ││                      ││                │\n"
                                "╰────────────────────────────────────╯╰──────────────────────╯╰────────────────╯\n"
-                               " / search  s standup  c cost  t tips  r resume  y copy  ? help  q quit\n",
+                               " / search  s standup  c cost  t tips  r resume  y copy  a agent  ? help  q quit\n",
                                id));
 }
 
