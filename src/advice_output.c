@@ -10,7 +10,6 @@ bool advice_for_invocation(struct invocation *invocation, enum advice_topic topi
                            struct error *err)
 {
     struct advice_request request = {.topic = topic, .filter = invocation->filter, .now_ms = time_now()};
-    request.any_repository = invocation_option(invocation, "demo");
     return advice_build(invocation->query, &request, out, err);
 }
 

@@ -197,7 +197,7 @@ static const char *as_rule(const char *sentence, struct arena *arena)
         length--;
     char *rule = arena_printf(arena, "%.*s%s", (int)length, sentence, has_chinese(sentence) ? "。" : ".");
     if (after_any(rule, STANDING) || after_any(rule, ORDERS) || after_any(rule, "the|this|tests|you|we"))
-        *rule = is_letter(*rule) ? (char)toupper(*rule) : *rule;
+        *rule = (char)(is_letter(*rule) ? toupper(*rule) : *rule);
     return rule;
 }
 

@@ -111,7 +111,7 @@ void find_repeated_read(struct survey *survey)
             continue;
         uint64_t identity = identity_of_read(call, file, version, replay->steps.items[step].stretch_end);
         size_t place = (size_t)*map_at(&places, identity, (int64_t)reads.count);
-        if (place == reads.count)
+        if (place >= reads.count)
             LIST_ADD(reads, (struct finding){.quote = path_shorten(survey->session->cwd, touch->path)});
         struct finding *read = &reads.items[place];
         read->turn = touch->turn;

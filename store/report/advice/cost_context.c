@@ -71,7 +71,7 @@ static void note_best_cut(struct survey *survey, const struct stretch *stretch)
     struct finding best = {.count = stretch->turns, .total = stretch->peak};
     int64_t fixed = fixed_context(&survey->replay, stretch->first);
     for (size_t i = stretch->first + 1; i < stretch->end; i++) {
-        if (steps[i].turn == steps[i - 1].turn || !steps[i].whole.tokens || steps[i - 1].context <= fixed ||
+        if (steps[i].turn == steps[i - 1].turn || steps[i].whole.tokens <= 0 || steps[i - 1].context <= fixed ||
             steps[stretch->end - 1].turn - steps[i].turn + 1 < TURNS_TO_GAIN_FROM)
             continue;
         struct saving saving = saving_of_cut(&steps[i], fixed);

@@ -65,7 +65,7 @@ void find_tool_thrash(struct survey *survey)
             *place = last_place;
             streaks.items[last_place].finding.tag = true;
         }
-        if (*place == UNKNOWN) {
+        if (*place == UNKNOWN || !streaks.count) {
             *place = (int64_t)streaks.count;
             struct finding finding = {.turn = call->turn, .quote = text_or(call->subject, call->name)};
             finding.quote = path_shorten(survey->session->cwd, finding.quote);

@@ -45,7 +45,7 @@ static void gather_proposals(const struct survey *survey, struct proposals *out)
         const struct finding *lesson = clearest_lesson(&candidate->group);
         size_t place =
             (size_t)*map_at(&by_choice, hash_text(text_or(lesson->detail, lesson->subject)), (int64_t)out->count);
-        if (place == out->count)
+        if (place >= out->count)
             LIST_ADD(*out, (struct proposal){.candidate = candidate, .lesson = lesson, .since_ms = INT64_MAX});
         else
             out->items[place].twin = candidate;

@@ -37,7 +37,7 @@ void scope_cost_tips(const struct filter *filter, struct session_list *sessions,
     struct map places = {0}, asked_for = {0};
     LIST_EACH (const struct session, session, *sessions) {
         size_t place = (size_t)*map_at(&places, hash_text(session->source), (int64_t)uses.count);
-        if (place == uses.count)
+        if (place >= uses.count)
             LIST_ADD(uses, (struct use){.source = arena_strdup(&report->arena, session->source)});
         uses.items[place].sessions++;
         uses.items[place].turns += session->turn_count;

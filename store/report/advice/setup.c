@@ -78,13 +78,15 @@ static void read_folder(struct setup *setup, const struct asset_place *place, st
 
 struct setup *setups_get(struct setups *setups, const char *root)
 {
-    size_t place = (size_t)*map_at(&setups->by_root, hash_text(root), (int64_t)setups->all.count);
-    if (place < setups->all.count)
-        return setups->all.items[place];
+    root = text_starts_with(root, "/") && file_is_folder(root) ? root : NULL;
+    for (struct setup *known = setups->newest; known; known = known->older)
+        if (text_equal(known->root, root))
+            return known;
     struct arena *arena = &setups->arena;
     struct setup *setup = arena_alloc(arena, sizeof *setup);
-    LIST_ADD(setups->all, setup);
-    if (!text_starts_with(root, "/") || !file_is_folder(root))
+    setup->older = setups->newest;
+    setups->newest = setup;
+    if (!root)
         return setup;
     setup->root = arena_strdup(arena, root);
     for (size_t i = 0; i < COUNT_OF(INSTRUCTION_FILES); i++) {
@@ -99,12 +101,10 @@ struct setup *setups_get(struct setups *setups, const char *root)
 
 void setups_release(struct setups *setups)
 {
-    LIST_EACH (struct setup *, setup, setups->all) {
-        LIST_RELEASE((*setup)->instructions);
-        LIST_RELEASE((*setup)->assets);
+    for (struct setup *setup = setups->newest; setup; setup = setup->older) {
+        LIST_RELEASE(setup->instructions);
+        LIST_RELEASE(setup->assets);
     }
-    LIST_RELEASE(setups->all);
-    map_release(&setups->by_root);
     arena_release(&setups->arena);
 }
 

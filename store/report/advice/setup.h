@@ -2,7 +2,6 @@
 #pragma once
 
 #include "store/util/arena.h"
-#include "store/util/map.h"
 
 enum {
     INSTRUCTIONS_LIMIT = 1024 * 1024 /* bytes */
@@ -32,6 +31,7 @@ struct instructions_file {
 };
 
 struct setup {
+    struct setup *older;
     const char *root;                            /* NULL if it is not on this machine; all else is then empty */
     LIST(struct instructions_file) instructions; /* the first is the one to add to */
     LIST(struct asset) assets;
@@ -40,8 +40,7 @@ struct setup {
 /* Zeroed is empty. */
 struct setups {
     struct arena arena;
-    LIST(struct setup *) all;
-    struct map by_root;
+    struct setup *newest;
 };
 
 /* Reads each root once. `root` may be NULL. Files that cannot be read count as empty. */

@@ -33,7 +33,7 @@ void find_failing_tool(struct survey *survey)
             continue;
         uint64_t key = hash_mix(hash_text(name), is_shell ? hash_text(survey->session->repository) : 1);
         size_t place = (size_t)*map_at(&places, key, (int64_t)tools.count);
-        if (place == tools.count)
+        if (place >= tools.count)
             LIST_ADD(tools, (struct finding){.key = key, .subject = name, .detail = CALL_KIND_NAMES[call->kind]});
         struct finding *tool = &tools.items[place];
         tool->turn = tool->count ? tool->turn : call->turn;

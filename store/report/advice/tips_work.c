@@ -105,7 +105,7 @@ void find_hot_file(struct survey *survey)
             continue;
         uint64_t key = hash_mix(hash_text(session->repository), hash_text(path));
         size_t place = (size_t)*map_at(&places, key, (int64_t)files.count);
-        if (place == files.count)
+        if (place >= files.count)
             LIST_ADD(files, (struct finding){.key = key, .turn = touch->turn, .subject = path});
         files.items[place].count += touch->kind == TOUCH_READ;
         files.items[place].total++;
