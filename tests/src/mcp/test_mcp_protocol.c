@@ -6,9 +6,8 @@
 #include <string.h>
 
 #define PING "{'jsonrpc':'2.0','id':'last','method':'ping'}"
-#define META(revision)                                                                                                 \
-    "'_meta':{'io.modelcontextprotocol/protocolVersion':'" revision "','io.modelcontextprotocol/"                      \
-                                                                    "clientCapabilities':{}}"
+#define META_KEY(name) "'io.modelcontextprotocol/" name "':"
+#define META(revision) "'_meta':{" META_KEY("protocolVersion") "'" revision "'," META_KEY("clientCapabilities") "{}}"
 
 /* Every line of its output, parsed, as an array. A ping at the end shows that it lived on. */
 static const cJSON *answers_with(const char *lines, const char *const args[])
