@@ -1,6 +1,7 @@
 #include "tests/support/checkout.h"
 
 #include "store/journal/journal.h"
+#include "store/report/origin/origin.h"
 
 #define OLD "function total(items) {\n  return sum(items);\n}\n"
 #define ADDED "function discount(code) {\n  return CODES[code];\n}\n"
@@ -104,7 +105,7 @@ static void gives_a_rewritten_line_to_the_later_session(void **state)
     (void)state;
     shop_begin("cart.js", OLD);
     shop_edit("first", 10, "codes.js", NULL, ADDED);
-    shop_edit("second", 20, "codes.js", "CODES[code]", "lookUp(code)");
+    shop_edit("second", 20, "codes.js", "  return CODES[code];\n", "  return lookUp(code);\n");
     write_file("shop/codes.js", "function discount(code) {\r\n\treturn lookUp(code);\r\n}\r\n");
     assert_contains(blame("codes.js"), "1|1|first|0|inferred 2|2|second|0|inferred");
     shop_commit("shop", 30);
@@ -230,6 +231,31 @@ static void reads_the_real_clients_edits(void **state)
                                json_array(session, "prompts")->child->next->valuestring));
 }
 
+static void renders_markdown_in_which_history_stays_text(void **state)
+{
+    (void)state;
+    shop_begin("cart.js", OLD);
+    struct log_writer *log = shop_session(LOG_COPILOT, "agent", "shop", 10, "Add <b>discounts</b>");
+    log_edit(log, "cart.js", OLD, OLD ADDED);
+    shop_session_end(log);
+    write_file("shop/cart.js", OLD ADDED);
+    const char *hash = shop_commit("shop", 20);
+    struct blame_report lines;
+    struct commit_report commit;
+    struct buf out = {0};
+    assert_true(blame_build(test_query(), "shop/cart.js", 0, 0, &lines, NULL));
+    assert_true(commit_build(test_query(), "shop", "HEAD", &commit, NULL));
+    blame_add_markdown(&out, &lines);
+    commit_add_markdown(&out, &commit);
+    blame_report_release(&lines);
+    commit_report_release(&commit);
+    const char *markdown = arena_take(test_arena(), &out);
+    assert_contains(markdown, format("- Lines: 4-6 (%.7s)", hash));
+    assert_contains(markdown, "No session is known for lines: 1-3");
+    assert_contains(markdown, "- Changed `cart.js`");
+    assert_lacks(markdown, " <b>");
+}
+
 static void explains_bad_input(void **state)
 {
     (void)state;
@@ -268,6 +294,7 @@ int main(void)
         HOME_TEST(trusts_a_session_without_diffs_only_once_bound),
         HOME_TEST(lists_work_that_reached_no_commit),
         HOME_TEST(reads_the_real_clients_edits),
+        HOME_TEST(renders_markdown_in_which_history_stays_text),
         HOME_TEST(explains_bad_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
