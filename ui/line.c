@@ -1,5 +1,6 @@
 #include "ui/line.h"
 
+#include "store/util/path.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -86,6 +87,13 @@ void line_add_column(struct line *line, unsigned style, const char *text, int ce
         line_pad(line, end - used);
     add_and_release(line, style, &clipped);
     line_pad(line, end);
+}
+
+void line_add_path(struct line *line, unsigned style, const char *path, const char *home)
+{
+    const char *below = path ? path_below(home, path) : NULL;
+    line_add(line, style, !below ? "" : *below ? "~/" : "~");
+    line_add(line, style, below ? below : path);
 }
 
 void line_add_bar(struct line *line, unsigned style, double fraction, int cells)

@@ -208,6 +208,6 @@ void pane_draw(struct pane *pane, bool focused, const struct pattern *found)
 void pane_release(struct pane *pane)
 {
     rows_release(&pane->rows);
-    pane->count = pane->cursor = pane->top = 0;
+    pane->count = pane->unread_above = pane->unread_below = pane->cursor = pane->top = 0;
     pane->left = 0;
 }

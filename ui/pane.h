@@ -11,6 +11,7 @@ struct pane {
     void (*format_row)(void *context, size_t index, int width, struct row *out);
     void *context;
     size_t count;
+    size_t unread_above, unread_below; /* rows that are not held, for the scroll bar */
 
     bool prose; /* the cursor is a mark in the margin, and not a bar across the text */
     bool aside; /* it shows no cursor unless it has the focus */

@@ -121,6 +121,14 @@ static void show_failure(struct reader_page *page, const struct error *err)
     rows_add_text(&page->rows, ROLE_ERROR, err->message, 0, page->width);
 }
 
+static void size_pane(struct pane *pane, const struct reader_page *page)
+{
+    size_t rows_per_turn = page->rows.count / (size_t)MAX(page->end - page->first, 1);
+    pane->count = page->rows.count;
+    pane->unread_above = rows_per_turn * (size_t)page->first;
+    pane->unread_below = rows_per_turn * (size_t)MAX(page->history.session.turn_count - page->end, 0);
+}
+
 static void take_page(struct view *view, void *data, const struct error *err)
 {
     struct page_job *job = data;
@@ -138,7 +146,7 @@ static void take_page(struct view *view, void *data, const struct error *err)
     reader_page_release(&reader->page);
     reader->page = job->page;
     job->page = (struct reader_page){0};
-    reader->pane.count = reader->page.rows.count;
+    size_pane(&reader->pane, &reader->page);
     if (reader->page.goal == GOAL_KEEP)
         pane_reveal(&reader->pane, cursor, above);
     else

@@ -82,7 +82,7 @@ void session_add_badges(struct line *line, const char *source, const char *devic
         line_add(line, ROLE_WARNING | STYLE_ITALIC, " archived");
 }
 
-void session_facts_add_summary(const struct session_facts *facts, int width, struct line *line)
+void session_facts_add_summary(const struct session_facts *facts, const char *home, int width, struct line *line)
 {
     const struct session *session = &facts->history.session;
     const struct cost_sum *total = &facts->cost.total;
@@ -101,8 +101,10 @@ void session_facts_add_summary(const struct session_facts *facts, int width, str
     }
     line_append(line, &rest);
     line_release(&rest);
-    if (session->cwd && line->cells + text_width(session->cwd, strlen(session->cwd)) + 3 <= width)
-        line_add_fact(line, ROLE_MUTED, session->cwd);
+    line_add_path(&rest, ROLE_MUTED, session->cwd, home);
+    if (line->cells + rest.cells + 3 <= width)
+        line_add_fact(line, ROLE_MUTED, buf_text(&rest.text));
+    line_release(&rest);
 }
 
 /* A path gives way at its start, since its name is at its end. */

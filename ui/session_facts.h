@@ -25,8 +25,8 @@ void session_facts_release(struct session_facts *facts);
 
 /* The agent, and the device and "archived" where they apply. */
 void session_add_badges(struct line *line, const char *source, const char *device, bool archived);
-/* One line: badges, branch, turns, cost and tags. */
-void session_facts_add_summary(const struct session_facts *facts, int width, struct line *line);
+/* One line: badges, branch, turns, cost and folder. */
+void session_facts_add_summary(const struct session_facts *facts, const char *home, int width, struct line *line);
 /* These are for a pane whose context is the facts. */
 void session_facts_format_file(void *context, size_t index, int width, struct row *out);
 void session_facts_format_ref(void *context, size_t index, int width, struct row *out);

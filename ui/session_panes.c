@@ -116,12 +116,13 @@ static struct box reader_box(const struct session_panes *panes)
     return box;
 }
 
-static void draw_heading(const struct session_facts *facts, struct rect *area)
+static void draw_heading(const struct session_panes *panes, struct rect *area)
 {
+    const struct session_facts *facts = &panes->facts;
     struct line summary = {0}, tags = {0};
     int width = MAX(area->width - 2, 0);
     if (facts->history.session.id)
-        session_facts_add_summary(facts, width, &summary);
+        session_facts_add_summary(facts, view_settings(panes->view)->home, width, &summary);
     line_clip(&summary, width);
     canvas_put(rect_inset(rect_take_top(area, 1), 1, 0), 0, &summary);
     LIST_EACH (const struct mark, mark, facts->history.marks)
@@ -136,7 +137,7 @@ static void draw_reader(struct session_panes *panes, struct rect area)
     struct box box = reader_box(panes);
     struct rect inside = view_draw_box(area, &box);
     if (inside.height >= 6)
-        draw_heading(&panes->facts, &inside);
+        draw_heading(panes, &inside);
     view_draw_pane(panes->view, &panes->reader.pane, inside);
     reader_update(&panes->reader);
 }

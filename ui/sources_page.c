@@ -1,6 +1,5 @@
 /* Where daybook looked, what it found, and what it skipped. */
 #include "store/util/number.h"
-#include "store/util/path.h"
 #include "store/util/text.h"
 #include "ui/app.h"
 #include "ui/pages.h"
@@ -10,13 +9,6 @@ enum {
     STATE_COLUMN = 12,
     MOST_PROBLEMS = 1000
 };
-
-static void add_path(struct line *line, unsigned style, const struct settings *settings, const char *path)
-{
-    const char *below = path ? path_below(settings->home, path) : NULL;
-    line_add(line, style, below ? "~/" : "");
-    line_add(line, style, below ? below : path);
-}
 
 static struct line line_for(const char *source)
 {
@@ -37,7 +29,7 @@ void sources_add_roots(struct rows *rows, const struct health *health, const str
                                                            : ROLE_ERROR,
                         root->state, STATE_COLUMN);
         int hang = line.cells;
-        add_path(&line, missing ? ROLE_MUTED : ROLE_TEXT, settings, root->path);
+        line_add_path(&line, missing ? ROLE_MUTED : ROLE_TEXT, root->path, settings->home);
         rows_wrap(rows, &line, hang, width);
     }
 }
@@ -54,7 +46,7 @@ static void add_problems(struct rows *rows, const struct health *health, const s
     for (size_t i = 0; i < MIN(health->problems.count, MOST_PROBLEMS); i++) {
         const struct health_problem *problem = &health->problems.items[i];
         struct line line = line_for(problem->source);
-        add_path(&line, ROLE_TEXT, settings, problem->path);
+        line_add_path(&line, ROLE_TEXT, problem->path, settings->home);
         if (problem->line)
             line_printf(&line, ROLE_TEXT, ":%lld", (long long)problem->line);
         line_printf(&line, ROLE_WARNING, " %s", text_or(problem->cause, ""));

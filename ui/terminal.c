@@ -16,10 +16,11 @@
 #include <termios.h>
 #include <unistd.h>
 
+#define SHOW_CURSOR "\033[?25h"
 #define PASTE_ON "\033[?2004h"
 #define PASTE_OFF "\033[?2004l"
 /* Ends a frame, the mouse, paste mode, application keys, attributes and the alternate screen, and shows the cursor. */
-#define RESET_ALL "\033[?2026l\033[?1006;1000l" PASTE_OFF "\033[?1l\033>\033[m\033[?1049l\033[?25h"
+#define RESET_ALL "\033[?2026l\033[?1006;1000l" PASTE_OFF "\033[?1l\033>\033[m\033[?1049l" SHOW_CURSOR
 
 enum {
     KEY_PASTE_START = KEY_MAX + 1000,
@@ -155,9 +156,10 @@ bool terminal_start(const struct theme *theme, struct error *err)
 
 void terminal_leave(void)
 {
-    if (atomic_exchange(&on_screen, false))
-        send_text(PASTE_OFF);
     endwin();
+    /* Some terminals bring a hidden cursor back with the main screen. */
+    if (atomic_exchange(&on_screen, false))
+        send_text(PASTE_OFF SHOW_CURSOR);
     handle_signal(SIGTSTP, SIG_DFL);
 }
 

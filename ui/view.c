@@ -179,10 +179,11 @@ void view_draw_pane(struct view *view, struct pane *pane, struct rect area)
     bool focused = pane == view->focus;
     pane_draw(pane, focused, focused ? &view->found : NULL);
     LIST_ADD(view->app->zones, (struct zone){area, .pane = pane});
-    size_t count = pane_count(pane), height = (size_t)area.height;
+    size_t count = pane->unread_above + pane_count(pane) + pane->unread_below, height = (size_t)area.height;
     if (height < 2 || count <= height)
         return;
-    size_t size = MAX(height * height / count, 1), start = (height - size) * pane->top / (count - height);
+    size_t size = MAX(height * height / count, 1),
+           start = (height - size) * (pane->unread_above + pane->top) / (count - height);
     for (size_t y = start; y < start + size; y++)
         draw_cell(area.x + area.width, area.y + (int)y, focused ? ROLE_FOCUS : ROLE_TEXT, "┃");
 }

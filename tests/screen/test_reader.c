@@ -227,6 +227,26 @@ static void a_session_whose_log_is_gone_is_marked_as_archived(void **state)
     screen_wait("claude archived");
 }
 
+static void another_devices_session_has_its_badge_and_opens_nothing_here(void **state)
+{
+    (void)state;
+    const char *shared = home_path("shared");
+    home_switch("laptop");
+    add_working_session(add_shop_repository());
+    daybook_ok("sync", "init", shared, "--device", "laptop");
+    daybook_ok("sync");
+    home_switch(NULL);
+    daybook_ok("sync", "init", shared, "--device", "desk");
+    daybook_ok("sync");
+    open_first_session(120, 40);
+    screen_wait("copilot @laptop");
+    screen_wait("M cart.js");
+    screen_keys("<Tab>e");
+    screen_wait("That file is on laptop");
+    screen_keys("<Tab>j<Enter>");
+    screen_wait("folder is on laptop");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +262,7 @@ int main(void)
         SCREEN_TEST(the_pager_gets_the_whole_session),
         SCREEN_TEST(resume_runs_the_client_in_the_folder_or_says_what_is_missing),
         SCREEN_TEST(a_session_whose_log_is_gone_is_marked_as_archived),
+        SCREEN_TEST(another_devices_session_has_its_badge_and_opens_nothing_here),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
