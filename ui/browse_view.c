@@ -69,8 +69,8 @@ static void draw_search_line(struct view *view, struct rect row)
     LIST_ADD(view->app->zones, (struct zone){row, .action = ACTION_SEARCH});
     line_add(&mark, view->editor ? ROLE_FOCUS | STYLE_BOLD : ROLE_MUTED, " / ");
     canvas_put(rect_take_left(&row, 3), 0, &mark);
-    if (list_pane_is_current(list) && list->search.text.length) {
-        const struct search_result *result = &list->listing->result;
+    const struct search_result *result = list_pane_answer(list);
+    if (result && list->search.text.length) {
         line_printf(&count, result->found ? ROLE_ACCENT : ROLE_WARNING, " %s found ",
                     number_grouped((int64_t)result->found).text);
         if (row.width >= 50)

@@ -24,7 +24,7 @@ void canvas_show_cursor(int x, int y);
 /* ---- For the core. ---- */
 
 /* Without `unicode`, all that is drawn becomes ASCII. */
-void canvas_start(const struct theme *theme, bool unicode);
+void canvas_start(const struct theme *chosen, bool unicode);
 /* A frame reaches the terminal whole, when it ends. */
 struct rect canvas_begin_frame(void);
 void canvas_end_frame(void);

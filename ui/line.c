@@ -154,6 +154,13 @@ void line_pad(struct line *line, int cells)
         line_repeat(line, ROLE_TEXT, " ", cells - line->cells);
 }
 
+static void replace(struct line *line, const struct line *with)
+{
+    struct line old = *line;
+    *line = *with;
+    line_release(&old);
+}
+
 void line_clip(struct line *line, int cells)
 {
     if (line->cells <= cells)
@@ -162,8 +169,7 @@ void line_clip(struct line *line, int cells)
     line_add_window(&kept, line, 0, cells - 1);
     if (cells > 0)
         line_add(&kept, kept.stretches.count ? LIST_LAST(kept.stretches)->style : ROLE_TEXT, ELLIPSIS);
-    line_release(line);
-    *line = kept;
+    replace(line, &kept);
 }
 
 void line_justify(struct line *line, struct line *right, int cells)
@@ -189,8 +195,7 @@ void line_mark(struct line *line, const struct spans *spans)
         at = span->end;
     }
     line_add_part(&marked, line, at, line->text.length);
-    line_release(line);
-    *line = marked;
+    replace(line, &marked);
 }
 
 void line_highlight(struct line *line, const struct pattern *pattern)
@@ -213,6 +218,6 @@ bool line_has_match(const struct line *line)
 void line_release(struct line *line)
 {
     buf_release(&line->text);
-    LIST_RELEASE(line->stretches);
-    line->cells = 0;
+    free(line->stretches.items);
+    *line = (struct line){0};
 }

@@ -175,7 +175,9 @@ void list_pane_search(struct list_pane *list, bool starts_over)
     struct search_job job = {
         .list = list,
         .text = xstrdup(editor_text(&list->search)),
-        .request = {NULL, view_filter(list->view), list->order, list->listing ? 0 : FIRST_FRAME_HITS},
+        .request = {.filter = view_filter(list->view),
+                    .order = list->order,
+                    .enough = list->listing ? 0 : FIRST_FRAME_HITS},
         .folds = {folds_copy(&present_folds(list)->folds), present_folds(list)->all},
         .selected = selected ? entry_key(selected) : 0,
         .height = height ? (size_t)height : HEIGHT_BEFORE_DRAWING,
@@ -185,9 +187,9 @@ void list_pane_search(struct list_pane *list, bool starts_over)
     view_start_job(list->view, &SEARCH, &job);
 }
 
-bool list_pane_is_current(const struct list_pane *list)
+const struct search_result *list_pane_answer(const struct list_pane *list)
 {
-    return list->listing && text_equal(list->listing->text, editor_text(&list->search));
+    return list->listing && text_equal(list->listing->text, editor_text(&list->search)) ? &list->listing->result : NULL;
 }
 
 void list_pane_update(struct list_pane *list)

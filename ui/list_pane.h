@@ -22,8 +22,8 @@ struct list_pane {
 void list_pane_init(struct list_pane *list, struct view *view);
 /* Searches again. The selection stays, unless it `starts_over`. */
 void list_pane_search(struct list_pane *list, bool starts_over);
-/* True if what is shown answers the text in the search box. */
-bool list_pane_is_current(const struct list_pane *list);
+/* What is shown, if that answers the text now in the search box; else NULL. */
+const struct search_result *list_pane_answer(const struct list_pane *list);
 /* Fetches the snippets that scrolling has brought on screen. */
 void list_pane_update(struct list_pane *list);
 /* Under the cursor, or NULL. */

@@ -3,9 +3,11 @@
 #include "tests/screen/screen.h"
 #include "ui/actions.h"
 
+#include <string.h>
+
 enum {
     PRESSES = 10000,
-    PRESSES_PER_BURST = 10
+    PRESSES_PER_BURST = 5
 };
 
 static int64_t seed = 1;
@@ -46,6 +48,17 @@ static void press_something(const struct keymap *keymap)
         screen_keys(random_action_key(keymap));
 }
 
+static const char *const VIEW_SIGNS[] = {"╭ Sessions ", "╭ Standup", " Week ",   " Cost tips ",
+                                         "╭ Query",     "╭ Keys",    "╭ Sources"};
+
+static void note_views(bool seen[])
+{
+    screen_wait_frame();
+    const char *text = screen_text();
+    for (size_t i = 0; i < COUNT_OF(VIEW_SIGNS); i++)
+        seen[i] |= strstr(text, VIEW_SIGNS[i]) != NULL;
+}
+
 static void ten_thousand_random_keys_leave_it_alive_and_leak_nothing(void **state)
 {
     (void)state;
@@ -58,11 +71,15 @@ static void ten_thousand_random_keys_leave_it_alive_and_leak_nothing(void **stat
     setenv("EDITOR", ":", 1);
     screen_start(100, 30);
     screen_wait("turn 1 of");
+    bool seen[COUNT_OF(VIEW_SIGNS)] = {0};
     for (int count = 1; count <= PRESSES; count++) {
         press_something(&keymap);
         if (count % PRESSES_PER_BURST == 0)
-            screen_wait_frame();
+            note_views(seen);
     }
+    for (size_t i = 0; i < COUNT_OF(VIEW_SIGNS); i++)
+        if (!seen[i])
+            fail_msg("the keys never reached the view that shows \"%s\"", VIEW_SIGNS[i]);
     screen_resize(100, 30);
     screen_keys("<Enter><Enter><Esc><Esc>b<Esc><Esc><Esc><Esc>?");
     screen_wait("Show the standup");

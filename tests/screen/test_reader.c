@@ -219,9 +219,10 @@ static void a_session_whose_log_is_gone_is_marked_as_archived(void **state)
     add_session(LOG_CLAUDE, "acme/shop", 3, "Keep me", "Kept.");
     add_session(LOG_CLAUDE, "acme/infra", 4, "Stay", "Staying.");
     refresh();
-    const char *folder = format("%s", home_path("src/acme/shop"));
-    for (char *at = (char *)folder; *at; at++)
-        *at = strchr("/._", *at) ? '-' : *at;
+    char *folder = arena_printf(test_arena(), "%s", home_path("src/acme/shop"));
+    for (char *at = folder; *at; at++)
+        if (strchr("/._", *at))
+            *at = '-';
     remove_path(format(".claude/projects/%s", folder));
     screen_start(100, 24);
     screen_wait("claude archived");
