@@ -3,6 +3,7 @@ project(daybook VERSION 1.0.0 DESCRIPTION "A terminal browser for what your codi
 
 option(DAYBOOK_TESTS "Build the tests, which need cmocka and libvterm" OFF)
 option(DAYBOOK_WERROR "Treat warnings as errors" OFF)
+option(DAYBOOK_PORTABLE "Use the portable twin of each *_linux.c, even on Linux" OFF)
 set(DAYBOOK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 set(CMAKE_C_STANDARD 11)
@@ -25,6 +26,9 @@ add_compile_definitions(_XOPEN_SOURCE=700 _GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFF
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
 if(DAYBOOK_WERROR)
   add_compile_options(-Werror)
+endif()
+if(DAYBOOK_PORTABLE)
+  add_compile_definitions(DAYBOOK_PORTABLE)
 endif()
 if(DAYBOOK_SANITIZE)
   add_compile_options(-fsanitize=${DAYBOOK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -58,6 +62,53 @@ add_layer(src daybook_ui)
 
 add_executable(daybook src/main.c)
 target_link_libraries(daybook PRIVATE daybook_src)
+
+# The program writes its own manual page and completions, away from the config of whoever builds it.
+function(add_generated kind name)
+  add_custom_command(OUTPUT "${name}" DEPENDS daybook VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E env --unset=XDG_CONFIG_HOME "HOME=${PROJECT_BINARY_DIR}" "$<TARGET_FILE:daybook>" generate ${kind} > "${name}")
+  target_sources(generated PRIVATE "${PROJECT_BINARY_DIR}/${name}")
+endfunction()
+
+add_custom_target(generated ALL)
+add_generated(man daybook.1)
+add_generated(bash daybook.bash)
+add_generated(zsh _daybook)
+add_generated(fish daybook.fish)
+
+include(GNUInstallDirs)
+install(TARGETS daybook)
+install(FILES "${PROJECT_BINARY_DIR}/daybook.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES "${PROJECT_BINARY_DIR}/daybook.bash" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME daybook)
+install(FILES "${PROJECT_BINARY_DIR}/daybook.fish" DESTINATION "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d")
+# Below /usr, Debian's zsh looks in a folder of its own. The prefix is only certain when installing.
+install(CODE [[
+  set(zsh_folder site-functions)
+  if(CMAKE_INSTALL_PREFIX MATCHES "/usr/?$" AND (EXISTS /etc/debian_version OR CMAKE_INSTALL_PREFIX MATCHES "/DEB/"))
+    set(zsh_folder vendor-completions)
+  endif()]])
+install(FILES "${PROJECT_BINARY_DIR}/_daybook" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_folder}")
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The daybook maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "daybook reads the history of Copilot CLI, VS Code Copilot Chat, AgentLog,
+Claude Code and Codex. It searches it as you type, reports standups and cost,
+and answers SQL queries, also for agents over MCP.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gh, less, xdg-utils")
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME "daybook-${PROJECT_VERSION}")
+# These are matched against whole paths, and the checkout itself may be below a folder called build.
+string(REGEX REPLACE "[][+*?.()^$|]" "\\\\\\0" source_pattern "${PROJECT_SOURCE_DIR}")
+string(REGEX REPLACE "[][+*?.()^$|]" "\\\\\\0" build_pattern "${PROJECT_BINARY_DIR}")
+set(CPACK_SOURCE_IGNORE_FILES "^${source_pattern}/(build[^/]*|\\.git)(/|$)" "^${build_pattern}(/|$)" "/(__pycache__|\\.mypy_cache|node_modules)(/|$)")
+include(CPack)
 
 if(DAYBOOK_TESTS)
   enable_testing()

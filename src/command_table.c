@@ -31,14 +31,25 @@ extern const struct command mcp_command;
 extern const struct command reindex_command;
 extern const struct command doctor_command;
 extern const struct command sql_child_command;
+extern const struct command generate_command;
+extern const struct command complete_command;
 
 const struct command *const COMMANDS[] = {
-    &browse_command,  &sessions_command, &show_command,      &search_command,
-    &resume_command,  &standup_command,  &cost_command,      &cost_tips_command,
-    &tips_command,    &improve_command,  &sql_command,       &blame_command,
-    &commit_command,  &bind_command,     &unbind_command,    &hook_command,
-    &tag_command,     &tags_command,     &note_command,      &star_command,
-    &name_command,    &hide_command,     &unhide_command,    &prune_command,
-    &export_command,  &import_command,   &sync_command,      &mcp_command,
-    &reindex_command, &doctor_command,   &sql_child_command, NULL,
+    &browse_command,    &sessions_command,
+    &show_command,      &search_command,
+    &resume_command,    &standup_command,
+    &cost_command,      &cost_tips_command,
+    &tips_command,      &improve_command,
+    &sql_command,       &blame_command,
+    &commit_command,    &bind_command,
+    &unbind_command,    &hook_command,
+    &tag_command,       &tags_command,
+    &note_command,      &star_command,
+    &name_command,      &hide_command,
+    &unhide_command,    &prune_command,
+    &export_command,    &import_command,
+    &sync_command,      &mcp_command,
+    &reindex_command,   &doctor_command,
+    &sql_child_command, &generate_command,
+    &complete_command,  NULL,
 };
