@@ -14,13 +14,18 @@ static bool repository_matches(const struct filter *filter, const char *reposito
                                     : text_contains_folded(repository, filter->repository);
 }
 
-/* A source's whole name means that source alone: `codex` is not the AgentLog session of a client of that name. */
-static bool agent_matches(const char *wanted, const struct session *session)
+static bool starts_name(const char *name, const char *start)
 {
-    if (source_named(wanted))
-        return text_equal(session->source, wanted);
-    return strncasecmp(text_or(session->source, ""), wanted, strlen(wanted)) == 0 ||
-           text_contains_folded(session->agent_name, wanted);
+    return strncasecmp(text_or(name, ""), start, strlen(start)) == 0;
+}
+
+bool filter_knows_agent(const char *wanted)
+{
+    struct agent agent;
+    for (size_t i = 0; agent_at(i, &agent); i++)
+        if (starts_name(agent.source, wanted))
+            return true;
+    return false;
 }
 
 bool filter_accepts(const struct filter *filter, const struct session *session)
@@ -30,7 +35,7 @@ bool filter_accepts(const struct filter *filter, const struct session *session)
         return false;
     return (!filter->repository || repository_matches(filter, session->repository)) &&
            (!filter->branch || (session->branch && text_contains_folded(session->branch, filter->branch))) &&
-           (!filter->agent || agent_matches(filter->agent, session)) &&
+           (!filter->agent || starts_name(session->source, filter->agent)) &&
            (!filter->device || text_contains_folded(text_or(session->device, "local"), filter->device));
 }
 

@@ -7,7 +7,7 @@
 struct filter {
     const char *repository; /* part of the name, without case; "other" is also work with none */
     const char *branch;     /* part of the name */
-    const char *agent;      /* a source or the start of one, or part of an agent_name */
+    const char *agent;      /* a source, or the start of one */
     const char *device;     /* part of the name; "local" is this one */
     bool exact_repository;  /* `repository` is the whole name */
     int64_t since_ms;       /* active at or after; 0 for no bound */
@@ -17,6 +17,7 @@ struct filter {
 
 /* By all but `all`. A session is active from its first record to its last. */
 bool filter_accepts(const struct filter *filter, const struct session *session);
+bool filter_knows_agent(const char *wanted);
 bool filter_narrows(const struct filter *filter);
 /* For single records. One of unknown time is only within no bounds. */
 bool filter_covers(const struct filter *filter, int64_t time_ms);

@@ -28,15 +28,14 @@ static void apply_filter(const struct catalog *catalog, const struct filter *fil
         struct session session = {.repository = filter->repository ? row->repository : NULL,
                                   .branch = filter->branch ? row->branch : NULL,
                                   .source = row->source,
-                                  .agent_name = row->agent_name,
+
                                   .device = row->device,
                                   .created_ms = row->created_ms,
                                   .updated_ms = row->updated_ms};
         set[i] = filter_accepts(&times, &session);
         if (!set[i] || !by_name)
             continue;
-        const char *combination[] = {session.repository, session.branch, session.source, session.agent_name,
-                                     session.device};
+        const char *combination[] = {session.repository, session.branch, session.source, session.device};
         int64_t *verdict = map_at(&verdicts, hash_bytes(combination, sizeof combination, 0), -1);
         if (*verdict < 0)
             *verdict = filter_accepts(&names, &session);

@@ -80,7 +80,7 @@ bool discovery_root(struct discovery *discovery, const char *path)
     root.identity = exists ? hash_mix((uint64_t)status.st_dev, (uint64_t)status.st_ino) | 1 : 0;
     LIST_EACH (const struct root, known, discovery->roots)
         if (known->source == root.source &&
-            (text_equal(known->path, path) || (exists && known->identity == root.identity)))
+            (text_equal(known->path, path) || (text_equal(known->state, "found") && known->identity == root.identity)))
             return false;
     struct strings names = {0};
     size_t problems = discovery->problems.count;

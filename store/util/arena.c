@@ -5,7 +5,11 @@
 
 enum {
     SMALLEST_BLOCK = 2048,
+#ifdef DAYBOOK_FUZZING
+    LARGEST_BLOCK = 0 /* a block for each allocation, so that ASan sees an overrun */
+#else
     LARGEST_BLOCK = 256 * 1024
+#endif
 };
 
 struct arena_block {

@@ -1,0 +1,246 @@
+"""Measures daybook against baselines in the same run, and prints the table of docs/performance.md."""
+import argparse
+import json
+import os
+import platform
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import recipe
+from terminal import Terminal
+
+TYPED = ["the", "a", "s", "retry checkout", "that test file", "change the timeout handler", '"of the"', '"run tests" fix',
+         "src/checkout/retry.ts", "token_cache", "一七", "cache -timeout", "build OR merge", "repo:project-1 error",
+         "file:components config", "since:2w agent:codex query", "xylophonist"]
+CLIENT_FOLDERS = [".copilot", ".claude", ".codex"]
+MB = 1e6
+
+
+class Corpus:
+    def __init__(self, build: Path, home: Path) -> None:
+        self.home, self.daybook, self.tool = home, str(build / "daybook"), str(build / "tests/bench/bench")
+        self.env = {"HOME": str(home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC", "TERM": "xterm-256color"}
+        self.folders = [str(home / name) for name in CLIENT_FOLDERS]
+        self.facts: dict[str, int] = {}
+
+    def generate(self, sessions: int) -> "Corpus":
+        record = self.home / "corpus.json"
+        if not record.exists():
+            self.home.mkdir(parents=True, exist_ok=True)
+            record.write_text(self.output(self.tool, "corpus", str(self.home), str(sessions)))
+        self.facts = json.loads(record.read_text())
+        for number in range(self.facts["repositories"]):
+            folder = self.home / f"src/project-{number}"
+            if not folder.exists():
+                self.output("git", "init", "-q", "-b", "main", str(folder))
+                self.output("git", "-C", str(folder), "remote", "add", "origin", f"git@example.com:acme/project-{number}")
+        return self
+
+    def output(self, *argv: str) -> str:
+        return subprocess.run(argv, env=self.env, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def run(self, *argv: str) -> tuple[float, int]:
+        """Seconds, and the most memory that it held."""
+        started = time.perf_counter()
+        quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+        _, status, usage = os.wait4(os.posix_spawnp(argv[0], argv, self.env, file_actions=quiet), 0)
+        if status:
+            raise RuntimeError(f"{argv} failed")
+        return time.perf_counter() - started, usage.ru_maxrss * 1024
+
+    def time(self, *argv: str, runs: int = 9) -> float:
+        return median(lambda: self.run(*argv)[0], runs)
+
+    def forget(self) -> None:
+        for name in (".cache", ".local"):
+            shutil.rmtree(self.home / name, ignore_errors=True)
+        os.sync()
+
+    def browser(self, *args: str) -> Terminal:
+        return Terminal([self.daybook, "--offline", *args], self.env)
+
+    def log_bytes(self) -> int:
+        return sum(path.stat().st_size for folder in self.folders for path in Path(folder).rglob("*") if path.is_file())
+
+
+def median(measure: Callable[[], float], runs: int) -> float:
+    return statistics.median(measure() for _ in range(runs))
+
+
+def show(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms" if seconds >= 0.1 else f"{seconds * 1000:.1f} ms"
+
+
+def row(what: str, ours: str, baseline: str, result: str, target: str, met: bool | None) -> None:
+    print(f"| {what} | {ours} | {baseline} | {result} | {target} | {'' if met is None else 'yes' if met else '**no**'} |",
+          flush=True)
+
+
+def faster(what: str, ours: float, name: str, theirs: float, times: float) -> None:
+    row(what, show(ours), f"{name}: {show(theirs)}", f"{theirs / ours:.1f}× faster", f"{times:g}×", theirs / ours >= times)
+
+
+def within(what: str, ours: float, name: str, theirs: float, times: float) -> None:
+    row(what, show(ours), f"{name}: {show(theirs)}", f"{ours / theirs:.2f}×", f"within {times:g}×", ours / theirs <= times)
+
+
+def lists_sessions(screen: str) -> bool:
+    return "acme/project-" in screen
+
+
+def first_index(large: Corpus, usual: Corpus) -> None:
+    parse = large.time(large.tool, "parse", *large.folders, runs=3)
+    large.forget()
+    with large.browser("--query", "latecomer") as browser:
+        newest = browser.wait(lambda screen: " 100 found" in screen)
+    large.forget()
+    seconds, memory = large.run(large.daybook, "reindex")
+    usual.forget()
+    usual_seconds = usual.run(usual.daybook, "reindex")[0]
+    within("first index", seconds, "`cJSON_Parse` of every line", parse, 2)
+    within("newest 100 sessions searchable", newest, "twice that parse", 2 * parse, 0.1)
+    within("first index, per byte", seconds / large.log_bytes() * 1e9, "1 GB at the usual size",
+           usual_seconds / usual.log_bytes() * 1e9, 1.1)
+    row("memory, indexing", f"{memory / MB:.0f} MB", "", "", "200 MB", memory <= 200 * MB)
+    size, logs = (large.home / ".cache/daybook/index.db").stat().st_size, large.log_bytes()
+    row("index on disk", f"{size / MB:.0f} MB", f"the logs: {logs / MB:,.0f} MB", f"{size / logs:.0%}", "under 20%",
+        size * 5 < logs)
+
+
+def type_queries(browser: Terminal) -> list[tuple[float, str]]:
+    times = []
+    for query in TYPED:
+        browser.send("/")
+        browser.settle(0.05)
+        for end in range(1, len(query) + 1):
+            browser.send(query[end - 1])
+            typed = query[:end]
+            times.append((browser.wait(lambda screen: f"/ {typed.strip()}" in screen and " found in " in screen), typed))
+            browser.settle(0.03)
+        browser.send("\x1b")
+        browser.settle(0.1)
+    return times
+
+
+def percentile(values: list[float], share: float) -> float:
+    return sorted(values)[int(share * (len(values) - 1))]
+
+
+def typing(large: Corpus, usual: Corpus) -> None:
+    with large.browser() as browser:
+        browser.wait(lists_sessions)
+        browser.settle(1)
+        times = type_queries(browser)
+        memory = browser.status("VmHWM")
+    store = recipe.build(large.home / "recipe.db", [large.daybook], large.env)
+    theirs = [recipe.keystroke(store, typed) for _, typed in times]
+    ours = [seconds for seconds, _ in times]
+    faster(f"keystroke to results drawn, p95 of {len(ours)}", percentile(ours, 0.95), "the store's recipe",
+           percentile(theirs, 0.95), 20)
+    row("the same, median and worst", f"{show(percentile(ours, 0.5))}, {show(max(ours))}",
+        f"{show(percentile(theirs, 0.5))}, {show(max(theirs))}", "", "", None)
+    row("memory, browsing", f"{memory / MB:.0f} MB", "", "", "50 MB", memory <= 50 * MB)
+    print("slowest keystrokes:", [(show(seconds), typed) for seconds, typed in sorted(times)[-14:]], file=sys.stderr)
+
+
+def first_frame(corpus: Corpus) -> float:
+    with corpus.browser() as browser:
+        return browser.wait(lists_sessions)
+
+
+def view_drawn(corpus: Corpus, key: str, sign: str) -> float:
+    with corpus.browser() as browser:
+        browser.wait(lists_sessions)
+        browser.settle(0.4)
+        browser.send(key)
+        return browser.wait(lambda screen: sign in screen)
+
+
+def frames(large: Corpus, usual: Corpus) -> None:
+    start = median(lambda: first_frame(large), 21)
+    within("start to first useful frame", start, "at the usual size", median(lambda: first_frame(usual), 21), 1.5)
+    within("standup view drawn", median(lambda: view_drawn(large, "s", "Key files"), 7), "the first frame", start, 3)
+    within("cost view drawn", median(lambda: view_drawn(large, "c", "$"), 7), "the first frame", start, 3)
+
+
+def commands(large: Corpus, usual: Corpus) -> None:
+    word = str(large.facts["rare_word"])
+    faster("`search --no-refresh`, a rare word", large.time(large.daybook, "search", "--no-refresh", word, runs=21),
+           "`rg -l`", large.time("rg", "-l", word, *large.folders, runs=5), 30)
+    within("refresh, nothing changed", large.time(large.daybook, "sql", "SELECT 1"), "`find`",
+           large.time("find", *large.folders, "-type", "f", "-printf", "%s %T@\n"), 2)
+
+
+def appending(large: Corpus, usual: Corpus) -> None:
+    for client, name in enumerate(["Copilot CLI", "Claude Code", "Codex"]):
+        home = large.home.parent / "growing"
+        shutil.rmtree(home, ignore_errors=True)
+        home.mkdir()
+        corpus = Corpus(Path(large.daybook).parent, home)
+        with subprocess.Popen([corpus.tool, "growing", str(home), str(client)], env=corpus.env, text=True,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+            assert writer.stdin and writer.stdout
+            writer.stdout.readline()
+            corpus.forget()
+            refresh = (corpus.daybook, "tags")
+            whole, grown = corpus.run(*refresh)[0], []
+            for _ in range(15):
+                print(file=writer.stdin, flush=True)
+                turns = json.loads(writer.stdout.readline())["turns"]
+                grown.append(corpus.run(*refresh)[0] - corpus.run(*refresh)[0])
+        assert json.loads(corpus.output(corpus.daybook, "sessions", "--json"))[0]["turns"] == turns
+        faster(f"a turn appended to 100 MB of {name}", statistics.median(grown), "indexing that log", whole, 50)
+        shutil.rmtree(home)
+
+
+def cost(large: Corpus, usual: Corpus) -> None:
+    command = (large.daybook, "cost", "--by", "day", "--json")
+    days = json.loads(large.output(*command))
+    exact = all(sum(day[kind] for day in days) == large.facts[kind] for kind in ("input_tokens", "output_tokens"))
+    faster("`cost --by day`, with its refresh", large.time(*command), "`ccusage daily --offline`",
+           large.time(os.environ["CCUSAGE"], "daily", "--offline", "--json", runs=3), 20)
+    row("its totals", "equal" if exact else "differ", "the generator's", "", "equal", exact)
+
+
+def starter(large: Corpus, usual: Corpus) -> None:
+    program = os.environ.get("COPILOT_STARTER", "")
+    if not program:
+        return
+
+    def its_first_frame() -> float:
+        with Terminal([shutil.which("node") or "node", program], large.env, has_frames=False) as terminal:
+            return terminal.wait(lambda screen: "project-" in screen)
+
+    ours, theirs = median(lambda: first_frame(large), 9), median(its_first_frame, 3)
+    row("start to first useful frame", show(ours), f"copilot-starter: {show(theirs)}", f"{theirs / ours:.0f}× faster", "", None)
+
+
+PARTS = {part.__name__: part for part in (first_index, typing, frames, commands, appending, cost, starter)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--large", type=int, default=10000, metavar="SESSIONS")
+    parser.add_argument("--folder", type=Path, help="where the corpora are kept, about 4 GB; in the build folder by default")
+    args = parser.parse_args()
+    folder = (args.folder or args.build / "corpora").resolve()
+    large, usual = (Corpus(args.build.resolve(), folder / str(size)).generate(size) for size in (args.large, args.large // 10))
+    logs = large.log_bytes()
+    print(f"{args.large:,} sessions, {large.facts['turns']:,} turns, {logs / MB:,.0f} MB of logs, of which "
+          f"{large.facts['prose_bytes'] / logs:.1%} is prose; {os.cpu_count()} cores, {platform.machine()}\n")
+    print("| Measure | daybook | Baseline | Result | Target | Met |\n|---|---|---|---|---|---|")
+    for name in args.parts or PARTS:
+        for corpus in (large, usual) if name != "first_index" else ():
+            corpus.run(corpus.daybook, "reindex")
+        PARTS[name](large, usual)
+
+
+if __name__ == "__main__":
+    main()
