@@ -15,6 +15,7 @@ struct search_job {
     struct list_folds folds;
     uint64_t selected; /* 0 when starting over */
     size_t height;
+    bool after_refresh;
     struct listing *listing;
     struct health health;
     int64_t skipped;
@@ -52,10 +53,17 @@ static bool run_search(void *data, struct query *query, struct error *err)
     return ok;
 }
 
+/* What stays selected in the next answer. The first refresh brings newer sessions, and someone who has pressed nothing
+ * yet expects the newest. */
+static const struct entry *kept_entry(const struct list_pane *list)
+{
+    return list->starts_over || (!list->caught_up && !list->view->app->touched) ? NULL : list_pane_entry(list);
+}
+
 static void replace_listing(struct list_pane *list, struct listing *listing)
 {
     struct pane *pane = &list->view->pane;
-    const struct entry *selected = list->starts_over ? NULL : list_pane_entry(list);
+    const struct entry *selected = kept_entry(list);
     /* Where the selected session has left, its neighbour takes its place. */
     int64_t place = selected ? (int64_t)pane->cursor : 1;
     if (selected && !map_get(&listing->places, entry_key(selected), &place)) {
@@ -89,6 +97,7 @@ static void take_search(struct view *view, void *data, const struct error *err)
     }
     replace_listing(list, job->listing);
     job->listing = NULL;
+    list->caught_up = job->after_refresh;
     health_release(&list->health);
     list->health = job->health;
     job->health = (struct health){0};
@@ -166,11 +175,8 @@ static struct list_folds *present_folds(struct list_pane *list)
 
 void list_pane_search(struct list_pane *list, bool starts_over)
 {
-    const struct app *app = list->view->app;
-    /* The first refresh brings newer sessions, and someone who has chosen none yet expects the newest. */
-    list->starts_over |= starts_over || (!list->caught_up && !app->touched);
-    list->caught_up = app->status.finished_once;
-    const struct entry *selected = list->starts_over ? NULL : list_pane_entry(list);
+    list->starts_over |= starts_over;
+    const struct entry *selected = kept_entry(list);
     int height = list->view->pane.area.height;
     struct search_job job = {
         .list = list,
@@ -179,6 +185,7 @@ void list_pane_search(struct list_pane *list, bool starts_over)
                     .order = list->order,
                     .enough = list->listing ? 0 : FIRST_FRAME_HITS},
         .folds = {folds_copy(&present_folds(list)->folds), present_folds(list)->all},
+        .after_refresh = list->view->app->status.finished_once,
         .selected = selected ? entry_key(selected) : 0,
         .height = height ? (size_t)height : HEIGHT_BEFORE_DRAWING,
     };

@@ -15,7 +15,7 @@ struct list_pane {
     struct listing *listing; /* NULL until the first answer */
     struct health health;    /* read only while there is no history at all */
     struct error failure;
-    bool caught_up;   /* it has searched since the first refresh ended */
+    bool caught_up;   /* what is shown was read after the first refresh */
     bool starts_over; /* the answer that is awaited puts the cursor on its first session */
 };
 

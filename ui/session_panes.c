@@ -2,6 +2,7 @@
 
 #include "store/util/number.h"
 #include "store/util/text.h"
+#include "ui/app.h"
 #include "ui/pages.h"
 
 enum {
@@ -198,6 +199,8 @@ static void open_ref(struct session_panes *panes, const struct ref *ref)
     /* A folder that another device names may be anything here. */
     if (ref->type == REF_COMMIT && session->device)
         view_say(panes->view, "That commit's folder is on %s", session->device);
+    else if (ref->type == REF_COMMIT && panes->view->app->demo)
+        view_say(panes->view, "The demo's commits are made up, so git has none to show");
     else if (ref->type == REF_COMMIT)
         commit_page_open(panes->view, text_or(session->git_root, session->cwd), ref->value);
     else if (ref->url)
