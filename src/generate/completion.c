@@ -114,7 +114,7 @@ static void add_bash_command(struct buf *out, struct offers *offers)
 static void add_zsh_command(struct buf *out, struct offers *offers)
 {
     const struct command *command = offers->command;
-    buf_printf(out, "  commands+=('%s:%s')\n  [[ $1 == %s ]] && specs=(\n", command->name,
+    buf_printf(out, "  names+=('%s:%s')\n  [[ $1 == %s ]] && specs=(\n", command->name,
                escaped(offers, command->summary, ""), command->name);
     LIST_EACH (const struct offered_option, option, offers->options) {
         buf_printf(out, "    '--%s%s[%s]", option->info->name, option->offer ? "=" : "",
