@@ -1,8 +1,8 @@
 /* The event loop. */
 #include "ui/browser.h"
 
-#include "ui/app.h"
-#include "ui/terminal.h"
+#include "ui/core/app.h"
+#include "ui/terminal/terminal.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #include "src/generate/generate.h"
 
 #include "store/util/text.h"
-#include "ui/actions.h"
+#include "ui/core/actions.h"
 
 #include <string.h>
 

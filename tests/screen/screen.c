@@ -2,7 +2,7 @@
 
 #include "store/util/process.h"
 #include "store/util/text.h"
-#include "ui/keys.h"
+#include "ui/terminal/keys.h"
 
 #include <fcntl.h>
 #include <poll.h>

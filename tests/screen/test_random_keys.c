@@ -1,7 +1,7 @@
 #include "store/util/map.h"
 #include "store/util/text.h"
 #include "tests/screen/screen.h"
-#include "ui/actions.h"
+#include "ui/core/actions.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "store/util/process.h"
 #include "store/util/text.h"
 #include "tests/support/machine.h"
-#include "ui/actions.h"
+#include "ui/core/actions.h"
 
 #include <string.h>
 

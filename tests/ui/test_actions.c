@@ -1,8 +1,8 @@
 #include "tests/screen/histories.h"
 #include "tests/support/support.h"
-#include "ui/actions.h"
 #include "ui/browser.h"
-#include "ui/theme.h"
+#include "ui/core/actions.h"
+#include "ui/text/theme.h"
 
 #include <string.h>
 

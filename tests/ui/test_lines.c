@@ -1,7 +1,7 @@
 #include "store/util/text.h"
 #include "tests/support/support.h"
-#include "ui/editor.h"
-#include "ui/prose.h"
+#include "ui/text/prose.h"
+#include "ui/widgets/editor.h"
 
 #include <string.h>
 

@@ -1,0 +1,139 @@
+#!/bin/sh
+# usage: make.sh DAYBOOK [--review FOLDER]
+# Remakes the pictures beside this file from the demo. With --review it leaves them alone, and writes every view to
+# FOLDER at 80x24 and 160x48, dark and light.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+
+fail() {
+    echo "screenshots: $*" >&2
+    exit 1
+}
+
+[ $# -eq 1 ] || { [ $# -eq 3 ] && [ "$2" = --review ]; } || fail "usage: make.sh DAYBOOK [--review FOLDER]"
+daybook=$1
+out=${3:-$here}
+mkdir -p "$out"
+work=$(mktemp -d)
+trap 'terminal kill-server 2>/dev/null || true; rm -rf "$work"' EXIT
+trap 'exit 1' HUP INT TERM
+
+terminal() {
+    env -i HOME="$work" TMPDIR="$work" PATH="$PATH" LANG=C.UTF-8 SHELL=/bin/sh TZ=UTC DAYBOOK_NOW=2026-10-15T16:30:00Z \
+        tmux -S "$work/tmux" -u -f /dev/null "$@"
+}
+
+# Waits until the screen shows the text and has stopped changing.
+settle() {
+    before='' still=0 tries=300
+    while [ $still -lt 3 ]; do
+        sleep 0.1
+        screen=$(terminal capture-pane -p)
+        case $screen in *"$1"*) still=$((still + 1)) ;; esac
+        [ "$screen" = "$before" ] || still=0
+        before=$screen tries=$((tries - 1))
+        [ $tries -gt 0 ] || fail "waited in vain for '$1' on: $screen"
+    done
+}
+
+# usage: press TEXT KEY...
+press() {
+    expected=$1
+    shift
+    terminal send-keys "$@"
+    settle "$expected"
+}
+
+# usage: start COLUMNS ROWS
+start() {
+    columns=$1
+    terminal new-session -d -x "$1" -y "$2" env TERM=tmux-256color "$daybook" --demo
+    settle acme/shop
+}
+
+stop() {
+    terminal send-keys C-c C-c
+    terminal kill-server 2>/dev/null || true
+    while terminal has-session 2>/dev/null; do sleep 0.1; done
+}
+
+# usage: picture FILE dark|light ZOOM
+picture() {
+    ! terminal capture-pane -p | grep -F -e "$work" -e daybook-demo >&2 || fail "$1 would show a temporary path"
+    terminal capture-pane -epN | PYTHONUTF8=1 python3 "$here/ansi2svg.py" "$columns" daybook "$2" >"$work/picture.svg"
+    rsvg-convert --zoom "$3" "$work/picture.svg" >"$work/picture.png"
+    pngquant --nofs --strip - <"$work/picture.png" >"$1"
+}
+
+# Goes through the views, and runs $1 with the name of each.
+tour() {
+    press "found" / "checkout retry"
+    "$1" browser
+    press "q quit" Enter
+    press "You" Enter z
+    "$1" reader
+    press "Sessions" z
+    press "In Progress" s
+    "$1" standup
+    press "dollars per day" c
+    "$1" cost
+    press "" t
+    "$1" tips
+    press "" :
+    press "rows" -l "SELECT repository, agent_name, count(DISTINCT id) AS sessions, sum(output_tokens) AS output, round(sum(cost_usd), 2) AS usd FROM sessions JOIN usage ON session_id = id GROUP BY 1, 2 ORDER BY usd DESC
+"
+    "$1" sql
+    press "Moving" F1
+    "$1" help
+}
+
+keep_view() {
+    picture "$out/$1.png" dark 2
+    [ "$1" != browser ] || picture "$out/browser-light.png" light 2
+}
+
+review_view() {
+    for theme in dark light; do
+        picture "$out/$1-$size-$theme.png" $theme 1
+    done
+}
+
+# Adds the screen to the animation, for $1 hundredths of a second.
+frame() {
+    count=$((count + 1))
+    picture "$work/frame-$count.png" dark 1.5
+    frames="$frames -delay $1 frame-$count.png"
+}
+
+animate_search() {
+    count=0 frames=''
+    frame 150
+    press "" /
+    frame 50
+    for key in c h e c k o u t Space r e t r y; do
+        press "found" "$key"
+        frame 22
+    done
+    frame 130
+    for key in Down Down; do
+        press "found" $key
+        frame 150
+    done
+    # shellcheck disable=SC2086 # options and plain names
+    (cd "$work" && convert -loop 0 $frames +dither +remap -layers Optimize gif:-) >"$out/search.gif"
+}
+
+if [ $# -eq 3 ]; then
+    for size in 80x24 160x48; do
+        start "${size%x*}" "${size#*x}"
+        tour review_view
+        stop
+    done
+else
+    start 120 34
+    tour keep_view
+    stop
+    start 110 30
+    animate_search
+    stop
+fi

@@ -1,0 +1,78 @@
+/* What the core's files share. Views use view.h. */
+#pragma once
+
+#include "store/index/live.h"
+#include "ui/core/view.h"
+
+enum {
+    MAIN_VIEW_COUNT = 5
+};
+
+/* In the order of the header and of their actions, from ACTION_BROWSE on. */
+extern const struct view_ops *const MAIN_VIEWS[MAIN_VIEW_COUNT];
+
+/* A place on the last frame that answers to the mouse: a pane, an action, or else a tab. */
+struct zone {
+    struct rect area;
+    struct pane *pane;
+    enum action action;
+    int tab;
+};
+
+struct question {
+    struct view *view; /* NULL while nothing is asked */
+    char *label;
+    struct editor editor;
+    void (*answered)(struct view *view, const char *text);
+    void (*confirmed)(struct view *view);
+};
+
+struct app {
+    struct arena arena;
+    const struct settings *settings;
+    struct keymap keymap;
+    struct filter filter, first_filter;
+    int agent_steps; /* presses of the agent key that wait for the list of agents */
+    const char *folder, *first_search;
+    bool demo;
+
+    struct jobs *jobs;
+    struct live *live; /* NULL until the first list is drawn, and under --no-refresh */
+    struct live_status status;
+    bool wants_refresh, reindexing;
+    int64_t refresh_began_us;
+    size_t session_count;
+    int64_t skipped_count;
+
+    struct view *main_views[MAIN_VIEW_COUNT]; /* each made when first shown */
+    int main_view;
+    LIST(struct view *) pushed;
+
+    struct question question;
+    struct line message;
+    LIST(struct zone) zones;
+    int redraw_in_ms; /* -1 if time alone changes nothing on this frame */
+    bool touched;     /* the user has pressed something */
+    bool quitting;
+};
+
+struct view *app_view(const struct app *app);
+void app_switch(struct app *app, int main_view);
+void app_pop(struct app *app);
+void app_close_views(struct app *app);
+/* Has every view load again: when it next shows and is idle, or with `at_once` without waiting for its jobs. */
+void app_reload(struct app *app, bool at_once);
+/* Asks for the index to be brought up to date, also under --no-refresh. */
+void app_refresh(struct app *app, bool force);
+void app_redraw_in(struct app *app, int ms);
+void app_drop_question(struct app *app);
+/* Loads and lays out the view as far as it needs that. */
+void view_catch_up(struct view *view);
+
+/* input.c */
+void app_press(struct app *app, const struct press *press);
+/* filters.c */
+void app_next_agent(struct app *app);
+void app_toggle_here(struct app *app);
+/* frame.c */
+void app_draw(struct app *app);

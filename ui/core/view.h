@@ -1,0 +1,114 @@
+/* A view is a const table and one file. The core owns the cursor, scrolling, find, tabs, the mouse and the footer, and
+ * draws a frame after every key and every finished job. All of this is for the input thread. */
+#pragma once
+
+#include "store/query/filter.h"
+#include "ui/core/jobs.h"
+#include "ui/widgets/editor.h"
+#include "ui/widgets/pane.h"
+
+/* One entry of the footer. */
+struct hint {
+    enum action action; /* ACTION_NONE ends a list */
+    const char *label;
+};
+
+struct view {
+    const struct view_ops *ops;
+    struct app *app;
+    void *state;           /* `state_size` bytes, zeroed at first */
+    struct pane pane;      /* the view's main list */
+    struct pane *focus;    /* takes the movement keys; `pane` at first */
+    struct editor *editor; /* while the view sets this, typing goes there */
+    int tab;
+    struct pattern found; /* what `/` looks for */
+    struct line title;    /* of the box, where there are no tabs; the view's name if empty */
+    struct line note;     /* at the right of the box's top edge */
+
+    bool stale, laid_out, drawn; /* the core's */
+};
+
+/* Only `name` and `scopes` are required. */
+struct view_ops {
+    const char *name;
+    unsigned scopes;
+    size_t state_size;
+    const char *const *tabs;  /* ends with NULL */
+    const struct hint *hints; /* most useful first; the core adds help and quit */
+    /* In place of `hints`, where they depend on the state. */
+    const struct hint *(*current_hints)(const struct view *view);
+
+    /* Each time that the user switches to it. */
+    void (*enter)(struct view *view);
+    /* Starts the job that reads its data. Called while it shows: at first, and when the tab or the filter has changed,
+     * and when the index has and its earlier jobs are done. */
+    void (*load)(struct view *view);
+    /* Fills `rows`, which are those of `pane`, emptied. Called before drawing, if the width has changed or after
+     * view_invalidate. The cursor keeps its row number. */
+    void (*layout)(struct view *view, struct rows *rows, int width);
+    /* Without it, the view is one box around `pane`. */
+    void (*draw)(struct view *view, struct rect area);
+    /* Sees every action first, also those of keys that the editor has no use for. False leaves it to the core, which
+     * moves, finds, changes tab, opens the row's session and goes back. */
+    bool (*act)(struct view *view, enum action action);
+    /* After EDIT_CHANGED, EDIT_ACCEPTED or EDIT_CANCELLED. The last two have already cleared `editor`. */
+    void (*edited)(struct view *view, enum edit edit);
+    /* Before each frame: for following the cursor and the focus, however they moved. */
+    void (*update)(struct view *view);
+    /* Frees what `state` holds. Its jobs are already cancelled. */
+    void (*close)(struct view *view);
+};
+
+extern const struct view_ops browse_view, standup_view, cost_view, tips_view, sql_view;
+
+/* ---- What the browser was started with. Their text lives until it ends, so jobs may borrow it. ---- */
+
+const struct settings *view_settings(const struct view *view);
+/* The command line's filter, as changed by the agent and here keys. */
+struct filter view_filter(const struct view *view);
+/* The working folder. A job can ask git_describe_folder for its repository. */
+const char *view_folder(const struct view *view);
+/* The name of the action's first key, for text such as "Press w to look further back". */
+struct short_text view_key(const struct view *view, enum action action);
+
+/* ---- Jobs: see jobs.h. ---- */
+
+/* Copies `*data`, and cancels the view's earlier job of this kind, whose answer is then never delivered. */
+void view_start_job(struct view *view, const struct job_ops *ops, const void *data);
+void view_cancel_job(struct view *view, const struct job_ops *ops);
+bool view_job_pending(const struct view *view, const struct job_ops *ops);
+/* Has `layout` called before the next frame. Call it whenever what the rows show or borrow has changed. */
+void view_invalidate(struct view *view);
+
+/* ---- Drawing, from `draw`. ---- */
+
+struct box {
+    struct line title, note, footnote; /* top left, top right and bottom right; drawing releases them */
+    bool focused;
+};
+
+/* Returns its inside. */
+struct rect view_draw_box(struct rect area, struct box *box);
+/* The view's own box, with its tabs or title, and its note. Returns its inside. */
+struct rect view_draw_frame(struct view *view, struct rect area);
+/* Fills an area whose right edge is a box's, on which the scroll bar goes. Rows start one cell in. */
+void view_draw_pane(struct view *view, struct pane *pane, struct rect area);
+
+/* ---- Talking to the user. ---- */
+
+/* Shown in the footer until the next key. */
+PRINTF_LIKE(2, 3) void view_say(struct view *view, const char *format, ...);
+void view_complain(struct view *view, const struct error *err);
+/* Asks in the footer. The function is called only on Enter, or on y. */
+void view_prompt(struct view *view, const char *label, const char *initial,
+                 void (*answered)(struct view *view, const char *text));
+void view_confirm(struct view *view, const char *question, void (*confirmed)(struct view *view));
+/* Puts the text on the clipboard and says "Copied WHAT". */
+void view_copy(struct view *view, const char *what, const char *text);
+
+/* ---- Going elsewhere. Esc comes back. ---- */
+
+/* `turn` may be NO_TURN. */
+void view_open_session(struct view *view, const char *session_id, int turn);
+/* Shows a new view over this one, and returns it for its state to be filled in before it loads. */
+struct view *view_push(struct view *view, const struct view_ops *ops);

@@ -1,0 +1,299 @@
+#include "ui/terminal/terminal.h"
+
+#include "store/util/file.h"
+#include "store/util/process.h"
+#include "store/util/text.h"
+#include "ui/terminal/canvas.h"
+
+#include <curses.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termcap.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define SHOW_CURSOR "\033[?25h"
+#define PASTE_ON "\033[?2004h"
+#define PASTE_OFF "\033[?2004l"
+/* Ends a frame, the mouse, paste mode, application keys, attributes and the alternate screen, and shows the cursor. */
+#define RESET_ALL "\033[?2026l\033[?1006;1000l" PASTE_OFF "\033[?1l\033>\033[m\033[?1049l" SHOW_CURSOR
+
+enum {
+    KEY_PASTE_START = KEY_MAX + 1000,
+    KEY_PASTE_END,
+    ESCAPE_DELAY_MS = 25,
+    PASTE_PAUSE_MS = 500,
+};
+
+static const int NOTED_SIGNALS[] = {SIGWINCH, SIGTSTP, SIGHUP, SIGTERM, SIGINT};
+static const int FATAL_SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT};
+
+static SCREEN *screen;
+static struct termios shell_mode;
+static struct sigaction before_crash[COUNT_OF(FATAL_SIGNALS)];
+static int wake_pipe[2] = {-1, -1};
+static atomic_bool on_screen, resized, asked_to_stop, asked_to_end;
+static struct buf pasted;
+static bool pasting;
+static int64_t last_pasted_us;
+static MEVENT mouse_events[16];
+static size_t mouse_event_count;
+
+static void send_text(const char *text)
+{
+    file_write_all(STDOUT_FILENO, text, strlen(text));
+}
+
+void terminal_wake(void)
+{
+    /* A full pipe has a wake in it already. */
+    ssize_t ignored = write(wake_pipe[1], "", 1);
+    (void)ignored;
+}
+
+static void note_signal(int number)
+{
+    atomic_store(number == SIGWINCH ? &resized : number == SIGTSTP ? &asked_to_stop : &asked_to_end, true);
+    terminal_wake();
+}
+
+/* Safe in a signal handler, unlike endwin. */
+static void rescue(void)
+{
+    if (!atomic_exchange(&on_screen, false))
+        return;
+    ssize_t ignored = write(STDOUT_FILENO, RESET_ALL, sizeof RESET_ALL - 1);
+    (void)ignored;
+    tcsetattr(STDIN_FILENO, TCSANOW, &shell_mode);
+}
+
+static void on_crash(int number)
+{
+    rescue();
+    for (size_t i = 0; i < COUNT_OF(FATAL_SIGNALS); i++)
+        sigaction(FATAL_SIGNALS[i], &before_crash[i], NULL);
+    raise(number);
+}
+
+static void handle_signal(int number, void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    sigaction(number, &action, NULL);
+}
+
+static void catch_signals(void)
+{
+    static char spare_stack[256 * 1024];
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE))
+        sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    struct sigaction crash = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
+    for (size_t i = 0; i < COUNT_OF(FATAL_SIGNALS); i++)
+        sigaction(FATAL_SIGNALS[i], &crash, &before_crash[i]);
+    for (size_t i = 0; i < COUNT_OF(NOTED_SIGNALS); i++)
+        handle_signal(NOTED_SIGNALS[i], note_signal);
+    atexit(rescue);
+}
+
+static bool open_screen(struct error *err)
+{
+    const char *name = text_or(getenv("TERM"), "xterm-256color");
+    /* Exported, these would freeze the size. */
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
+    /* A terminal newer than this machine's terminfo speaks xterm's language. */
+    const char *const tries[] = {name, "xterm-256color", "xterm"};
+    for (size_t i = 0; i < COUNT_OF(tries) && !screen; i++)
+        if (tgetent(NULL, tries[i]) == 1) /* a newterm that fails leaks */
+            screen = newterm(tries[i], stdout, stdin);
+    if (!screen)
+        return error_set(err, ERROR_FAILED, "this machine has no terminfo entry for TERM=%s, nor for xterm", name);
+    if (tigetstr("cup"))
+        return true;
+    terminal_stop();
+    return error_set(err, ERROR_FAILED,
+                     "the browser needs a terminal that can move its cursor, and TERM=%s cannot. "
+                     "`daybook sessions`, `search` and `show` work anywhere",
+                     name);
+}
+
+bool terminal_start(const struct theme *theme, struct error *err)
+{
+    if (tcgetattr(STDIN_FILENO, &shell_mode) != 0 || !process_pipe(wake_pipe))
+        return error_from_errno(err, "use", "the terminal");
+    for (int i = 0; i < 2; i++)
+        fcntl(wake_pipe[i], F_SETFL, O_NONBLOCK);
+    bool unicode = text_use_utf8();
+    catch_signals();
+    if (!open_screen(err))
+        return false;
+    atomic_store(&on_screen, true);
+    raw();
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    typeahead(-1);
+    set_escdelay(ESCAPE_DELAY_MS);
+    define_key("\033[200~", KEY_PASTE_START);
+    define_key("\033[201~", KEY_PASTE_END);
+    if (theme->mouse) {
+        /* After an event that is not asked for, curses would wait for the next key. */
+        mmask_t events = REPORT_MOUSE_POSITION;
+        for (int button = 1; button <= 5; button++)
+            events |= (mmask_t)NCURSES_MOUSE_MASK(button, NCURSES_BUTTON_PRESSED | NCURSES_BUTTON_RELEASED);
+        mousemask(events, NULL);
+        mouseinterval(0);
+    }
+    canvas_start(theme, unicode && !theme->ascii);
+    send_text(PASTE_ON);
+    return true;
+}
+
+void terminal_leave(void)
+{
+    endwin();
+    /* Some terminals bring a hidden cursor back with the main screen. */
+    if (atomic_exchange(&on_screen, false))
+        send_text(PASTE_OFF SHOW_CURSOR);
+    handle_signal(SIGTSTP, SIG_DFL);
+}
+
+static void follow_size(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
+        resize_term(size.ws_row, size.ws_col);
+    canvas_forget();
+}
+
+void terminal_return(void)
+{
+    handle_signal(SIGTSTP, note_signal);
+    atomic_store(&on_screen, true);
+    refresh();
+    send_text(PASTE_ON);
+    follow_size();
+}
+
+void terminal_suspend(void)
+{
+    terminal_leave();
+    kill(0, SIGTSTP);
+    terminal_return();
+}
+
+void terminal_stop(void)
+{
+    terminal_leave();
+    delscreen(screen);
+    screen = NULL;
+    buf_release(&pasted);
+}
+
+bool terminal_wait(int timeout_ms)
+{
+    struct pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {wake_pipe[0], POLLIN, 0}};
+    poll(watched, COUNT_OF(watched), timeout_ms);
+    char wakes[256];
+    while (read(wake_pipe[0], wakes, sizeof wakes) > 0) {
+    }
+    if (atomic_exchange(&asked_to_stop, false))
+        terminal_suspend();
+    if (atomic_exchange(&resized, false))
+        follow_size();
+    return !atomic_load(&asked_to_end) && !(watched[0].revents & (POLLHUP | POLLERR | POLLNVAL));
+}
+
+/* Curses reports events that arrive together as one key, and hands them over newest first. */
+static void collect_mouse_events(void)
+{
+    while (mouse_event_count < COUNT_OF(mouse_events) && getmouse(&mouse_events[mouse_event_count]) == OK)
+        mouse_event_count++;
+}
+
+static int32_t next_mouse_event(struct press *out)
+{
+    MEVENT event = mouse_events[--mouse_event_count];
+    out->x = event.x;
+    out->y = event.y;
+    return event.bstate & BUTTON1_PRESSED   ? PRESS_CLICK
+           : event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP
+           : event.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN
+                                            : 0;
+}
+
+static int32_t translate_function_key(int code, struct press *out)
+{
+    static const int32_t PAIRS[][2] = {
+        {KEY_UP, PRESS_UP},         {KEY_DOWN, PRESS_DOWN},       {KEY_LEFT, PRESS_LEFT},
+        {KEY_RIGHT, PRESS_RIGHT},   {KEY_HOME, PRESS_HOME},       {KEY_END, PRESS_END},
+        {KEY_PPAGE, PRESS_PAGE_UP}, {KEY_NPAGE, PRESS_PAGE_DOWN}, {KEY_DC, PRESS_DELETE},
+        {KEY_BTAB, PRESS_BACK_TAB}, {KEY_ENTER, PRESS_ENTER},     {KEY_BACKSPACE, PRESS_BACKSPACE},
+    };
+    for (size_t i = 0; i < COUNT_OF(PAIRS); i++)
+        if (PAIRS[i][0] == code)
+            return PAIRS[i][1];
+    if (code >= KEY_F(1) && code <= KEY_F(12))
+        return PRESS_F1 + code - KEY_F(1);
+    if (code == KEY_PASTE_START) {
+        buf_truncate(&pasted, 0);
+        pasting = true;
+    } else if (code == KEY_PASTE_END && pasting) {
+        pasting = false;
+        out->text = buf_text(&pasted);
+        return PRESS_PASTE;
+    } else if (code == KEY_MOUSE) {
+        collect_mouse_events();
+    }
+    return 0;
+}
+
+bool terminal_read(struct press *out)
+{
+    *out = (struct press){0};
+    /* A paste whose end never comes must not swallow the keyboard. */
+    pasting = pasting && time_monotonic_us() - last_pasted_us < PASTE_PAUSE_MS * 1000;
+    while (!out->key) {
+        if (mouse_event_count) {
+            out->key = next_mouse_event(out);
+            continue;
+        }
+        wint_t code;
+        int kind = get_wch(&code);
+        if (kind == ERR)
+            return false;
+        if (kind == KEY_CODE_YES)
+            out->key = translate_function_key((int)code, out);
+        else if (pasting)
+            text_add_character(&pasted, code ? (int32_t)code : ' ');
+        else
+            out->key = code == '\n' ? PRESS_ENTER : code == '\b' ? PRESS_BACKSPACE : (int32_t)code;
+        if (pasting)
+            last_pasted_us = time_monotonic_us();
+    }
+    return true;
+}
+
+void terminal_copy(const char *text)
+{
+    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    struct buf out = {0};
+    buf_puts(&out, "\033]52;c;");
+    size_t length = strlen(text);
+    for (size_t at = 0; at < length; at += 3) {
+        size_t taken = MIN(length - at, 3);
+        uint32_t bits = 0;
+        for (size_t i = 0; i < taken; i++)
+            bits |= (uint32_t)(unsigned char)text[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i < 4; i++)
+            buf_add(&out, i <= taken ? &DIGITS[bits >> (18 - 6 * i) & 63] : "=", 1);
+    }
+    buf_putc(&out, '\a');
+    send_text(buf_text(&out));
+    buf_release(&out);
+}

@@ -1,0 +1,252 @@
+/* The first screen: the search box, the session list, and the panes of the selected session. */
+#include "store/util/number.h"
+#include "store/util/text.h"
+#include "ui/core/app.h"
+#include "ui/views/browse/list_pane.h"
+#include "ui/views/pages/pages.h"
+#include "ui/views/session/session_panes.h"
+
+enum {
+    NARROWEST_LIST = 38,
+    WIDEST_LIST = 64
+};
+
+struct browse {
+    struct session_panes panes;
+    struct list_pane list;
+    struct filter filter; /* of the last search */
+    bool at_match;        /* the panes were opened knowing where the match is */
+};
+
+static void enter(struct view *view)
+{
+    struct browse *browse = view->state;
+    if (browse->list.view)
+        return;
+    session_panes_init(view);
+    list_pane_init(&browse->list, view);
+}
+
+static void load(struct view *view)
+{
+    struct browse *browse = view->state;
+    struct filter filter = view_filter(view);
+    list_pane_search(&browse->list,
+                     filter.agent != browse->filter.agent || filter.repository != browse->filter.repository);
+    browse->filter = filter;
+    session_panes_reload(&browse->panes);
+}
+
+/* The panes follow the selection, and open at its first match. */
+static void update(struct view *view)
+{
+    struct browse *browse = view->state;
+    const struct listing *listing = browse->list.listing;
+    const struct entry *entry = list_pane_entry(&browse->list);
+    list_pane_update(&browse->list);
+    if (!entry) {
+        if (browse->panes.session_id)
+            session_panes_show(&browse->panes, NULL, NULL, NULL, NO_TURN, NULL);
+        return;
+    }
+    const struct session_row *session = entry->session;
+    const struct search_match *match = listing_match(listing, session);
+    const char *search = listing->has_snippets ? listing->text : NULL;
+    const char *shown_id = match && match->subagent_id ? match->subagent_id : session->id;
+    const struct reader *reader = &browse->panes.reader;
+    if (!text_equal(browse->panes.session_id, session->id) || !text_equal(reader->search, search) ||
+        !text_equal(reader->session_id, shown_id) || (match && !browse->at_match)) {
+        session_panes_show(&browse->panes, session->id, session->title, shown_id, match ? match->turn : NO_TURN,
+                           search);
+        browse->at_match = match != NULL;
+    }
+}
+
+static void draw_search_line(struct view *view, struct rect row)
+{
+    struct list_pane *list = &((struct browse *)view->state)->list;
+    struct line mark = {0}, count = {0};
+    LIST_ADD(view->app->zones, (struct zone){row, .action = ACTION_SEARCH});
+    line_add(&mark, view->editor ? ROLE_FOCUS | STYLE_BOLD : ROLE_MUTED, " / ");
+    canvas_put(rect_take_left(&row, 3), 0, &mark);
+    const struct search_result *result = list_pane_answer(list);
+    if (result && list->search.text.length) {
+        line_printf(&count, result->found ? ROLE_ACCENT : ROLE_WARNING, " %s found ",
+                    number_grouped((int64_t)result->found).text);
+        if (row.width >= 50)
+            line_printf(&count, ROLE_MUTED, "in %d ms ", (int)MAX((result->elapsed_us + 500) / 1000, 1));
+    }
+    if (count.cells > row.width / 2)
+        line_release(&count);
+    editor_draw(&list->search, rect_take_left(&row, row.width - count.cells), view->editor != NULL,
+                view->editor ? "words, \"a phrase\", -without, repo: file: tag: since:" : "Search");
+    canvas_put(row, 0, &count);
+}
+
+static void draw_text(struct rect area, struct rows *rows)
+{
+    for (size_t y = 0; y < rows->count; y++)
+        canvas_put(area, (int)y, &rows->items[y].line);
+    rows_release(rows);
+}
+
+static void add_no_match(const struct view *view, struct rows *rows, int width)
+{
+    const struct filter *filter = &view->app->filter;
+    struct buf advice = {0};
+    buf_puts(&advice, "Every word must be somewhere in one session. Try fewer words, or a OR b.\n\n");
+    buf_printf(&advice, "%s clears the search.\n", view_key(view, ACTION_BACK).text);
+    if (!((const struct browse *)view->state)->list.search.text.length)
+        buf_truncate(&advice, 0);
+    if (filter->agent)
+        buf_printf(&advice, "%s shows another agent.\n", view_key(view, ACTION_AGENT).text);
+    if (filter->repository != view->app->first_filter.repository)
+        buf_printf(&advice, "%s shows every repository.\n", view_key(view, ACTION_HERE).text);
+    rows_add_text(rows, ROLE_TITLE, "No session matches.", 0, width);
+    rows_add_gap(rows);
+    rows_add_text(rows, ROLE_MUTED, buf_text(&advice), 0, width);
+    buf_release(&advice);
+}
+
+static void add_no_history(const struct view *view, const struct health *health, struct rows *rows, int width)
+{
+    const struct app *app = view->app;
+    if (app->wants_refresh || (app->live && !app->status.finished_once)) {
+        rows_add_text(rows, ROLE_MUTED, "Reading your history…", 0, width);
+        return;
+    }
+    rows_add_text(rows, ROLE_TITLE, "No history found yet.", 0, width);
+    rows_add_text(rows, ROLE_ERROR, app->status.error.kind ? app->status.error.message : NULL, 0, width);
+    rows_add_text(rows, ROLE_TEXT,
+                  "Sessions appear here as your coding agents write them. To look around first, run:", 0, width);
+    rows_add_text(rows, ROLE_KEY, "daybook --demo", 2, width);
+    rows_add_gap(rows);
+    rows_add_text(rows, ROLE_TEXT, "daybook looked in these places. [sources] in its config adds more.", 0, width);
+    sources_add_roots(rows, health, view_settings(view), width);
+}
+
+static void draw_list(struct view *view, struct rect area)
+{
+    const struct list_pane *list = &((struct browse *)view->state)->list;
+    struct box box = {.focused = view->focus == &view->pane};
+    line_add(&box.title, (box.focused ? ROLE_FOCUS : ROLE_TEXT) | STYLE_BOLD, "Sessions");
+    line_add_fact(&box.note, ROLE_WARNING, list->shows_empty ? "all" : NULL);
+    line_add_fact(&box.note, ROLE_WARNING, list->order == ORDER_BEST ? "best match" : NULL);
+    struct rect inside = view_draw_box(area, &box), text = rect_inset(inside, 1, inside.height > 20);
+    view_draw_pane(view, &view->pane, inside);
+    struct rows rows = {0};
+    if (list->failure.kind)
+        rows_add_text(&rows, ROLE_ERROR, list->failure.message, 0, text.width);
+    else if (list->listing && !view->pane.count && list->listing->result.listed)
+        add_no_match(view, &rows, text.width);
+    else if (list->listing && !view->pane.count)
+        add_no_history(view, &list->health, &rows, text.width);
+    draw_text(text, &rows);
+}
+
+static void draw(struct view *view, struct rect area)
+{
+    struct browse *browse = view->state;
+    const struct listing *listing = browse->list.listing;
+    bool alone = session_panes_cramped(&browse->panes, area);
+    bool nothing = browse->list.failure.kind || (listing && !listing->result.listed && !view->pane.count);
+    if (area.height >= 4 || view->editor)
+        draw_search_line(view, rect_take_top(&area, 1));
+    if (nothing)
+        view->focus = &view->pane;
+    if (nothing || (alone && view->focus == &view->pane)) {
+        draw_list(view, area);
+        return;
+    }
+    if (!alone)
+        draw_list(view, rect_take_left(&area, MIN(MAX(area.width * 3 / 8, NARROWEST_LIST), WIDEST_LIST)));
+    session_panes_draw(&browse->panes, area, alone);
+}
+
+static void edited(struct view *view, enum edit edit)
+{
+    struct list_pane *list = &((struct browse *)view->state)->list;
+    if (edit == EDIT_ACCEPTED || (edit == EDIT_CANCELLED && !list->search.text.length))
+        return;
+    if (edit == EDIT_CANCELLED)
+        editor_release(&list->search);
+    folds_release(&list->folds[1].folds);
+    list->folds[1].all = false;
+    list_pane_search(list, edit == EDIT_CHANGED);
+}
+
+void browse_search_for(struct app *app, const char *text)
+{
+    struct view *view = app->main_views[0];
+    editor_set(&((struct browse *)view->state)->list.search, text);
+    view->focus = &view->pane;
+    edited(view, EDIT_CHANGED);
+    app_switch(app, 0);
+}
+
+static bool act(struct view *view, enum action action)
+{
+    struct browse *browse = view->state;
+    bool in_list = view->focus == &view->pane;
+    if (action == ACTION_NEXT_PANE || action == ACTION_PREVIOUS_PANE)
+        view->editor = NULL;
+    if (list_pane_act(&browse->list, action) || session_panes_act(&browse->panes, &view->pane, action))
+        return true;
+    if (action == ACTION_SEARCH) {
+        view->focus = &view->pane;
+        view->editor = &browse->list.search;
+    } else if (action == ACTION_OPEN && in_list && browse->panes.session_id) {
+        view->focus = &browse->panes.reader.pane;
+    } else if (action == ACTION_BACK && !in_list) {
+        view->focus = &view->pane;
+    } else if (action == ACTION_BACK) {
+        edited(view, EDIT_CANCELLED);
+    } else if (action == ACTION_TAGS) {
+        view_push(view, &tags_view);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static const struct hint *current_hints(const struct view *view)
+{
+    static const struct hint TYPING[] = {
+        {ACTION_OPEN, "keep"}, {ACTION_BACK, "clear"}, {ACTION_DOWN, "move"}, {ACTION_NEXT_PANE, "read"}, {0}};
+    static const struct hint LIST[] = {{ACTION_SEARCH, "search"},  {ACTION_STANDUP, "standup"},
+                                       {ACTION_COST, "cost"},      {ACTION_TIPS, "tips"},
+                                       {ACTION_RESUME, "resume"},  {ACTION_COPY, "copy"},
+                                       {ACTION_OPEN, "read"},      {ACTION_AGENT, "agent"},
+                                       {ACTION_HERE, "this repo"}, {ACTION_FOLD, "fold"},
+                                       {ACTION_STAR, "star"},      {ACTION_TAG, "tag"},
+                                       {ACTION_NOTE, "note"},      {0}};
+    static const struct hint FOUND[] = {
+        {ACTION_SEARCH, "search"},    {ACTION_BACK, "clear"},      {ACTION_OPEN, "read"},
+        {ACTION_NEXT_MATCH, "match"}, {ACTION_ORDER, "order"},     {ACTION_RESUME, "resume"},
+        {ACTION_COPY, "copy"},        {ACTION_STANDUP, "standup"}, {0}};
+    const struct browse *browse = view->state;
+    if (view->focus != &view->pane)
+        return session_panes_hints(&browse->panes);
+    return view->editor ? TYPING : browse->list.search.text.length ? FOUND : LIST;
+}
+
+static void close_view(struct view *view)
+{
+    struct browse *browse = view->state;
+    session_panes_release(&browse->panes);
+    list_pane_close(&browse->list);
+}
+
+const struct view_ops browse_view = {
+    .name = "Browse",
+    .scopes = SCOPE_LIST | SCOPE_SESSION,
+    .state_size = sizeof(struct browse),
+    .current_hints = current_hints,
+    .enter = enter,
+    .load = load,
+    .draw = draw,
+    .act = act,
+    .edited = edited,
+    .update = update,
+    .close = close_view,
+};

@@ -1,0 +1,298 @@
+#include "ui/views/browse/list_pane.h"
+
+#include "store/util/text.h"
+#include "ui/core/app.h"
+
+enum {
+    FIRST_FRAME_HITS = 100,
+    HEIGHT_BEFORE_DRAWING = 60
+};
+
+struct search_job {
+    struct list_pane *list;
+    char *text;
+    struct search_request request;
+    struct list_folds folds;
+    uint64_t selected; /* 0 when starting over */
+    size_t height;
+    bool after_refresh;
+    struct listing *listing;
+    struct health health;
+    int64_t skipped;
+};
+
+/* For the rows that will show, so that they arrive in the same frame as the count. */
+static bool read_first_matches(struct search_job *job, struct query *query, struct error *err)
+{
+    struct listing *listing = job->listing;
+    int64_t place = 0;
+    map_get(&listing->places, job->selected, &place);
+    size_t end = MIN((size_t)place + job->height, listing->entries.count);
+    bool ok = true;
+    for (size_t i = (size_t)place - MIN((size_t)place, job->height); ok && i < end; i++) {
+        const struct entry *entry = &listing->entries.items[i];
+        struct search_match match = {0};
+        if (entry->kind == ENTRY_SUBAGENT || listing_match(listing, entry->session))
+            continue;
+        ok = query_search_match(query, &listing->result.pattern, entry->session, false, &match, err);
+        listing_add_match(listing, entry->session, &match);
+    }
+    return ok;
+}
+
+static bool run_search(void *data, struct query *query, struct error *err)
+{
+    struct search_job *job = data;
+    job->request.text = job->text;
+    query_hold(query);
+    bool ok = listing_build(query, &job->request, &job->folds, &job->listing, err) &&
+              (!job->listing->has_snippets || read_first_matches(job, query, err)) &&
+              (*job->text || query_skipped_count(query, &job->skipped, err)) &&
+              (job->listing->result.listed || query_health(query, &job->health, err));
+    query_let_go(query);
+    return ok;
+}
+
+/* What stays selected in the next answer. The first refresh brings newer sessions, and someone who has pressed nothing
+ * yet expects the newest. */
+static const struct entry *kept_entry(const struct list_pane *list)
+{
+    return list->starts_over || (!list->caught_up && !list->view->app->touched) ? NULL : list_pane_entry(list);
+}
+
+static void replace_listing(struct list_pane *list, struct listing *listing)
+{
+    struct pane *pane = &list->view->pane;
+    const struct entry *selected = kept_entry(list);
+    /* Where the selected session has left, its neighbour takes its place. */
+    int64_t place = selected ? (int64_t)pane->cursor : 1;
+    if (selected && !map_get(&listing->places, entry_key(selected), &place)) {
+        int64_t heading;
+        if (map_get(&listing->places, entry_key(&(struct entry){.kind = ENTRY_GROUP, .group = selected->group}),
+                    &heading) &&
+            listing->entries.items[heading].folded)
+            place = heading;
+    }
+    int above = selected ? (int)(pane->cursor - pane->top) : 1;
+    /* A list that is scrolled to its top stays there, so that new sessions are seen. */
+    if (selected && !pane->top && place + 1 < pane->area.height)
+        above = (int)place;
+    listing_drop(list->listing);
+    list->listing = listing;
+    list->starts_over = false;
+    pane->count = listing->entries.count;
+    pane_reveal(pane, (size_t)place, above);
+}
+
+static void take_search(struct view *view, void *data, const struct error *err)
+{
+    struct search_job *job = data;
+    struct list_pane *list = job->list;
+    list->failure = err ? *err : (struct error){0};
+    if (err) {
+        listing_drop(list->listing);
+        list->listing = NULL;
+        pane_release(&view->pane);
+        return;
+    }
+    replace_listing(list, job->listing);
+    job->listing = NULL;
+    list->caught_up = job->after_refresh;
+    health_release(&list->health);
+    list->health = job->health;
+    job->health = (struct health){0};
+    view->app->session_count = list->listing->result.listed;
+    if (!*job->text)
+        view->app->skipped_count = job->skipped;
+    if (list->listing->result.partial)
+        list_pane_search(list, false);
+}
+
+static void release_search(void *data)
+{
+    struct search_job *job = data;
+    free(job->text);
+    folds_release(&job->folds.folds);
+    listing_drop(job->listing);
+    health_release(&job->health);
+}
+
+static const struct job_ops SEARCH = {LANE_SEARCH, sizeof(struct search_job), run_search, take_search, release_search};
+
+struct snippet {
+    const struct session_row *session;
+    struct search_match match;
+};
+
+struct snippets_job {
+    struct listing *listing; /* held, and only its result is read */
+    LIST(struct snippet) snippets;
+};
+
+static bool read_snippets(void *data, struct query *query, struct error *err)
+{
+    struct snippets_job *job = data;
+    LIST_EACH (struct snippet, snippet, job->snippets)
+        if (!query_search_match(query, &job->listing->result.pattern, snippet->session, false, &snippet->match, err))
+            return false;
+    return true;
+}
+
+static void take_snippets(struct view *view, void *data, const struct error *err)
+{
+    struct snippets_job *job = data;
+    if (err)
+        view_complain(view, err);
+    LIST_EACH (struct snippet, snippet, job->snippets)
+        listing_add_match(job->listing, snippet->session, &snippet->match);
+}
+
+static void release_snippets(void *data)
+{
+    struct snippets_job *job = data;
+    LIST_EACH (struct snippet, snippet, job->snippets)
+        search_match_release(&snippet->match);
+    LIST_RELEASE(job->snippets);
+    listing_drop(job->listing);
+}
+
+static const struct job_ops SNIPPETS = {LANE_SEARCH, sizeof(struct snippets_job), read_snippets, take_snippets,
+                                        release_snippets};
+
+void list_pane_init(struct list_pane *list, struct view *view)
+{
+    list->view = view;
+    list->search.limit = PATTERN_LIMIT;
+    editor_set(&list->search, view->app->first_search);
+    list->shows_empty = view_filter(view).all;
+    view->pane = (struct pane){.format_row = list_pane_format_row, .context = list};
+}
+
+static struct list_folds *present_folds(struct list_pane *list)
+{
+    return &list->folds[!text_is_blank(editor_text(&list->search))];
+}
+
+void list_pane_search(struct list_pane *list, bool starts_over)
+{
+    list->starts_over |= starts_over;
+    const struct entry *selected = kept_entry(list);
+    int height = list->view->pane.area.height;
+    struct search_job job = {
+        .list = list,
+        .text = xstrdup(editor_text(&list->search)),
+        .request = {.filter = view_filter(list->view),
+                    .order = list->order,
+                    .enough = list->listing ? 0 : FIRST_FRAME_HITS},
+        .folds = {folds_copy(&present_folds(list)->folds), present_folds(list)->all},
+        .after_refresh = list->view->app->status.finished_once,
+        .selected = selected ? entry_key(selected) : 0,
+        .height = height ? (size_t)height : HEIGHT_BEFORE_DRAWING,
+    };
+    job.request.filter.all = list->shows_empty;
+    view_cancel_job(list->view, &SNIPPETS);
+    view_start_job(list->view, &SEARCH, &job);
+}
+
+const struct search_result *list_pane_answer(const struct list_pane *list)
+{
+    return list->listing && text_equal(list->listing->text, editor_text(&list->search)) ? &list->listing->result : NULL;
+}
+
+void list_pane_update(struct list_pane *list)
+{
+    const struct pane *pane = &list->view->pane;
+    struct snippets_job job = {.listing = list->listing};
+    if (!job.listing || !job.listing->has_snippets || view_job_pending(list->view, &SEARCH) ||
+        view_job_pending(list->view, &SNIPPETS))
+        return;
+    for (size_t i = pane->top; i < MIN(pane->top + (size_t)pane->area.height, pane->count); i++) {
+        const struct entry *entry = &job.listing->entries.items[i];
+        if (entry->kind == ENTRY_DETAIL && !listing_match(job.listing, entry->session))
+            LIST_ADD(job.snippets, (struct snippet){.session = entry->session});
+    }
+    if (job.snippets.count) {
+        job.listing->holders++;
+        view_start_job(list->view, &SNIPPETS, &job);
+    }
+}
+
+const struct entry *list_pane_entry(const struct list_pane *list)
+{
+    const struct pane *pane = &list->view->pane;
+    return list->listing && pane->cursor < pane->count ? &list->listing->entries.items[pane->cursor] : NULL;
+}
+
+static size_t place_of_group(const struct list_pane *list, const struct search_group *group)
+{
+    int64_t place = (int64_t)list->view->pane.cursor;
+    map_get(&list->listing->places, entry_key(&(struct entry){.kind = ENTRY_GROUP, .group = group}), &place);
+    return (size_t)place;
+}
+
+/* A session without subagents folds its repository, and a subagent its parent. */
+static void fold(struct list_pane *list, const struct entry *entry)
+{
+    struct pane *pane = &list->view->pane;
+    size_t place = pane->cursor;
+    while (list->listing->entries.items[place].kind >= ENTRY_DETAIL)
+        place--;
+    if (entry->kind == ENTRY_SESSION && !entry->session->first_subagent)
+        place = place_of_group(list, entry->group);
+    pane_select(pane, place);
+    folds_toggle(&present_folds(list)->folds, entry_key(&list->listing->entries.items[place]));
+    list_pane_search(list, false);
+}
+
+static void step_group(struct list_pane *list, const struct entry *entry, bool forward)
+{
+    const struct search_result *result = &list->listing->result;
+    size_t group = (size_t)(entry->group - result->groups.items), count = result->groups.count;
+    size_t place = place_of_group(list, &result->groups.items[(group + (forward ? 1 : count - 1)) % count]);
+    pane_reveal(&list->view->pane, place + !list->listing->entries.items[place].folded, 1);
+}
+
+static bool act_on_entry(struct list_pane *list, const struct entry *entry, enum action action)
+{
+    if (action == ACTION_FOLD || (action == ACTION_OPEN && entry->kind == ENTRY_GROUP)) {
+        fold(list, entry);
+    } else if (action == ACTION_FOLD_ALL) {
+        folds_release(&present_folds(list)->folds);
+        present_folds(list)->all = !present_folds(list)->all;
+        list_pane_search(list, false);
+    } else if (action == ACTION_NEXT_TAB || action == ACTION_PREVIOUS_TAB) {
+        step_group(list, entry, action == ACTION_NEXT_TAB);
+    } else if (action == ACTION_COPY && entry->kind == ENTRY_GROUP) {
+        view_copy(list->view, "the repository's name", entry->group->repository);
+    } else if (action == ACTION_COPY) {
+        view_copy(list->view, "the session's id", entry->session->id);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool list_pane_act(struct list_pane *list, enum action action)
+{
+    struct view *view = list->view;
+    if (action == ACTION_ORDER) {
+        list->order = list->order == ORDER_NEWEST ? ORDER_BEST : ORDER_NEWEST;
+        view_say(view, list->order == ORDER_BEST ? "Best match first" : "Newest first");
+    } else if (action == ACTION_SHOW_EMPTY) {
+        list->shows_empty = !list->shows_empty;
+        view_say(view, list->shows_empty ? "Showing empty sessions too" : "Leaving out empty sessions");
+    } else {
+        return view->focus == &view->pane && list_pane_entry(list) && act_on_entry(list, list_pane_entry(list), action);
+    }
+    list_pane_search(list, action == ACTION_ORDER);
+    return true;
+}
+
+void list_pane_close(struct list_pane *list)
+{
+    editor_release(&list->search);
+    for (size_t i = 0; i < COUNT_OF(list->folds); i++)
+        folds_release(&list->folds[i].folds);
+    listing_drop(list->listing);
+    health_release(&list->health);
+}

@@ -1,0 +1,116 @@
+/* How the session list's rows look. */
+#include "store/util/number.h"
+#include "store/util/text.h"
+#include "ui/core/app.h"
+#include "ui/views/browse/list_pane.h"
+#include "ui/views/session/session_facts.h"
+
+#include <string.h>
+
+#define LIVE_MS (2 * MINUTE_MS)
+
+enum {
+    AGE_CELLS = 3,
+    SHORTEST_TITLE = 10,
+    WIDTH_FOR_MORE = 48
+};
+
+static void add_group(const struct entry *entry, int width, struct line *line)
+{
+    struct line count = {0};
+    line_add(line, ROLE_MUTED, entry->folded ? "▸ " : "▾ ");
+    line_add(line, ROLE_REPOSITORY, text_or(entry->group->repository, "Other"));
+    line_add(&count, ROLE_MUTED, number_grouped((int64_t)entry->group->count).text);
+    line_justify(line, &count, width);
+}
+
+/* Adds its age, or the mark of a session that is being written now. */
+static void add_age(const struct list_pane *list, const struct session_row *session, struct line *line)
+{
+    int64_t now = time_now(), age = now - session->updated_ms;
+    if (age > -LIVE_MS && age < LIVE_MS && !session->archived)
+        line_add(line, ROLE_GOOD | STYLE_BOLD, "● live");
+    else
+        line_add_column(line, ROLE_MUTED, time_age(session->updated_ms, now).text, -AGE_CELLS);
+    if (age < DAY_MS)
+        app_redraw_in(list->view->app, (int)((age < HOUR_MS ? 1 : 10) * MINUTE_MS));
+}
+
+static void add_title(const struct list_pane *list, const struct entry *entry, int width, struct line *line)
+{
+    const struct session_row *session = entry->session;
+    struct line right = {0};
+    /* A snippet takes the second row, where the badge is otherwise. */
+    if (list->listing->has_snippets && entry->kind == ENTRY_SESSION) {
+        session_add_badges(&right, session->source, session->device, session->archived && width >= WIDTH_FOR_MORE);
+        line_add(&right, ROLE_TEXT, " ");
+    }
+    add_age(list, session, &right);
+    if (right.cells + SHORTEST_TITLE > width)
+        line_release(&right);
+    line_add(line, ROLE_WARNING, session->starred ? "★ " : "  ");
+    if (entry->kind == ENTRY_SUBAGENT)
+        line_add(line, ROLE_MUTED, session->next_subagent ? "├ " : "╰ ");
+    else if (session->is_subagent)
+        line_add(line, ROLE_MUTED, "↳ ");
+    line_add_clipped(line, ROLE_TEXT, session->title, width - line->cells - right.cells - 1);
+    line_highlight(line, &list->listing->result.pattern);
+    line_justify(line, &right, width);
+}
+
+static void add_facts(const struct entry *entry, int width, struct line *line)
+{
+    const struct session_row *session = entry->session;
+    struct line rest = {0};
+    line_printf(&rest, ROLE_MUTED, " · %s", number_of(session->turn_count, "turn").text);
+    if (entry->folded)
+        line_printf(&rest, ROLE_MUTED, width >= WIDTH_FOR_MORE ? " ▸ %d nested" : " ▸%d", entry->folded);
+    session_add_badges(line, session->source, session->device, session->archived);
+    int room = width - line->cells - rest.cells - 3;
+    if (session->branch && room >= 4) {
+        line_add(line, ROLE_MUTED, " · ");
+        line_add_clipped(line, ROLE_MUTED, session->branch, room);
+    }
+    line_append(line, &rest);
+    line_release(&rest);
+}
+
+/* Its start gives way where the match would otherwise be cut off. */
+static void add_snippet(const struct search_match *match, int width, struct line *line)
+{
+    struct line snippet = {0};
+    line_add(line, ROLE_ACCENT, MATCH_PLACE_NAMES[match->place]);
+    line_add(line, ROLE_TEXT, " ");
+    line_add(&snippet, ROLE_MUTED, match->snippet);
+    line_mark(&snippet, &match->highlights);
+    size_t start = 0;
+    if (match->highlights.count && match->highlights.items[0].end <= snippet.text.length) {
+        const char *text = buf_text(&snippet.text);
+        const struct span *first = &match->highlights.items[0];
+        int room = (width - line->cells) * 3 / 4;
+        while (start < first->start && text_width(text + start, first->end - start) > room)
+            start = MIN(start + strcspn(text + start, " /") + 1, first->start);
+    }
+    line_add(line, ROLE_MUTED, start ? ELLIPSIS : "");
+    line_add_part(line, &snippet, start, snippet.text.length);
+    line_release(&snippet);
+}
+
+void list_pane_format_row(void *context, size_t index, int width, struct row *out)
+{
+    const struct list_pane *list = context;
+    const struct entry *entry = &list->listing->entries.items[index];
+    if (entry->kind == ENTRY_GROUP) {
+        add_group(entry, width, &out->line);
+    } else if (entry->kind != ENTRY_DETAIL) {
+        add_title(list, entry, width, &out->line);
+    } else {
+        const struct search_match *match = listing_match(list->listing, entry->session);
+        out->rest = REST_ABOVE;
+        line_pad(&out->line, 2);
+        if (match && match->snippet)
+            add_snippet(match, width, &out->line);
+        else if (match || !list->listing->has_snippets)
+            add_facts(entry, width, &out->line);
+    }
+}

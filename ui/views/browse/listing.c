@@ -1,0 +1,84 @@
+#include "ui/views/browse/listing.h"
+
+enum {
+    MOST_SUBAGENTS_SHOWN = 3
+};
+
+uint64_t entry_key(const struct entry *entry)
+{
+    return entry->kind == ENTRY_GROUP ? ~hash_text(entry->group->repository) : hash_text(entry->session->id);
+}
+
+static void add_entry(struct listing *listing, struct entry entry)
+{
+    if (entry.kind != ENTRY_DETAIL)
+        map_put(&listing->places, entry_key(&entry), (int64_t)listing->entries.count);
+    LIST_ADD(listing->entries, entry);
+}
+
+static void add_session(struct listing *listing, struct entry entry, const struct folds *folds, bool nests)
+{
+    int subagents = 0;
+    for (const struct session_row *row = entry.session->first_subagent; row && nests; row = row->next_subagent)
+        subagents++;
+    bool open = subagents && (subagents <= MOST_SUBAGENTS_SHOWN && !listing->has_snippets) !=
+                                 folds_toggled(folds, entry_key(&entry));
+    entry.folded = open ? 0 : subagents;
+    add_entry(listing, entry);
+    entry.kind = ENTRY_DETAIL;
+    add_entry(listing, entry);
+    for (const struct session_row *row = entry.session->first_subagent; row && open; row = row->next_subagent)
+        add_entry(listing, (struct entry){row, ENTRY_SUBAGENT, 0, entry.group});
+}
+
+bool listing_build(struct query *query, const struct search_request *request, const struct list_folds *folds,
+                   struct listing **out, struct error *err)
+{
+    struct listing *listing = *out = xcalloc(1, sizeof *listing);
+    listing->holders = 1;
+    listing->text = xstrdup(request->text);
+    const struct search_result *result = &listing->result;
+    if (!query_search(query, request, &listing->result, err))
+        return false;
+    listing->has_snippets = pattern_has_text(&result->pattern);
+    LIST_EACH (const struct search_group, group, result->groups) {
+        if (group->first >= result->hits.count)
+            break;
+        struct entry heading = {result->hits.items[group->first], ENTRY_GROUP, 0, group};
+        heading.folded = folds->all != folds_toggled(&folds->folds, entry_key(&heading)) ? (int)group->count : 0;
+        add_entry(listing, heading);
+        size_t end = heading.folded ? 0 : MIN(group->first + group->count, result->hits.count);
+        for (size_t hit = group->first; hit < end; hit++)
+            add_session(listing, (struct entry){result->hits.items[hit], ENTRY_SESSION, 0, group}, &folds->folds,
+                        !request->filter.all);
+    }
+    return true;
+}
+
+const struct search_match *listing_match(const struct listing *listing, const struct session_row *session)
+{
+    int64_t place;
+    return map_get(&listing->match_places, (uint64_t)session->key, &place) ? &listing->matches.items[place] : NULL;
+}
+
+void listing_add_match(struct listing *listing, const struct session_row *session, struct search_match *match)
+{
+    map_put(&listing->match_places, (uint64_t)session->key, (int64_t)listing->matches.count);
+    LIST_ADD(listing->matches, *match);
+    *match = (struct search_match){0};
+}
+
+void listing_drop(struct listing *listing)
+{
+    if (!listing || --listing->holders)
+        return;
+    free(listing->text);
+    search_result_release(&listing->result);
+    LIST_RELEASE(listing->entries);
+    map_release(&listing->places);
+    LIST_EACH (struct search_match, match, listing->matches)
+        search_match_release(match);
+    LIST_RELEASE(listing->matches);
+    map_release(&listing->match_places);
+    free(listing);
+}

@@ -1,0 +1,48 @@
+/* The answer to a search, as the rows of the session list. It is built off the input thread. */
+#pragma once
+
+#include "store/query/search.h"
+#include "store/util/map.h"
+#include "ui/widgets/folds.h"
+
+enum entry_kind {
+    ENTRY_GROUP,
+    ENTRY_SESSION,
+    ENTRY_DETAIL, /* a session's second row */
+    ENTRY_SUBAGENT,
+};
+
+struct entry {
+    const struct session_row *session; /* of a group: its first */
+    enum entry_kind kind;
+    int folded; /* how many sessions or subagents are folded away under it */
+    const struct search_group *group;
+};
+
+struct listing {
+    int holders; /* counted on the input thread */
+    char *text;
+    bool has_snippets;
+    struct search_result result;
+    LIST(struct entry) entries;
+    struct map places; /* from entry_key to its number */
+    LIST(struct search_match) matches;
+    struct map match_places; /* from a session's key */
+};
+
+struct list_folds {
+    struct folds folds; /* by entry_key */
+    bool all;
+};
+
+/* The same for the same repository or session, in any listing. */
+uint64_t entry_key(const struct entry *entry);
+/* It starts with one holder. Drop it even after a failure. */
+bool listing_build(struct query *query, const struct search_request *request, const struct list_folds *folds,
+                   struct listing **out, struct error *err);
+/* NULL until it has been read. */
+const struct search_match *listing_match(const struct listing *listing, const struct session_row *session);
+/* Takes the match over. */
+void listing_add_match(struct listing *listing, const struct session_row *session, struct search_match *match);
+/* `listing` may be NULL. */
+void listing_drop(struct listing *listing);

@@ -1,0 +1,56 @@
+/* The keys as they are bound, and the search grammar. */
+#include "ui/core/app.h"
+#include "ui/views/pages/pages.h"
+
+enum {
+    KEY_COLUMN = 18
+};
+
+const struct hint PAGE_HINTS[] = {
+    {ACTION_BACK, "back"}, {ACTION_DOWN, "down"}, {ACTION_UP, "up"}, {ACTION_SEARCH, "find"}, {0}};
+
+static void add_heading(struct rows *rows, const char *text)
+{
+    rows_add_gap(rows);
+    line_add(rows_add(rows), ROLE_HEADING, text);
+    LIST_LAST(*rows)->rest = REST_NEVER;
+}
+
+static void add_entry(struct rows *rows, const char *keys, const char *help, int width)
+{
+    struct line line = {0};
+    line_printf(&line, ROLE_KEY, "  %s ", keys);
+    line_pad(&line, KEY_COLUMN);
+    line_add(&line, ROLE_TEXT, help);
+    rows_wrap(rows, &line, KEY_COLUMN, width);
+}
+
+static void layout(struct view *view, struct rows *rows, int width)
+{
+    static const char *const GRAMMAR[][2] = {
+        {"retry loop", "Both words, anywhere in a session; the last may go on"},
+        {"\"retry loop\"", "That phrase"},
+        {"-flaky", "Without this word"},
+        {"a OR b", "Either word"},
+        {"repo: branch:", "Part of the repository's or the branch's name"},
+        {"agent: device:", "One agent, or one machine"},
+        {"file: ref:", "A file that it touched; a commit, pull request or issue"},
+        {"tag: is:starred", "What you marked; also is:archived"},
+        {"since: until:", "24h, 3d, 2w, today, yesterday, friday or 2026-12-01"},
+    };
+    for (int action = ACTION_NONE + 1; action < ACTION_COUNT; action++) {
+        struct buf keys = {0};
+        for (int i = 0; i < KEYS_PER_ACTION && view->app->keymap.keys[action][i]; i++)
+            buf_join(&keys, " ", key_label(view->app->keymap.keys[action][i]).text);
+        if (ACTIONS[action].section)
+            add_heading(rows, ACTIONS[action].section);
+        if (keys.length)
+            add_entry(rows, buf_text(&keys), ACTIONS[action].help, width);
+        buf_release(&keys);
+    }
+    add_heading(rows, "In the search box");
+    for (size_t i = 0; i < COUNT_OF(GRAMMAR); i++)
+        add_entry(rows, GRAMMAR[i][0], GRAMMAR[i][1], width);
+}
+
+const struct view_ops help_view = {.name = "Keys", .scopes = SCOPE_PAGE, .hints = PAGE_HINTS, .layout = layout};

@@ -1,0 +1,279 @@
+/* The standup. It is drawn from the index at once, then again with what git and gh add. */
+#include "store/report/standup.h"
+#include "store/util/number.h"
+#include "store/util/text.h"
+#include "ui/views/reports/period.h"
+
+#include <inttypes.h>
+
+enum {
+    INDENT = 2,
+    LABEL_CELLS = 9,
+};
+
+struct standup_state {
+    struct period period;
+    struct standup standup;
+    bool loaded;
+    char *failure, *gh_notice;
+};
+
+struct standup_job {
+    struct standup_request request;
+    struct standup standup;
+};
+
+static int64_t default_since(const struct view *view)
+{
+    int64_t until_ms = view_filter(view).until_ms;
+    return standup_default_since(until_ms ? until_ms - 1 : time_now());
+}
+
+static bool run_job(void *data, struct query *query, struct error *err)
+{
+    struct standup_job *job = data;
+    return standup_build(query, &job->request, &job->standup, err);
+}
+
+static void release_job(void *data)
+{
+    standup_release(&((struct standup_job *)data)->standup);
+}
+
+static void take_standup(struct view *view, void *data, const struct error *err);
+static void take_gh_answers(struct view *view, void *data, const struct error *err);
+
+static const struct job_ops READ = {LANE_REPORT, sizeof(struct standup_job), run_job, take_standup, release_job};
+static const struct job_ops ASK_GH = {LANE_SLOW, sizeof(struct standup_job), run_job, take_gh_answers, release_job};
+
+static void take_standup(struct view *view, void *data, const struct error *err)
+{
+    struct standup_state *state = view->state;
+    struct standup_job *job = data;
+    standup_release(&state->standup);
+    state->standup = job->standup;
+    job->standup = (struct standup){0};
+    state->loaded = true;
+    xreplace(&state->failure, err ? err->message : NULL);
+    view_invalidate(view);
+
+    struct standup_job next = {.request = job->request};
+    if (err || !state->standup.items.count)
+        return;
+    next.request.depth = job->request.depth == ASK_NOBODY ? ASK_GIT : ASK_GIT_AND_GH;
+    if (job->request.depth == ASK_NOBODY)
+        view_start_job(view, &READ, &next);
+    else if (state->standup.gh_could_add && !state->gh_notice && !view_job_pending(view, &ASK_GH))
+        view_start_job(view, &ASK_GH, &next);
+}
+
+static void load(struct view *view)
+{
+    struct standup_state *state = view->state;
+    struct standup_request request = {.filter = period_filter(&state->period, view, default_since(view)),
+                                      .now_ms = time_now(),
+                                      /* Once a report shows, one without git's word would only make it flicker. */
+                                      .depth = state->standup.items.count ? ASK_GIT : ASK_NOBODY};
+    request.filter.since_ms = MAX(request.filter.since_ms, 1);
+
+    view_start_job(view, &READ, &(struct standup_job){.request = request});
+}
+
+/* The window may have changed meanwhile, so the answers are taken from the cache by a new report. After a failure gh is
+ * left alone until the view is entered again. */
+static void take_gh_answers(struct view *view, void *data, const struct error *err)
+{
+    struct standup_state *state = view->state;
+    const struct standup *standup = &((struct standup_job *)data)->standup;
+    xreplace(&state->gh_notice, err ? err->message : standup->pr_notice);
+    load(view);
+}
+
+static void lead_to(struct rows *rows, struct standup_place place)
+{
+    rows->target = (struct target){.session_id = place.session_id, .turn = place.turn};
+    rows->rest = REST_HERE;
+}
+
+static void add_heading(struct rows *rows, unsigned style, const char *heading, size_t count)
+{
+    rows_add_gap(rows);
+    rows->target = (struct target){0};
+    rows->rest = REST_NEVER;
+    struct line *line = rows_add(rows);
+    line_add(line, style | STYLE_BOLD, heading);
+    line_printf(line, ROLE_MUTED, "  %zu", count);
+}
+
+static void add_title(struct rows *rows, const char *title, const char *repository, const char *branch, int width)
+{
+    struct line *line = rows_add(rows), where = {0};
+    line_add(line, ROLE_TITLE, title);
+    line_add(&where, repository ? ROLE_REPOSITORY : ROLE_MUTED, text_or(repository, "Other"));
+    line_add_fact(&where, ROLE_BRANCH, branch);
+    line_clip(&where, MAX(width / 2, width - line->cells - 1));
+    line_justify(line, &where, width);
+}
+
+static struct line labelled(const char *label)
+{
+    struct line line = {0};
+    line_pad(&line, INDENT);
+    line_add_column(&line, ROLE_MUTED, label, LABEL_CELLS);
+    return line;
+}
+
+static void add_prs(struct rows *rows, const struct standup_item *item, int width)
+{
+    static const unsigned STYLES[] = {[PR_UNKNOWN] = ROLE_MUTED,
+                                      [PR_OPEN] = ROLE_GOOD,
+                                      [PR_DRAFT] = ROLE_WARNING,
+                                      [PR_MERGED] = ROLE_BRANCH,
+                                      [PR_CLOSED] = ROLE_ERROR};
+    LIST_EACH (const struct standup_pr, entry, item->prs) {
+        const struct pull_request *pr = &entry->pr;
+        struct line line = labelled("PR");
+        line_printf(&line, ROLE_TEXT, "#%" PRId64 " ", pr->number);
+        line_add(&line, STYLES[pr->state], pr->state == PR_UNKNOWN ? "state unknown" : PR_STATE_NAMES[pr->state]);
+        line_add_fact(&line, ROLE_MUTED, pr->url);
+        lead_to(rows, entry->place);
+        rows_wrap(rows, &line, INDENT + LABEL_CELLS, width);
+    }
+}
+
+static void add_item(struct rows *rows, const struct standup_item *item, int64_t now_ms, int width)
+{
+    rows_add_gap(rows);
+    lead_to(rows, item->start);
+    add_title(rows, item->title, item->repository, item->branch, width);
+
+    struct line status = {0}, when = {0};
+    line_pad(&status, INDENT);
+    line_add(&status, item->done ? ROLE_GOOD : ROLE_WARNING, item->status);
+    line_add(&when, ROLE_MUTED, item->prs.count ? NULL : "No PR found");
+    line_add_fact(&when, ROLE_MUTED,
+                  item->sessions.count > 1 ? number_of((int64_t)item->sessions.count, "session").text : NULL);
+    line_add_fact(&when, ROLE_MUTED, time_age(item->updated_ms, now_ms).text);
+    line_clip(&when, MAX(width - status.cells - 1, 0));
+    line_justify(&status, &when, width);
+    rows->rest = REST_ABOVE;
+    *rows_add(rows) = status;
+
+    struct line reason = labelled("Why");
+    line_add(&reason, ROLE_TEXT, item->reason);
+    lead_to(rows, item->evidence);
+    rows_wrap(rows, &reason, INDENT + LABEL_CELLS, width);
+    if (item->key_files.count) {
+        struct line files = labelled("Files");
+        for (size_t i = 0; i < item->key_files.count; i++)
+            line_printf(&files, ROLE_TEXT, "%s%s", i ? ", " : "", item->key_files.items[i]);
+        lead_to(rows, item->edits);
+        rows_wrap(rows, &files, INDENT + LABEL_CELLS, width);
+    }
+    add_prs(rows, item, width);
+}
+
+static void add_loose_end(struct rows *rows, const struct loose_end *end, int width)
+{
+    struct arena scratch = {0};
+    rows_add_gap(rows);
+    lead_to(rows, (struct standup_place){end->session_id, end->ending.turn});
+    add_title(rows, end->title, end->repository, NULL, width);
+    struct line line = {0};
+    line_pad(&line, INDENT);
+    line_add(&line, end->ending.kind <= ENDING_TESTS_FAILING ? ROLE_ERROR : ROLE_WARNING,
+             loose_end_label(&end->ending, &scratch));
+    line_add_fact(&line, ROLE_TEXT, end->ending.detail);
+    rows->rest = REST_ABOVE;
+    rows_wrap(rows, &line, INDENT, width);
+    arena_release(&scratch);
+}
+
+static void add_nothing(struct view *view, struct rows *rows, int width)
+{
+    const struct standup_state *state = view->state;
+    struct arena scratch = {0};
+    rows->rest = REST_NEVER;
+    rows_add(rows);
+    if (state->failure)
+        rows_add_text(rows, ROLE_ERROR, state->failure, 1, width);
+    else
+        rows_add_text(rows, ROLE_TITLE, standup_empty_message(&state->standup, &scratch), 1, width);
+    if (state->standup.last_active_ms)
+        line_printf(rows_add(rows), ROLE_MUTED, " Press %s to look further back.", view_key(view, ACTION_WIDEN).text);
+    arena_release(&scratch);
+}
+
+static void layout(struct view *view, struct rows *rows, int width)
+{
+    const struct standup_state *state = view->state;
+    const struct standup *standup = &state->standup;
+    line_release(&view->note);
+    line_add_clipped(&view->note, ROLE_MUTED, view_job_pending(view, &ASK_GH) ? "asking gh" ELLIPSIS : state->gh_notice,
+                     width / 2);
+    line_add_fact(&view->note, ROLE_ACCENT, period_name(&state->period, view, default_since(view)).text);
+    if (state->loaded && !standup->items.count)
+        add_nothing(view, rows, width);
+    size_t done = 0;
+    while (done < standup->items.count && standup->items.items[done].done)
+        done++;
+    for (size_t i = 0; i < standup->items.count; i++) {
+        if (i == done)
+            add_heading(rows, ROLE_WARNING, "● In Progress", standup->items.count - done);
+        else if (i == 0)
+            add_heading(rows, ROLE_GOOD, "✓ Done", done);
+        add_item(rows, &standup->items.items[i], standup->now_ms, width);
+    }
+    if (standup->loose_ends.count)
+        add_heading(rows, ROLE_ERROR, "! Loose ends", standup->loose_ends.count);
+    LIST_EACH (const struct loose_end, end, standup->loose_ends)
+        add_loose_end(rows, end, width);
+}
+
+static bool act(struct view *view, enum action action)
+{
+    struct standup_state *state = view->state;
+    if (action != ACTION_COPY)
+        return period_act(&state->period, view, default_since(view), action);
+    struct buf markdown = {0};
+    if (state->loaded && !state->failure)
+        standup_add_markdown(&state->standup, &markdown);
+    view_copy(view, "the standup", buf_text(&markdown));
+    buf_release(&markdown);
+    return true;
+}
+
+/* Time has passed, and a branch may have been merged, since it last showed. */
+static void enter(struct view *view)
+{
+    struct standup_state *state = view->state;
+    xreplace(&state->gh_notice, NULL);
+    if (state->loaded)
+        load(view);
+}
+
+static void close_view(struct view *view)
+{
+    struct standup_state *state = view->state;
+    standup_release(&state->standup);
+    free(state->failure);
+    free(state->gh_notice);
+}
+
+const struct view_ops standup_view = {
+    .name = "Standup",
+    .scopes = SCOPE_STANDUP,
+    .state_size = sizeof(struct standup_state),
+    .hints = (const struct hint[]){{ACTION_COPY, "copy"},
+                                   {ACTION_OPEN, "open"},
+                                   {ACTION_WIDEN, "wider"},
+                                   {ACTION_NARROW, "narrower"},
+                                   {ACTION_AGENT, "agent"},
+                                   {ACTION_HERE, "this repo"},
+                                   {0}},
+    .enter = enter,
+    .load = load,
+    .layout = layout,
+    .act = act,
+    .close = close_view,
+};

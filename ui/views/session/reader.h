@@ -1,0 +1,39 @@
+/* The pane that shows a session's turns. It holds only those near the cursor, so every session opens equally fast. */
+#pragma once
+
+#include "store/report/cost.h"
+#include "ui/core/view.h"
+#include "ui/views/session/reader_page.h"
+
+struct reader {
+    struct view *view;
+    struct pane pane;
+    struct reader_page page; /* what is on screen */
+    const struct session_cost *cost;
+
+    char *session_id; /* what is to be */
+    char *search;     /* the session list's */
+    char *find;       /* within this session; it takes the place of `search` */
+    enum goal goal;
+    int turn, width;
+    bool raw;
+    struct folds folds;
+};
+
+void reader_init(struct reader *reader, struct view *view, const struct session_cost *cost);
+/* `session_id` and `search` may be NULL, and `turn` NO_TURN. */
+void reader_show(struct reader *reader, const char *session_id, int turn, const char *search);
+void reader_reload(struct reader *reader);
+/* Reads on when the cursor nears the edge of what is held, and lays out again when the width has changed. */
+void reader_update(struct reader *reader);
+/* With NULL, stops finding. */
+void reader_find(struct reader *reader, const char *text);
+/* The turn under the cursor. */
+int reader_turn(const struct reader *reader);
+/* The call under the cursor, or NULL. */
+const struct call *reader_call(const struct reader *reader);
+/* Jumps by turn and by match, which work whichever pane has the focus. */
+bool reader_jump(struct reader *reader, enum action action);
+/* What it does while it has the focus. */
+bool reader_act(struct reader *reader, enum action action);
+void reader_release(struct reader *reader);

@@ -1,0 +1,258 @@
+/* The journal from the browser: stars, tags, notes, names, bindings and hiding. */
+#include "store/index/refresh.h"
+#include "store/journal/journal.h"
+#include "store/query/originals.h"
+#include "store/report/origin/origin.h"
+#include "store/util/text.h"
+#include "ui/core/app.h"
+#include "ui/views/session/session_panes.h"
+
+#include <string.h>
+
+struct journal_job {
+    bool (*write)(struct journal_job *job, struct error *err);
+    struct arena arena;
+    const char *session_id, *text, *old_note, *folder;
+    bool warned;    /* that hiding deletes the only copy */
+    bool refreshes; /* since nothing else will */
+
+    struct query *query;
+    struct journal *journal;
+    struct history marked; /* the session with its marks, before the change */
+    struct buf report;
+};
+
+static bool add(struct journal_job *job, enum mark_kind kind, const char *value, struct error *err)
+{
+    struct mark mark = {.session_id = job->marked.session.id, .kind = (int)kind, .value = value};
+    return journal_add_mark(job->journal, &mark, err);
+}
+
+static bool take_off(struct journal_job *job, enum mark_kind kind, const char *value, struct error *err)
+{
+    int removed = 0;
+    const struct session *session = &job->marked.session;
+    if (!journal_remove_mark(job->journal, session->id, kind, value, &removed, err))
+        return false;
+    LIST_EACH (const struct mark, mark, job->marked.marks)
+        if (!removed && mark->kind == (int)kind && text_equal(mark->value, value))
+            return error_set(err, ERROR_FAILED, "That %s comes from %s, so it can only be removed there",
+                             MARK_KIND_NAMES[kind], text_or(session->device, agent_of(session->source).name));
+    return removed || error_set(err, ERROR_MISSING, "The session has no %s '%s'", MARK_KIND_NAMES[kind], value);
+}
+
+/* The journal decides, since the index may not have caught up with the last press. */
+static bool write_star(struct journal_job *job, struct error *err)
+{
+    int removed = 0;
+    bool ok = journal_remove_mark(job->journal, job->marked.session.id, MARK_STAR, NULL, &removed, err);
+    buf_puts(&job->report, removed ? "Took the star away" : "Starred");
+    return ok && (removed || add(job, MARK_STAR, "", err));
+}
+
+static bool write_tags(struct journal_job *job, struct error *err)
+{
+    char *rest = NULL, *words = arena_strdup(&job->arena, job->text);
+    /* Commas, where there are some, let a tag hold spaces. */
+    const char *separators = strchr(words, ',') ? "," : " ";
+    bool ok = true;
+    for (char *word = strtok_r(words, separators, &rest); ok && word; word = strtok_r(NULL, separators, &rest)) {
+        const char *tag = arena_adopt(&job->arena, text_line(word, SIZE_MAX));
+        bool removing = *tag == '-';
+        tag += removing;
+        tag += *tag == '#';
+        if (!*tag)
+            continue;
+        ok = removing ? take_off(job, MARK_TAG, tag, err) : add(job, MARK_TAG, tag, err);
+        buf_join(&job->report, ", ", arena_printf(&job->arena, removing ? "Took off #%s" : "Tagged #%s", tag));
+    }
+    return ok;
+}
+
+static bool write_note(struct journal_job *job, struct error *err)
+{
+    bool blank = text_is_blank(job->text);
+    buf_puts(&job->report, !blank ? "Saved the note" : job->old_note ? "Removed the note" : "");
+    return (!job->old_note || take_off(job, MARK_NOTE, job->old_note, err)) &&
+           (blank || add(job, MARK_NOTE, job->text, err));
+}
+
+static bool write_name(struct journal_job *job, struct error *err)
+{
+    const char *name = arena_adopt(&job->arena, text_line(job->text, SIZE_MAX));
+    buf_puts(&job->report, *name ? "Named it" : "It has its agent's title again");
+    return *name ? add(job, MARK_NAME, name, err)
+                 : journal_remove_mark(job->journal, job->marked.session.id, MARK_NAME, NULL, NULL, err);
+}
+
+static bool write_binding(struct journal_job *job, enum mark_kind kind, struct error *err)
+{
+    struct mark mark;
+    const char *revision = text_or(arena_adopt(&job->arena, text_line(job->text, SIZE_MAX)), "HEAD");
+    /* HEAD is the session's own, wherever the browser was started. */
+    if (!binding_make(&job->marked.session, NULL, revision, kind, &job->arena, &mark, NULL) &&
+        !binding_make(&job->marked.session, job->folder, revision, kind, &job->arena, &mark, err))
+        return false;
+    buf_printf(&job->report, kind == MARK_BOUND ? "Bound to %.7s" : "Unbound from %.7s", mark.value);
+    return journal_add_mark(job->journal, &mark, err);
+}
+
+static bool write_bound(struct journal_job *job, struct error *err)
+{
+    return write_binding(job, MARK_BOUND, err);
+}
+
+static bool write_unbound(struct journal_job *job, struct error *err)
+{
+    return write_binding(job, MARK_UNBOUND, err);
+}
+
+static bool is_only_copy(const struct session *session)
+{
+    return session->archived && !session->device;
+}
+
+static bool write_hidden(struct journal_job *job, struct error *err)
+{
+    const struct session *session = &job->marked.session;
+    if (is_only_copy(session) && !job->warned)
+        return error_set(err, ERROR_FAILED, "Not hidden: daybook's archive holds the only copy of this session");
+    struct strings paths = {0};
+    bool ok = query_source_paths(job->query, session, &job->arena, &paths, err);
+    buf_puts(&job->report, "Hidden.");
+    if (!is_only_copy(session))
+        buf_printf(&job->report, " `daybook unhide %s` undoes that.", session_short_id(session->id, &job->arena));
+    if (paths.count && !session->archived)
+        buf_printf(&job->report, " The agent's own files stay: %s%s", paths.items[0],
+                   paths.count > 1 ? " and more" : "");
+    LIST_RELEASE(paths);
+    return ok && add(job, MARK_HIDDEN, "", err);
+}
+
+static bool run_write(void *data, struct query *query, struct error *err)
+{
+    struct journal_job *job = data;
+    job->query = query;
+    if (!query_history(query, job->session_id, PART_MARKS, &job->marked, err) ||
+        !(job->journal = journal_open(query_settings(query), err)))
+        return false;
+    bool ok = journal_begin(job->journal, err) && journal_end(job->journal, job->write(job, err), err);
+    journal_close(job->journal);
+    return ok && (!job->refreshes ||
+                  index_refresh(query_settings(query), &(struct refresh_options){.journal_only = true}, NULL, err));
+}
+
+static void report_write(struct view *view, void *data, const struct error *err)
+{
+    const struct journal_job *job = data;
+    if (err)
+        view_complain(view, err);
+    else
+        view_say(view, "%s", buf_text(&job->report));
+    if (job->refreshes)
+        app_reload(view->app, false);
+    else
+        app_refresh(view->app, false);
+}
+
+static void release_write(void *data)
+{
+    struct journal_job *job = data;
+    arena_release(&job->arena);
+    history_release(&job->marked);
+    buf_release(&job->report);
+}
+
+static void start(struct view *view, bool (*write)(struct journal_job *, struct error *), const char *text)
+{
+    static const struct job_ops WRITE = {LANE_WRITE, sizeof(struct journal_job), run_write, report_write,
+                                         release_write};
+    const struct session_panes *panes = view->state;
+    struct journal_job job = {write, .folder = view_folder(view), .warned = panes->asked.only_copy,
+                              .refreshes = !view->app->live};
+    job.session_id = arena_strdup(&job.arena, panes->asked.session_id);
+    job.old_note = arena_strdup(&job.arena, panes->asked.note);
+    job.text = arena_strdup(&job.arena, text);
+    view_start_job(view, &WRITE, &job);
+}
+
+static void save_tags(struct view *view, const char *text)
+{
+    start(view, write_tags, text);
+}
+
+static void save_note(struct view *view, const char *text)
+{
+    start(view, write_note, text);
+}
+
+static void save_name(struct view *view, const char *text)
+{
+    start(view, write_name, text);
+}
+
+static void save_bound(struct view *view, const char *text)
+{
+    start(view, write_bound, text);
+}
+
+static void save_unbound(struct view *view, const char *text)
+{
+    start(view, write_unbound, text);
+}
+
+static void save_hidden(struct view *view)
+{
+    start(view, write_hidden, NULL);
+}
+
+/* The one under the cursor, else the session's last. */
+static const char *likely_commit(const struct session_panes *panes)
+{
+    const char *hash = NULL;
+    for (size_t i = 0; i < panes->facts.refs.count; i++) {
+        const struct ref *ref = &panes->facts.refs.items[i].ref;
+        hash = ref->type == REF_COMMIT ? ref->value : hash;
+        if (ref->type == REF_COMMIT && panes->view->focus == &panes->refs && i == panes->refs.cursor)
+            break;
+    }
+    return hash;
+}
+
+static void ask_to_hide(struct session_panes *panes)
+{
+    const struct session *shown = &panes->facts.history.session;
+    panes->asked.only_copy = text_equal(shown->id, panes->session_id) && is_only_copy(shown);
+    char *title = text_line(text_or(panes->title, panes->session_id), 40);
+    char *question = xformat("Hide \"%s\" from every view and export?%s", title,
+                             panes->asked.only_copy ? " Its log is gone, so this deletes the only copy for good." : "");
+    view_confirm(panes->view, question, save_hidden);
+    free(question);
+    free(title);
+}
+
+bool session_journal_act(struct session_panes *panes, enum action action)
+{
+    struct view *view = panes->view;
+    if (action < ACTION_STAR || action > ACTION_HIDE)
+        return false;
+    struct target target = pane_target(&panes->reader.pane);
+    bool on_note = view->focus == &panes->reader.pane && target.kind == PIECE_NOTE;
+    xreplace(&panes->asked.session_id, panes->session_id);
+    xreplace(&panes->asked.note, on_note ? target.text : NULL);
+    if (action == ACTION_STAR)
+        start(view, write_star, NULL);
+    else if (action == ACTION_TAG)
+        view_prompt(view, "Tags (-tag removes one):", NULL, save_tags);
+    else if (action == ACTION_NOTE)
+        view_prompt(view, on_note ? "Note (empty removes it):" : "Note:", panes->asked.note, save_note);
+    else if (action == ACTION_NAME)
+        view_prompt(view, "Name:", panes->title, save_name);
+    else if (action == ACTION_BIND)
+        view_prompt(view, "Bind to commit (empty is HEAD):", NULL, save_bound);
+    else if (action == ACTION_UNBIND)
+        view_prompt(view, "Unbind from commit:", likely_commit(panes), save_unbound);
+    else
+        ask_to_hide(panes);
+    return true;
+}

@@ -1,0 +1,296 @@
+#include "ui/views/session/session_panes.h"
+
+#include "store/util/number.h"
+#include "store/util/text.h"
+#include "ui/core/app.h"
+#include "ui/views/pages/pages.h"
+
+enum {
+    LEAST_SPLIT_WIDTH = 72,
+    LEAST_SPLIT_HEIGHT = 12,
+    WIDEST_FOR_STACKING = 130,
+};
+
+struct facts_job {
+    char *session_id;
+    struct session_facts facts;
+};
+
+static void set_facts(struct session_panes *panes, const struct session_facts *facts)
+{
+    if (!text_equal(facts->history.session.id, panes->facts.history.session.id)) {
+        pane_release(&panes->files);
+        pane_release(&panes->refs);
+    }
+    session_facts_release(&panes->facts);
+    panes->facts = *facts;
+    panes->files.count = facts->files.count;
+    panes->refs.count = facts->refs.count;
+    if (text_equal(facts->history.session.id, panes->session_id))
+        xreplace(&panes->title, facts->history.session.title);
+}
+
+static bool read_facts(void *data, struct query *query, struct error *err)
+{
+    struct facts_job *job = data;
+    return session_facts_read(query, job->session_id, &job->facts, err);
+}
+
+static void take_facts(struct view *view, void *data, const struct error *err)
+{
+    struct facts_job *job = data;
+    /* The reader says so where the session is gone. */
+    if (err && err->kind != ERROR_MISSING)
+        view_complain(view, err);
+    set_facts(view->state, &job->facts);
+    job->facts = (struct session_facts){0};
+}
+
+static void release_facts(void *data)
+{
+    struct facts_job *job = data;
+    free(job->session_id);
+    session_facts_release(&job->facts);
+}
+
+static const struct job_ops READ_FACTS = {LANE_READER, sizeof(struct facts_job), read_facts, take_facts, release_facts};
+
+static void reload_facts(struct session_panes *panes)
+{
+    if (panes->reader.session_id) {
+        view_start_job(panes->view, &READ_FACTS, &(struct facts_job){.session_id = xstrdup(panes->reader.session_id)});
+    } else {
+        view_cancel_job(panes->view, &READ_FACTS);
+        set_facts(panes, &(struct session_facts){0});
+    }
+}
+
+void session_panes_init(struct view *view)
+{
+    struct session_panes *panes = view->state;
+    panes->view = view;
+    reader_init(&panes->reader, view, &panes->facts.cost);
+    panes->files = (struct pane){.format_row = session_facts_format_file, .context = &panes->facts, .aside = true};
+    panes->refs = (struct pane){.format_row = session_facts_format_ref, .context = &panes->facts, .aside = true};
+}
+
+void session_panes_show(struct session_panes *panes, const char *session_id, const char *title, const char *shown_id,
+                        int turn, const char *search)
+{
+    bool same = text_equal(shown_id, panes->reader.session_id);
+    xreplace(&panes->session_id, session_id);
+    xreplace(&panes->title, title);
+    reader_show(&panes->reader, shown_id, turn, search);
+    if (!same)
+        reload_facts(panes);
+}
+
+void session_panes_reload(struct session_panes *panes)
+{
+    reader_reload(&panes->reader);
+    reload_facts(panes);
+}
+
+bool session_panes_cramped(const struct session_panes *panes, struct rect area)
+{
+    return panes->zoomed || area.width < LEAST_SPLIT_WIDTH || area.height < LEAST_SPLIT_HEIGHT;
+}
+
+static struct box reader_box(const struct session_panes *panes)
+{
+    const struct reader *reader = &panes->reader;
+    const struct session *session = &reader->page.history.session;
+    struct box box = {.focused = panes->view->focus == &reader->pane};
+    line_add(&box.title, ROLE_WARNING, session->starred ? "★ " : "");
+    line_add(&box.title, (box.focused ? ROLE_FOCUS : ROLE_TEXT) | STYLE_BOLD, text_or(session->title, "Turns"));
+    if (!session->id)
+        return box;
+    struct arena arena = {0};
+    line_add(&box.note, ROLE_MUTED, session_short_id(session->id, &arena));
+    if (reader->find)
+        line_add_clipped(&box.footnote, ROLE_MATCH, reader->find, 16);
+    if (session->turn_count)
+        line_add_fact(&box.footnote, ROLE_MUTED,
+                      arena_printf(&arena, "turn %s of %s", number_grouped(reader_turn(reader) + 1).text,
+                                   number_grouped(session->turn_count).text));
+    arena_release(&arena);
+    return box;
+}
+
+static void draw_heading(const struct session_panes *panes, struct rect *area)
+{
+    const struct session_facts *facts = &panes->facts;
+    struct line summary = {0}, tags = {0};
+    int width = MAX(area->width - 2, 0);
+    if (facts->history.session.id)
+        session_facts_add_summary(facts, view_settings(panes->view)->home, width, &summary);
+    line_clip(&summary, width);
+    canvas_put(rect_inset(rect_take_top(area, 1), 1, 0), 0, &summary);
+    LIST_EACH (const struct mark, mark, facts->history.marks)
+        if (mark->kind == MARK_TAG)
+            line_printf(&tags, ROLE_TAG, "%s#%s", tags.cells ? " " : "", mark->value);
+    line_clip(&tags, width);
+    canvas_put(rect_inset(rect_take_top(area, 1), 1, 0), 0, &tags);
+}
+
+static void draw_reader(struct session_panes *panes, struct rect area)
+{
+    struct box box = reader_box(panes);
+    struct rect inside = view_draw_box(area, &box);
+    if (inside.height >= 6)
+        draw_heading(panes, &inside);
+    view_draw_pane(panes->view, &panes->reader.pane, inside);
+    reader_update(&panes->reader);
+}
+
+static void draw_list(struct session_panes *panes, struct pane *pane, struct rect area)
+{
+    struct box box = {.focused = panes->view->focus == pane};
+    line_add(&box.title, (box.focused ? ROLE_FOCUS : ROLE_TEXT) | STYLE_BOLD, pane == &panes->files ? "Files" : "Refs");
+    if (pane->count)
+        line_add(&box.note, ROLE_MUTED, number_grouped((int64_t)pane->count).text);
+    struct rect inside = view_draw_box(area, &box);
+    view_draw_pane(panes->view, pane, inside);
+    struct line none = {0};
+    line_add(&none, ROLE_MUTED, pane->count || !panes->facts.history.session.id ? "" : " none");
+    canvas_put(inside, 0, &none);
+}
+
+void session_panes_draw(struct session_panes *panes, struct rect area, bool alone)
+{
+    struct pane *focus = panes->view->focus;
+    if (alone && (focus == &panes->files || focus == &panes->refs)) {
+        draw_list(panes, focus, area);
+    } else if (alone) {
+        draw_reader(panes, area);
+    } else if (area.width > WIDEST_FOR_STACKING) {
+        draw_reader(panes, rect_take_left(&area, area.width * 7 / 10));
+        draw_list(panes, &panes->files, rect_take_top(&area, area.height * 2 / 3));
+        draw_list(panes, &panes->refs, area);
+    } else {
+        struct rect bottom = rect_take_bottom(&area, MIN(MAX(area.height / 4, 4), 9));
+        draw_reader(panes, area);
+        draw_list(panes, &panes->files, rect_take_left(&bottom, bottom.width * 4 / 7));
+        draw_list(panes, &panes->refs, bottom);
+    }
+}
+
+static bool move_focus(struct session_panes *panes, struct pane *list, enum action action)
+{
+    struct pane *order[] = {list, &panes->reader.pane, &panes->files, &panes->refs};
+    int at = 0, first = !list, count = (int)COUNT_OF(order);
+    while (at < count - 1 && order[at] != panes->view->focus)
+        at++;
+    if (action == ACTION_NEXT_PANE)
+        at = at + 1 < count ? at + 1 : first;
+    else if (action == ACTION_PREVIOUS_PANE)
+        at = at > first ? at - 1 : count - 1;
+    else if (action == ACTION_RIGHT || action == ACTION_LEFT)
+        at = action == ACTION_RIGHT ? MIN(at + 1, count - 1) : MAX(at - 1, first);
+    else
+        return false;
+    panes->view->focus = order[at];
+    return true;
+}
+
+static void open_ref(struct session_panes *panes, const struct ref *ref)
+{
+    const struct session *session = &panes->facts.history.session;
+    /* A folder that another device names may be anything here. */
+    if (ref->type == REF_COMMIT && session->device)
+        view_say(panes->view, "That commit's folder is on %s", session->device);
+    else if (ref->type == REF_COMMIT && panes->view->app->demo)
+        view_say(panes->view, "The demo's commits are made up, so git has none to show");
+    else if (ref->type == REF_COMMIT)
+        commit_page_open(panes->view, text_or(session->git_root, session->cwd), ref->value);
+    else if (ref->url)
+        session_open_link(panes->view, ref->url);
+    else
+        view_say(panes->view, "The session recorded no link for #%s", ref->value);
+}
+
+static void find_within(struct view *view, const char *text)
+{
+    struct session_panes *panes = view->state;
+    view->focus = &panes->reader.pane;
+    reader_find(&panes->reader, text);
+}
+
+static bool act_in_focus(struct session_panes *panes, enum action action)
+{
+    struct pane *focus = panes->view->focus;
+    if (focus == &panes->reader.pane && action == ACTION_SEARCH) {
+        view_prompt(panes->view, "Find in this session:", NULL, find_within);
+        return true;
+    }
+    if (focus == &panes->reader.pane)
+        return reader_act(&panes->reader, action);
+    bool is_file = focus == &panes->files;
+    struct target target = pane_target(focus);
+    if ((!is_file && focus != &panes->refs) || !target.text)
+        return false;
+    if (action == ACTION_COPY)
+        view_copy(panes->view, is_file ? "the path" : target.text, target.text);
+    else if (action == ACTION_OPEN && is_file)
+        file_page_open(panes->view, target.text);
+    else if (action == ACTION_OPEN)
+        open_ref(panes, &panes->facts.refs.items[target.item].ref);
+    else
+        return false;
+    return true;
+}
+
+bool session_panes_act(struct session_panes *panes, struct pane *list, enum action action)
+{
+    if (action == ACTION_ZOOM || (action == ACTION_BACK && panes->zoomed && !panes->reader.find)) {
+        panes->zoomed = !panes->zoomed;
+        return true;
+    }
+    bool finds_in_pane =
+        panes->view->found.terms.count && (action == ACTION_NEXT_MATCH || action == ACTION_PREVIOUS_MATCH);
+    return move_focus(panes, list, action) ||
+           (panes->session_id && !finds_in_pane &&
+            (act_in_focus(panes, action) || reader_jump(&panes->reader, action) || session_journal_act(panes, action) ||
+             session_programs_act(panes, action)));
+}
+
+const struct hint *session_panes_hints(const struct session_panes *panes)
+{
+    static const struct hint READER[] = {{ACTION_BACK, "back"},
+                                         {ACTION_OPEN, "unfold"},
+                                         {ACTION_NEXT_TURN, "turn"},
+                                         {ACTION_SEARCH, "find"},
+                                         {ACTION_COPY, "copy"},
+                                         {ACTION_ZOOM, "zoom"},
+                                         {ACTION_NEXT_MATCH, "next match"},
+                                         {ACTION_PAGER, "pager"},
+                                         {ACTION_RESUME, "resume"},
+                                         {ACTION_FOLD_ALL, "unfold turn"},
+                                         {ACTION_NEXT_PANE, "files"},
+                                         {0}};
+    static const struct hint FILES[] = {{ACTION_BACK, "back"},
+                                        {ACTION_OPEN, "its sessions"},
+                                        {ACTION_EDIT_FILE, "edit"},
+                                        {ACTION_COPY, "copy path"},
+                                        {ACTION_NEXT_PANE, "refs"},
+                                        {ACTION_ZOOM, "zoom"},
+                                        {0}};
+    static const struct hint REFS[] = {{ACTION_BACK, "back"},
+                                       {ACTION_OPEN, "open"},
+                                       {ACTION_COPY, "copy"},
+                                       {ACTION_BIND, "bind"},
+                                       {ACTION_UNBIND, "unbind"},
+                                       {ACTION_ZOOM, "zoom"},
+                                       {0}};
+    return panes->view->focus == &panes->files ? FILES : panes->view->focus == &panes->refs ? REFS : READER;
+}
+
+void session_panes_release(struct session_panes *panes)
+{
+    reader_release(&panes->reader);
+    session_facts_release(&panes->facts);
+    free(panes->session_id);
+    free(panes->title);
+    free(panes->asked.session_id);
+    free(panes->asked.note);
+}

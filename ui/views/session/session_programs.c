@@ -1,0 +1,221 @@
+/* Hands a session, or a part of it, to another program: its agent, the pager, the editor or the web browser. */
+#include "store/query/originals.h"
+#include "store/report/session_markdown.h"
+#include "store/util/file.h"
+#include "store/util/path.h"
+#include "store/util/process.h"
+#include "store/util/text.h"
+#include "ui/core/app.h"
+#include "ui/terminal/terminal.h"
+#include "ui/views/session/session_panes.h"
+
+#include <strings.h>
+
+struct program_job {
+    char *subject; /* a session's id, a path or a link */
+    int turn, call;
+    struct arena arena;
+    struct resume_command resume;
+    struct buf text;
+};
+
+static void release_job(void *data)
+{
+    struct program_job *job = data;
+    free(job->subject);
+    arena_release(&job->arena);
+    resume_command_release(&job->resume);
+    buf_release(&job->text);
+}
+
+static bool run_on_terminal(struct view *view, const char *name, struct process *process)
+{
+    struct error err;
+    terminal_leave();
+    bool ran = process_run_attached(process, &err);
+    terminal_return();
+    if (!ran)
+        view_say(view, "Cannot run %s: %s", name, err.message);
+    else if (process->status)
+        view_say(view, "%s ended with status %d", name, process->status);
+    process_release(process);
+    return ran;
+}
+
+static bool find_resume_command(void *data, struct query *query, struct error *err)
+{
+    struct program_job *job = data;
+    struct session session;
+    return query_find_session(query, job->subject, &job->arena, &session, err) &&
+           query_resume_command(query, &session, &job->resume, err);
+}
+
+static void resume(struct view *view, void *data, const struct error *err)
+{
+    const struct resume_command *command = &((struct program_job *)data)->resume;
+    if (err)
+        view_complain(view, err);
+    else if (run_on_terminal(view, command->argv.items[0],
+                             &(struct process){.argv = command->argv.items, .folder = command->folder}) &&
+             view->app->live)
+        app_refresh(view->app, false);
+}
+
+static void copy_resume_command(struct view *view, void *data, const struct error *err)
+{
+    const char *line = ((struct program_job *)data)->resume.line;
+    if (err)
+        view_complain(view, err);
+    else
+        view_copy(view, line, line);
+}
+
+static bool write_call(struct program_job *job, struct query *query, struct error *err)
+{
+    struct history turn = {0}, whole = {0};
+    bool ok = query_history_page(query, job->subject, PART_CALLS, job->turn, job->turn + 1, &turn, err);
+    LIST_EACH (const struct call, call, turn.calls)
+        if (ok && call->number == job->call)
+            ok = query_original_call(query, &turn.session, call, &whole, err);
+    transcript_call_text(&whole, &job->text);
+    history_release(&turn);
+    history_release(&whole);
+    return ok;
+}
+
+static bool write_text(void *data, struct query *query, struct error *err)
+{
+    struct program_job *job = data;
+    if (job->call != NO_CALL)
+        return write_call(job, query, err);
+    struct history history = {0};
+    bool ok = query_original_history(query, job->subject, DETAIL_WHOLE, &history, NULL);
+    if (!ok) {
+        history_release(&history);
+        ok = query_history(query, job->subject, PART_ALL, &history, err);
+    }
+    if (ok)
+        session_markdown(&history, MARKDOWN_DETAILS, &job->text);
+    history_release(&history);
+    return ok;
+}
+
+/* $PAGER and $EDITOR are the user's own shell commands, as for git. History goes in as input or as an argument. */
+static void page(struct view *view, void *data, const struct error *err)
+{
+    const struct buf *text = &((struct program_job *)data)->text;
+    const char *pager = text_or(getenv("PAGER"), "less");
+    /* With F, which many have set, less would leave at once from a short text. */
+    const char *const argv[] = {"sh", "-c", pager, NULL}, *const env[] = {"LESS=-R", NULL};
+    if (err)
+        view_complain(view, err);
+    else
+        run_on_terminal(view, pager,
+                        &(struct process){argv, .env = env, .input = buf_text(text), .input_length = text->length});
+}
+
+static bool check_file(void *data, struct query *query, struct error *err)
+{
+    (void)query;
+    const char *path = ((struct program_job *)data)->subject;
+    return (*path == '/' && file_exists(path)) || error_set(err, ERROR_MISSING, "%s is not on this machine", path);
+}
+
+static void edit(struct view *view, void *data, const struct error *err)
+{
+    struct program_job *job = data;
+    const char *editor = text_or(getenv("EDITOR"), text_or(getenv("VISUAL"), "vi"));
+    const char *const argv[] = {"sh", "-c", arena_printf(&job->arena, "%s \"$1\"", editor), "sh", job->subject, NULL};
+    if (err)
+        view_complain(view, err);
+    else
+        run_on_terminal(view, editor, &(struct process){.argv = argv});
+}
+
+static bool start_browser(void *data, struct query *query, struct error *err)
+{
+    (void)query;
+    struct program_job *job = data;
+    const char *const candidates[] = {text_or(getenv("BROWSER"), "xdg-open"), "xdg-open", "open"};
+    const char *opener = NULL;
+    for (size_t i = 0; i < COUNT_OF(candidates) && !opener; i++)
+        opener = arena_adopt(&job->arena, process_find(candidates[i]));
+    if (!opener)
+        return error_set(err, ERROR_MISSING, "no program opens links here");
+    /* In the background, since a browser stays. */
+    const char *const argv[] = {"sh", "-c", "\"$@\" >/dev/null 2>&1 </dev/null &", "sh", opener, job->subject, NULL};
+    struct process process = {.argv = argv};
+    bool ok = process_run(&process, err);
+    process_release(&process);
+    return ok;
+}
+
+static void report_link(struct view *view, void *data, const struct error *err)
+{
+    struct program_job *job = data;
+    if (err)
+        view_copy(view, arena_printf(&job->arena, "%s, since %s", job->subject, err->message), job->subject);
+    else
+        view_say(view, "Opened %s", job->subject);
+}
+
+#define PROGRAM_JOB(run, done)                                                                                         \
+    {                                                                                                                  \
+        LANE_READER, sizeof(struct program_job), run, done, release_job                                                \
+    }
+
+static void start(struct view *view, const struct job_ops *ops, const char *subject, const struct call *call)
+{
+    view_start_job(
+        view, ops,
+        &(struct program_job){xstrdup(subject), call ? call->turn : 0, .call = call ? call->number : NO_CALL});
+}
+
+void session_open_link(struct view *view, const char *url)
+{
+    static const struct job_ops OPEN_LINK = PROGRAM_JOB(start_browser, report_link);
+    if (strncasecmp(url, "https://", 8) == 0 || strncasecmp(url, "http://", 7) == 0)
+        start(view, &OPEN_LINK, url, NULL);
+    else
+        view_say(view, "Only http and https links are opened, and this is %s", url);
+}
+
+/* The one under the cursor: in the files pane, or the one that a call read or changed. */
+static void edit_file(struct session_panes *panes, const struct call *call)
+{
+    static const struct job_ops EDIT = PROGRAM_JOB(check_file, edit);
+    struct view *view = panes->view;
+    const struct session *session = call ? &panes->reader.page.history.session : &panes->facts.history.session;
+    const char *path = view->focus == &panes->files ? pane_target(&panes->files).text : NULL;
+    if (call && (call->kind == CALL_EDIT || call->kind == CALL_READ))
+        path = call->subject;
+    if (!path) {
+        view_say(view, "Choose a file in the Files pane first");
+    } else if (session->device) {
+        view_say(view, "That file is on %s", session->device);
+    } else {
+        char *absolute = path_resolve(session->cwd, path);
+        start(view, &EDIT, absolute, NULL);
+        free(absolute);
+    }
+}
+
+bool session_programs_act(struct session_panes *panes, enum action action)
+{
+    static const struct job_ops RESUME = PROGRAM_JOB(find_resume_command, resume),
+                                COPY_RESUME = PROGRAM_JOB(find_resume_command, copy_resume_command),
+                                PAGE = PROGRAM_JOB(write_text, page);
+    struct view *view = panes->view;
+    const struct call *call = view->focus == &panes->reader.pane ? reader_call(&panes->reader) : NULL;
+    if (action == ACTION_RESUME && view->app->demo)
+        view_say(view, "The demo's sessions are made up, so no agent can resume them");
+    else if (action == ACTION_RESUME || action == ACTION_COPY_RESUME)
+        start(view, action == ACTION_RESUME ? &RESUME : &COPY_RESUME, panes->session_id, NULL);
+    else if (action == ACTION_PAGER)
+        start(view, &PAGE, panes->reader.session_id, call);
+    else if (action == ACTION_EDIT_FILE)
+        edit_file(panes, call);
+    else
+        return false;
+    return true;
+}
