@@ -43,7 +43,7 @@ static bool run(struct invocation *invocation, struct error *err)
 
 static bool run_in_demo(struct invocation *invocation, struct error *err)
 {
-    char *home = demo_home_enter(err);
+    char *home = demo_home_enter(!(invocation->command->flags & TAKES_PATHS), err);
     bool ok = home && run(invocation, err);
     query_close(invocation->query);
     invocation->query = NULL;

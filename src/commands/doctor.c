@@ -17,6 +17,8 @@ enum {
 
 /* The source under which the archive's and the sync folder's findings stand. */
 #define COPIES "exported"
+/* The source that has no files of its own. */
+#define LOGGED "mcp"
 
 struct own_file {
     const char *name, *path;
@@ -113,7 +115,10 @@ static void print_report(const struct health *health, const struct own_file *fil
 {
     struct agent agent;
     for (size_t i = 0; agent_at(i, &agent); i++) {
-        print_source(health, agent.source, agent.name);
+        if (text_equal(agent.source, LOGGED) && !count_of(health, LOGGED).sessions)
+            continue;
+        print_source(health, agent.source,
+                     text_equal(agent.source, LOGGED) ? "Logged in the journal by `daybook mcp`" : agent.name);
         print_text("\n");
     }
     print_source(health, COPIES, "daybook's own files");

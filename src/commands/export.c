@@ -71,7 +71,7 @@ const struct command export_command = {
     .summary = "Write sessions as Markdown, one HTML page or JSONL",
     .details = "Without an ID it writes every session that the filters let through. Subagents follow their parents.",
     .options = OPTIONS,
-    .flags = READS_HISTORY | TAKES_FILTERS,
+    .flags = READS_HISTORY | TAKES_FILTERS | TAKES_PATHS,
     .most_operands = ANY_NUMBER,
     .run = run,
 };

@@ -48,7 +48,7 @@ const struct command import_command = {
     .details =
         "Sessions go into the archive, and their tags, notes, names, stars and bindings into the journal. A copy"
         " never replaces a fuller one, so importing twice changes nothing. A FILE of - is standard input.",
-    .flags = READS_HISTORY | PRINTS_JSON | PRINTS_CSV,
+    .flags = READS_HISTORY | TAKES_PATHS | PRINTS_JSON | PRINTS_CSV,
     .fewest_operands = 1,
     .most_operands = ANY_NUMBER,
     .run = run,

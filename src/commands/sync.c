@@ -190,7 +190,7 @@ const struct command sync_command = {
         "Off until `sync init FOLDER`. Then `sync` writes this device's sessions, tags and notes there and"
         " withdraws what was since hidden or excluded. Every command reads what other devices wrote.",
     .options = OPTIONS,
-    .flags = PRINTS_JSON | PRINTS_CSV,
+    .flags = TAKES_PATHS | PRINTS_JSON | PRINTS_CSV,
     .most_operands = ANY_NUMBER,
     .run = run,
 };

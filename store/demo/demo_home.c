@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-char *demo_home_enter(struct error *err)
+char *demo_home_enter(bool into_repository, struct error *err)
 {
     /* Whatever could lead back to the user's own history. */
     static const char *const PLACES[] = {"XDG_CONFIG_HOME",   "XDG_CACHE_HOME", "XDG_DATA_HOME",    "COPILOT_HOME",
@@ -18,10 +18,9 @@ char *demo_home_enter(struct error *err)
     setenv("HOME", home, 1);
     for (size_t i = 0; i < COUNT_OF(PLACES); i++)
         unsetenv(PLACES[i]);
-    /* So that "the current repository" is one of the demo's too. */
     char *repository = path_join(home, "src/acme/shop");
     bool ok = demo_write(home, time_now(), err) && folder_make(repository, err) &&
-              (chdir(repository) == 0 || error_from_errno(err, "enter", repository));
+              (!into_repository || chdir(repository) == 0 || error_from_errno(err, "enter", repository));
     free(repository);
     if (ok)
         return home;

@@ -225,7 +225,7 @@ static void run_command(struct log_writer *log, const struct log_call *call)
 
 static void apply_patch(struct log_writer *log, const struct log_call *call)
 {
-    char *lines = log_diff(call), *diff = xformat("@@ -1 +1 @@\n%s", lines);
+    char *lines = log_diff(call), *diff = log_hunk(call);
     char *patch = xformat("*** Begin Patch\n*** %s File: %s\n%s%s*** End Patch\n", call->before ? "Update" : "Add",
                           path_shorten(log->start.cwd, call->subject), call->before ? "@@\n" : "", lines);
     log->call_id = log_new_id(log, "call_");

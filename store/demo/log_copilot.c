@@ -190,8 +190,8 @@ static void add_outcome(struct log_writer *log, struct buf *out, const struct lo
     } else if (call->exit_code) {
         log_json(log, out, "'success':false,'error':{'message':%s,'code':'failure'}", call->output);
     } else if (call->after) {
-        char *lines = log_diff(call);
-        char *diff = xformat("\ndiff --git a%s b%s\n--- a%s\n+++ b%s\n@@ -1 +1 @@\n%s", call->subject, call->subject,
+        char *lines = log_hunk(call);
+        char *diff = xformat("\ndiff --git a%s b%s\n--- a%s\n+++ b%s\n%s", call->subject, call->subject,
                              call->before ? call->subject : "/dev/null", call->subject, lines);
         log_json(log, out,
                  "'fileEdits':[{'path':%s,'kind':%s}],'success':true,'result':{'content':%s,'detailedContent':%s}",

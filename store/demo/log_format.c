@@ -91,6 +91,24 @@ char *log_diff(const struct log_call *call)
     return buf_detach(&diff);
 }
 
+static int count_lines(const char *text)
+{
+    int count = 0;
+    const char *line;
+    for (size_t length; text_next_line(&text, &line, &length);)
+        count++;
+    return count;
+}
+
+char *log_hunk(const struct log_call *call)
+{
+    int before = count_lines(call->before), after = count_lines(call->after);
+    char *lines = log_diff(call),
+         *hunk = xformat("@@ -%d,%d +%d,%d @@\n%s", before > 0, before, after > 0, after, lines);
+    free(lines);
+    return hunk;
+}
+
 void log_add_checklist(struct log_writer *log, struct buf *out, const char *checklist, const char *key)
 {
     const char *line, *comma = "";

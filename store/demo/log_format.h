@@ -72,6 +72,8 @@ struct short_text log_new_id(struct log_writer *log, const char *prefix);
 char *log_preamble(const struct log_writer *log);
 /* The lines of an edit or a new file, each after its ' ', '-' or '+'. For the caller to free. */
 char *log_diff(const struct log_call *call);
+/* The same under its "@@" line. */
+char *log_hunk(const struct log_call *call);
 /* Adds a checklist as a JSON array of objects, with each item's text under `key`. */
 void log_add_checklist(struct log_writer *log, struct buf *out, const char *checklist, const char *key);
 /* Appends to a file, making its folders. A failure sticks. */

@@ -185,12 +185,9 @@ static void add_store(struct search *search, const char *path)
     discovery_container(discovery, path, "requests", list_requests);
 }
 
-/* Of the many places, `doctor` need only list the usual one and those that are, or were, there. */
-static void add_root(struct discovery *discovery, const char *path, bool usual, struct strings *roots)
+static void add_root(struct discovery *discovery, const char *path, struct strings *roots)
 {
-    int64_t earlier = 0;
-    map_get(&discovery->earlier_roots, hash_text(path), &earlier);
-    if ((usual || earlier || file_exists(path)) && discovery_root(discovery, path))
+    if (discovery_root(discovery, path))
         LIST_ADD(*roots, path);
 }
 
@@ -209,14 +206,18 @@ static void find_roots(struct discovery *discovery, struct strings *roots)
     const char *mac = discovery_path(discovery, home, "Library/Application Support");
     bool on_mac = file_exists(mac);
     for (size_t i = 0; i < COUNT_OF(EDITIONS); i++) {
-        add_root(discovery, arena_printf(arena, "%s/%s/User", discovery->settings->config_home, EDITIONS[i]),
-                 !i && !on_mac, roots);
-        add_root(discovery, arena_printf(arena, "%s/%s/User", mac, EDITIONS[i]), !i && on_mac, roots);
+        const char *path = arena_printf(arena, "%s/%s/User", mac, EDITIONS[i]);
+        int64_t earlier = 0;
+        /* A home that is unmounted for the moment is still a Mac's. */
+        if (on_mac || map_get(&discovery->earlier_roots, hash_text(path), &earlier))
+            add_root(discovery, path, roots);
     }
+    for (size_t i = 0; i < COUNT_OF(EDITIONS); i++)
+        add_root(discovery, arena_printf(arena, "%s/%s/User", discovery->settings->config_home, EDITIONS[i]), roots);
     for (size_t i = 0; i < COUNT_OF(BELOW_HOME); i++)
-        add_root(discovery, arena_printf(arena, "%s/%s/User", home, BELOW_HOME[i]), false, roots);
+        add_root(discovery, arena_printf(arena, "%s/%s/User", home, BELOW_HOME[i]), roots);
     if (portable)
-        add_root(discovery, discovery_path(discovery, portable, "user-data/User"), true, roots);
+        add_root(discovery, discovery_path(discovery, portable, "user-data/User"), roots);
     discovery_roots(discovery, NULL, NULL, roots);
 }
 

@@ -45,7 +45,13 @@ static void an_empty_home_says_what_to_do(void **state)
     assert_contains(daybook_ok("sessions"), "daybook --demo");
     assert_string_equal(daybook_ok("search", "anything", "--json"), "[]\n");
     assert_contains(daybook_ok("sessions", "--csv"), "id,cwd,repository,");
-    assert_contains(daybook_ok("doctor"), format("not found  %s\n", home_path(".copilot")));
+    const char *report = daybook_ok("doctor");
+    for (const char *const *place =
+             ARGS(".copilot", ".claude", ".codex", ".agentlog", ".config/Code/User", ".config/Code - Insiders/User",
+                  ".config/VSCodium/User", ".vscode-server/data/User");
+         *place; place++)
+        assert_contains(report, format("not found  %s\n", home_path(*place)));
+    assert_lacks(report, "(mcp)");
 }
 
 static void sessions_lists_the_sample_as_its_truth_says(void **state)

@@ -1,6 +1,7 @@
 #include "store/demo/demo.h"
 
 #include "store/demo/story.h"
+#include "store/util/file.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 #include "tests/support/checkout.h"
@@ -49,6 +50,25 @@ static void every_report_has_something_to_say(void **state)
     assert_contains(daybook_ok("improve", "--repo", "acme/shop"), "Use pnpm, not npm.");
 }
 
+static void relative_paths_are_the_users_own(void **state)
+{
+    (void)state;
+    daybook_ok("export", "--demo", "--output", "demo.jsonl");
+    assert_contains(read_file("demo.jsonl"), "Fix flaky checkout retries");
+    daybook_ok("import", "--demo", "demo.jsonl");
+    assert_string_equal(daybook_ok("sessions", "--json"), "[]\n");
+}
+
+static void it_writes_to_no_repository_of_the_users(void **state)
+{
+    (void)state;
+    git_ok(NULL, "init", "-q");
+    daybook_ok("improve", "--demo", "--apply", "1");
+    daybook("hook", "install", "--demo");
+    assert_false(file_exists(home_path("AGENTS.md")));
+    assert_false(file_exists(home_path(".git/hooks/post-commit")));
+}
+
 static void it_needs_no_git(void **state)
 {
     (void)state;
@@ -62,6 +82,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HOME_TEST(the_adapters_read_all_of_it),
         HOME_TEST(every_report_has_something_to_say),
+        HOME_TEST(relative_paths_are_the_users_own),
+        HOME_TEST(it_writes_to_no_repository_of_the_users),
         HOME_TEST(it_needs_no_git),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
