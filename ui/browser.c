@@ -41,6 +41,18 @@ static void follow_index(struct app *app)
         app_reload(app, false);
 }
 
+/* Until the first refresh is through, it is usual to find no index, or an older release's. */
+static void replace_index(struct app *app, enum index_loss loss)
+{
+    if (loss == INDEX_KEPT || (loss == INDEX_MISSING && !app->live))
+        return;
+    if (!app->wants_refresh && (app->status.finished_once || !app->live))
+        view_say(app_view(app), "The index was %s, so it is being built again",
+                 loss == INDEX_DAMAGED ? "damaged" : "removed");
+    app->wants_refresh = false;
+    app_refresh(app, false);
+}
+
 static void run_loop(struct app *app)
 {
     view_catch_up(app_view(app));
@@ -52,10 +64,7 @@ static void run_loop(struct app *app)
             app_press(app, &press);
         if (app->quitting)
             return;
-        if (jobs_deliver(app->jobs)) {
-            view_say(app_view(app), "The index was damaged, so it is being built again");
-            app_refresh(app, false);
-        }
+        replace_index(app, jobs_deliver(app->jobs));
         follow_index(app);
         view_catch_up(app_view(app));
         app_draw(app);

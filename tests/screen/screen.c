@@ -27,7 +27,6 @@
 enum {
     PATIENCE_S = 30,
     POLL_MS = 20,
-    SELECTED_BACKGROUND = 6,
 };
 
 static struct {

@@ -37,6 +37,11 @@ void screen_wait_frame(void);
 /* The row that shows the text, once one does. */
 const char *screen_row(const char *text);
 
+enum {
+    SELECTED_BACKGROUND = 116,
+    MATCH_BACKGROUND = 222
+};
+
 struct screen_look {
     int foreground, background; /* palette numbers, or -1 */
     bool bold, reverse;

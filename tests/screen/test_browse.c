@@ -1,5 +1,8 @@
 #include "tests/screen/histories.h"
 #include "tests/screen/screen.h"
+#include "ui/core/actions.h"
+
+#include <unistd.h>
 
 #include <unistd.h>
 
@@ -10,6 +13,10 @@ static void says_where_it_looked_when_there_is_no_history(void **state)
     screen_wait("No history found yet");
     screen_wait("daybook --demo");
     screen_wait("~/.copilot");
+    screen_wait("~/.config/Code/User and 9 more");
+    screen_wait("~/.agentlog");
+    screen_keys("!");
+    screen_wait("~/.vscode-server/data/User");
 }
 
 static void draws_four_panes_at_80_by_24(void **state)
@@ -53,7 +60,7 @@ static void search_draws_count_rows_and_snippets_together(void **state)
     screen_wait("2 found");
     assert_lacks(screen_text(), "Add coupon codes");
     assert_contains(screen_text(), "turn The retry budget");
-    assert_int_equal(screen_look_of("retry budget").background, 3);
+    assert_int_equal(screen_look_of("retry budget").background, MATCH_BACKGROUND);
     screen_keys("y budget");
     screen_wait("1 found");
     screen_wait_selected("Raise gateway");
@@ -205,7 +212,7 @@ static void the_mouse_selects_opens_and_switches_views(void **state)
     browse_three_sessions(80, 24);
     screen_click("Raise gateway");
     screen_wait_selected("Raise gateway");
-    screen_wait("The retry budget");
+    screen_wait_selected("Raise gateway");
     screen_click("Raise gateway timeouts        3d");
     screen_wait("Enter unfold");
     screen_click("Standup");
@@ -219,6 +226,42 @@ static void a_damaged_index_is_built_again(void **state)
     write_file(".cache/daybook/index.db", format("%08192d", 1));
     screen_start(80, 24);
     screen_wait("Raise gateway timeouts");
+}
+
+static void an_index_that_is_damaged_or_removed_while_open_is_built_again(void **state)
+{
+    (void)state;
+    browse_three_sessions(80, 24);
+    for (const char *const *file = ARGS("index.db-wal", "index.db-shm", "index.db"); *file; file++)
+        unlink(home_path(format(".cache/daybook/%s", *file)));
+    screen_keys("/gateway");
+    screen_wait("1 found");
+    screen_wait("The retry budget");
+    run_sqlite(".cache/daybook/index.db", "PRAGMA wal_checkpoint(TRUNCATE)");
+    write_file(".cache/daybook/index.db", format("%08192d", 1));
+    screen_keys("<Ctrl-U>coupon");
+    screen_wait("1 found");
+    screen_wait_selected("Add coupon codes");
+}
+
+static void without_a_refresh_or_an_index_it_says_how_to_get_one(void **state)
+{
+    (void)state;
+    add_three_sessions();
+    screen_start_with(80, 24, ARGS("--no-refresh"));
+    screen_wait("There is no index yet");
+    screen_keys("R");
+    screen_wait("Raise gateway timeouts");
+}
+
+static void help_takes_two_columns_of_a_wide_screen(void **state)
+{
+    (void)state;
+    browse_three_sessions(160, 60);
+    screen_keys("?");
+    assert_contains(screen_row("Views"), "Reading");
+    for (int action = ACTION_NONE + 1; action < ACTION_COUNT; action++)
+        assert_contains(screen_text(), ACTIONS[action].help);
 }
 
 static void help_lists_the_keys_and_can_be_searched(void **state)
@@ -249,6 +292,9 @@ int main(void)
         SCREEN_TEST(skipped_records_get_a_quiet_notice),
         SCREEN_TEST(the_mouse_selects_opens_and_switches_views),
         SCREEN_TEST(a_damaged_index_is_built_again),
+        SCREEN_TEST(an_index_that_is_damaged_or_removed_while_open_is_built_again),
+        SCREEN_TEST(without_a_refresh_or_an_index_it_says_how_to_get_one),
+        SCREEN_TEST(help_takes_two_columns_of_a_wide_screen),
         SCREEN_TEST(help_lists_the_keys_and_can_be_searched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,9 @@
 #include "tests/screen/histories.h"
 #include "tests/screen/screen.h"
 
+#include "store/util/file.h"
+
+#include <sched.h>
 #include <string.h>
 
 static void open_first_session(int columns, int rows)
@@ -114,7 +117,7 @@ static void find_looks_in_tool_output_too(void **state)
     open_first_session(100, 24);
     screen_keys("/wombat<Enter>");
     screen_wait("turn 200 of 300");
-    assert_int_equal(screen_look_of("wombat").background, 3);
+    assert_int_equal(screen_look_of("wombat").background, MATCH_BACKGROUND);
     screen_wait("output says wombat");
     screen_keys("/nowhere<Enter>");
     screen_wait("No match");
@@ -173,13 +176,48 @@ static void refs_open_the_link_or_show_the_commit(void **state)
 {
     (void)state;
     add_working_session(add_shop_repository());
-    write_program("xdg-open", "exit 0");
+    write_program("xdg-open", "echo \"$*\" > \"$HOME/opened\"");
     open_first_session(120, 40);
     screen_wait("PR #42");
     screen_keys("<Tab><Tab><Enter>");
     screen_wait("Opened https://github.com/acme/shop/pull/42");
+    while (!file_exists(home_path("opened")) || !*read_file("opened"))
+        sched_yield();
+    assert_string_equal(read_file("opened"), "https://github.com/acme/shop/pull/42\n");
     screen_keys("j<Enter>");
     assert_int_equal(screen_look_of("+export const total = 0;").foreground, 2);
+}
+
+static void a_link_that_cannot_be_opened_is_copied(void **state)
+{
+    (void)state;
+    add_working_session("1234567");
+    open_first_session(120, 40);
+    screen_wait("PR #42");
+    screen_keys("<Tab><Tab><Enter>");
+    screen_wait("since no program opens links here");
+    assert_string_equal(screen_clipboard(), "https://github.com/acme/shop/pull/42");
+    write_program("xdg-open", "exit 3");
+    screen_keys("<Enter>");
+    screen_wait("since xdg-open ended with status 3");
+}
+
+static void only_http_links_are_opened(void **state)
+{
+    (void)state;
+    home_switch("other");
+    add_working_session("1234567");
+    const char *exported = daybook_ok("export", "--format", "jsonl"), *url = strstr(exported, "\"url\":\"https");
+    assert_non_null(url);
+    home_switch(NULL);
+    write_file("in.jsonl", format("%.*s\"url\":\"file%s", (int)(url - exported), exported, strchr(url + 7, ':')));
+    daybook_ok("import", "in.jsonl");
+    write_program("xdg-open", "touch \"$HOME/opened\"");
+    open_first_session(120, 40);
+    screen_wait("PR #42");
+    screen_keys("<Tab><Tab><Enter>");
+    screen_wait("Only http and https links are opened, and this is file://github.com/acme/shop/pull/42");
+    assert_false(file_exists(home_path("opened")));
 }
 
 static void the_pager_gets_the_whole_session(void **state)
@@ -260,6 +298,8 @@ int main(void)
         SCREEN_TEST(the_wheel_scrolls_the_pane_under_the_mouse),
         SCREEN_TEST(a_file_leads_to_its_sessions_and_to_the_editor),
         SCREEN_TEST(refs_open_the_link_or_show_the_commit),
+        SCREEN_TEST(a_link_that_cannot_be_opened_is_copied),
+        SCREEN_TEST(only_http_links_are_opened),
         SCREEN_TEST(the_pager_gets_the_whole_session),
         SCREEN_TEST(resume_runs_the_client_in_the_folder_or_says_what_is_missing),
         SCREEN_TEST(a_session_whose_log_is_gone_is_marked_as_archived),

@@ -126,6 +126,20 @@ static void a_tiny_window_shows_one_pane_at_a_time(void **state)
     screen_wait("Coupons take a percentage off.");
 }
 
+static void eight_colours_still_show_the_selection_and_the_matches(void **state)
+{
+    (void)state;
+    setenv("TERM", "xterm", 1);
+    add_three_sessions();
+    screen_start_with(120, 24, ARGS("--query", "flaky"));
+    screen_wait("1 found");
+    struct screen_look selected = screen_look_of("copilot  2h"), match = screen_look_of("flaky checkout  ");
+    assert_int_equal(selected.foreground, 0);
+    assert_int_equal(selected.background, 6);
+    assert_int_equal(match.foreground, 0);
+    assert_int_equal(match.background, 3);
+}
+
 static void no_color_leaves_only_attributes(void **state)
 {
     (void)state;
@@ -176,6 +190,7 @@ int main(void)
         SCREEN_TEST(wide_characters_keep_their_columns),
         SCREEN_TEST(escape_sequences_in_history_never_reach_the_terminal),
         SCREEN_TEST(a_tiny_window_shows_one_pane_at_a_time),
+        SCREEN_TEST(eight_colours_still_show_the_selection_and_the_matches),
         SCREEN_TEST(no_color_leaves_only_attributes),
         SCREEN_TEST(the_config_sets_keys_colours_ascii_and_the_mouse),
         SCREEN_TEST(a_mistake_in_the_config_is_named_before_the_screen_is_taken),

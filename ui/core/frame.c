@@ -143,12 +143,10 @@ static void draw_message(const struct line *message, struct rect area)
     line_pad(&margin, 1);
     rows_wrap_after(&rows, &margin, &margin, message, area.width - 1);
     struct rect bottom = rect_take_bottom(&area, (int)MIN(rows.count, MOST_MESSAGE_ROWS));
-    for (int y = 0; y < bottom.height; y++) {
+    for (int y = 0; y < bottom.height; y++)
         line_pad(&rows.items[y].line, bottom.width);
-        canvas_put(bottom, y, &rows.items[y].line);
-    }
+    canvas_put_rows(bottom, &rows);
     line_release(&margin);
-    rows_release(&rows);
 }
 
 static void draw_footer(struct app *app, struct rect screen)

@@ -12,7 +12,8 @@ struct job {
     struct view *view; /* NULL once nobody wants its answer */
     void *data;
     atomic_bool cancel, finished;
-    bool ok, discarded_index;
+    bool ok;
+    enum index_loss loss;
     struct error error;
     struct job *next_waiting;
 };
@@ -51,23 +52,26 @@ static void close_query(struct worker *worker)
 }
 
 /* Any daybook may replace the index, and a connection would go on reading the file that is gone. */
-static bool open_query(struct worker *worker, struct error *err)
+static bool open_query(struct worker *worker, struct job *job)
 {
     const struct settings *settings = worker->jobs->settings;
     if (worker->query && worker->index_file == index_file(settings))
         return true;
     close_query(worker);
     pthread_mutex_lock(&worker->jobs->index_lock);
-    bool ready = index_prepare(settings, err);
+    ino_t found = index_file(settings);
+    bool ready = index_prepare(settings, &job->error);
     worker->index_file = index_file(settings);
-    worker->query = ready ? query_open(settings, err) : NULL;
+    if (ready && worker->index_file != found)
+        job->loss = found ? INDEX_DAMAGED : INDEX_MISSING;
+    worker->query = ready ? query_open(settings, &job->error) : NULL;
     pthread_mutex_unlock(&worker->jobs->index_lock);
     return worker->query != NULL;
 }
 
 static void run_job(struct worker *worker, struct job *job)
 {
-    if (open_query(worker, &job->error)) {
+    if (open_query(worker, job)) {
         query_set_cancel(worker->query, &job->cancel);
         job->ok = job->ops->run(job->data, worker->query, &job->error);
         query_set_cancel(worker->query, NULL);
@@ -76,10 +80,12 @@ static void run_job(struct worker *worker, struct job *job)
     if (job->ok || job->error.kind != ERROR_CORRUPT || job->ops->lane == LANE_WRITE)
         return;
     pthread_mutex_lock(&worker->jobs->index_lock);
-    job->discarded_index = worker->index_file == index_file(settings);
+    bool still_there = worker->index_file == index_file(settings);
     close_query(worker);
-    if (job->discarded_index)
+    if (still_there) {
         index_discard(settings);
+        job->loss = INDEX_DAMAGED;
+    }
     pthread_mutex_unlock(&worker->jobs->index_lock);
 }
 
@@ -101,7 +107,7 @@ static void *work(void *argument)
     for (struct job *job; (job = next_job(worker));) {
         if (!atomic_load(&job->cancel))
             run_job(worker, job);
-        bool wanted = !atomic_load(&job->cancel);
+        bool wanted = !atomic_load(&job->cancel) || job->loss;
         atomic_store(&job->finished, true);
         if (wanted)
             worker->jobs->wake();
@@ -167,9 +173,9 @@ bool jobs_pending(const struct jobs *jobs, const struct view *view, const struct
     return false;
 }
 
-bool jobs_deliver(struct jobs *jobs)
+enum index_loss jobs_deliver(struct jobs *jobs)
 {
-    bool discarded_index = false;
+    enum index_loss loss = INDEX_KEPT;
     for (size_t i = 0; i < jobs->open.count;) {
         struct job *job = jobs->open.items[i];
         if (!atomic_load(&job->finished)) {
@@ -177,7 +183,7 @@ bool jobs_deliver(struct jobs *jobs)
             continue;
         }
         memmove(jobs->open.items + i, jobs->open.items + i + 1, (--jobs->open.count - i) * sizeof *jobs->open.items);
-        discarded_index |= job->discarded_index;
+        loss = MAX(loss, job->loss);
         if (job->view)
             job->ops->done(job->view, job->data, job->ok ? NULL : &job->error);
         if (job->ops->release)
@@ -185,7 +191,7 @@ bool jobs_deliver(struct jobs *jobs)
         free(job->data);
         free(job);
     }
-    return discarded_index;
+    return loss;
 }
 
 void jobs_free(struct jobs *jobs)

@@ -28,6 +28,13 @@ struct job_ops {
     void (*release)(void *data);
 };
 
+/* Either loss leaves an index that holds nothing. */
+enum index_loss {
+    INDEX_KEPT,
+    INDEX_MISSING,
+    INDEX_DAMAGED,
+};
+
 struct jobs;
 
 /* `wake` is called from a lane when there is something to deliver. */
@@ -38,6 +45,6 @@ void jobs_start(struct jobs *jobs, struct view *view, const struct job_ops *ops,
 void jobs_cancel(struct jobs *jobs, const struct view *view, const struct job_ops *ops);
 /* Whether an answer is still to come: of this kind, or with NULL of any kind outside LANE_SLOW. */
 bool jobs_pending(const struct jobs *jobs, const struct view *view, const struct job_ops *ops);
-/* Calls `done` for those that have finished. True if one of them found the index corrupt and threw it away. */
-bool jobs_deliver(struct jobs *jobs);
+/* Calls `done` for those that have finished, and gives the worst that they found of the index. */
+enum index_loss jobs_deliver(struct jobs *jobs);
 void jobs_free(struct jobs *jobs);

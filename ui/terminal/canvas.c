@@ -48,9 +48,20 @@ bool rect_holds(struct rect area, int x, int y)
     return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
 }
 
+/* The nearest of the first eight, where the terminal lacks the colour. */
 static short available_color(int color)
 {
-    return (short)(color < COLORS ? color : color < 16 ? color - 8 : DEFAULT_COLOR);
+    enum {
+        CUBE = 16,
+        GREYS = 232
+    };
+    /* With direct colour, higher numbers mean red, green and blue. */
+    if (color < (COLORS > 256 ? 8 : COLORS))
+        return (short)color;
+    if (color < CUBE || color >= GREYS)
+        return (short)(color < CUBE ? color % 8 : DEFAULT_COLOR);
+    int red = (color - CUBE) / 36, green = (color - CUBE) / 6 % 6, blue = (color - CUBE) % 6;
+    return (short)((red > 2 ? COLOR_RED : 0) | (green > 2 ? COLOR_GREEN : 0) | (blue > 2 ? COLOR_BLUE : 0));
 }
 
 void canvas_start(const struct theme *chosen, bool unicode)
@@ -154,6 +165,13 @@ void canvas_put_selected(struct rect area, int row, struct line *line)
 {
     line_pad(line, area.width);
     put_line(area, row, line, true);
+}
+
+void canvas_put_rows(struct rect area, struct rows *rows)
+{
+    for (int y = 0; y < area.height && (size_t)y < rows->count; y++)
+        canvas_put(area, y, &rows->items[y].line);
+    rows_release(rows);
 }
 
 void canvas_show_cursor(int x, int y)

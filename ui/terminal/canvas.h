@@ -1,7 +1,7 @@
 /* The one place where styled lines become curses calls and roles become colours. For the input thread only. */
 #pragma once
 
-#include "ui/text/line.h"
+#include "ui/text/rows.h"
 
 struct rect {
     int x, y, width, height;
@@ -19,6 +19,8 @@ bool rect_holds(struct rect area, int x, int y);
 void canvas_put(struct rect area, int row, struct line *line);
 /* The same in the look of the selection, across the whole width. */
 void canvas_put_selected(struct rect area, int row, struct line *line);
+/* Draws as many as fit, and releases them all. */
+void canvas_put_rows(struct rect area, struct rows *rows);
 void canvas_show_cursor(int x, int y);
 
 /* ---- For the core. ---- */

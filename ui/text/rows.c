@@ -16,6 +16,13 @@ void rows_add_gap(struct rows *rows)
     LIST_LAST(*rows)->rest = REST_NEVER;
 }
 
+void rows_add_heading(struct rows *rows, const char *text)
+{
+    rows_add_gap(rows);
+    line_add(rows_add(rows), ROLE_HEADING, text);
+    LIST_LAST(*rows)->rest = REST_NEVER;
+}
+
 /* How many bytes go on the next row: up to a space or a wide character where there is one, and never none. */
 static size_t next_break(const char *text, size_t length, int cells)
 {

@@ -35,6 +35,8 @@ struct rows {
 struct line *rows_add(struct rows *rows);
 /* An empty row that the cursor skips. Not added at the top or after another. */
 void rows_add_gap(struct rows *rows);
+/* A gap, and a heading that the cursor skips too. */
+void rows_add_heading(struct rows *rows, const char *text);
 /* Wraps `text` at words within `width`, after `first` on its first row and `rest` on the others. Both may be NULL. */
 void rows_wrap_after(struct rows *rows, const struct line *first, const struct line *rest, const struct line *text,
                      int width);

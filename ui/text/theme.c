@@ -30,8 +30,9 @@ static const struct {
     [ROLE_BORDER] = {"border", "dim"},
     [ROLE_FOCUS] = {"focus", "green"},
     [ROLE_TAB] = {"tab", "cyan bold reverse"},
-    [ROLE_SELECTED] = {"selected", "black on cyan"},
-    [ROLE_MATCH] = {"match", "black on yellow"},
+    /* Black on pale cyan and on pale yellow. Light themes darken their own two until black cannot be read on them. */
+    [ROLE_SELECTED] = {"selected", "16 on 116"},
+    [ROLE_MATCH] = {"match", "16 on 222"},
     [ROLE_COPILOT] = {"copilot", "magenta"},
     [ROLE_VSCODE] = {"vscode", "blue"},
     [ROLE_CLAUDE] = {"claude", "yellow"},

@@ -1,4 +1,4 @@
-/* What text is for, and how each purpose looks. Colours are the terminal's own, so light and dark both work. */
+/* What text is for, and how each purpose looks. Text takes the terminal's own colours, so light and dark both work. */
 #pragma once
 
 #include "store/util/settings.h"

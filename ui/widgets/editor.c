@@ -40,7 +40,8 @@ void editor_set(struct editor *editor, const char *text)
     buf_release(&clean);
 }
 
-bool editor_insert(struct editor *editor, const char *text)
+/* At the cursor. False, with nothing changed, if that would pass the limit. */
+static bool insert_text(struct editor *editor, const char *text)
 {
     struct buf clean = {0};
     add_typable(&clean, text);
@@ -68,7 +69,7 @@ static enum edit type(struct editor *editor, const struct press *press)
         buf_puts(&typed, press->text);
     else
         text_add_character(&typed, press->key);
-    bool fits = editor_insert(editor, buf_text(&typed));
+    bool fits = insert_text(editor, buf_text(&typed));
     buf_release(&typed);
     return fits ? EDIT_CHANGED : EDIT_TOO_LONG;
 }

@@ -21,8 +21,6 @@ enum edit {
 
 enum edit editor_press(struct editor *editor, const struct press *press);
 void editor_set(struct editor *editor, const char *text);
-/* At the cursor. False, with nothing changed, if that would pass the limit. */
-bool editor_insert(struct editor *editor, const char *text);
 NEVER_NULL const char *editor_text(const struct editor *editor);
 /* On the area's first row, scrolled so that the cursor shows. The placeholder stands in for empty text. */
 void editor_draw(const struct editor *editor, struct rect area, bool focused, const char *placeholder);

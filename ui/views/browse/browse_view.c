@@ -83,13 +83,6 @@ static void draw_search_line(struct view *view, struct rect row)
     canvas_put(row, 0, &count);
 }
 
-static void draw_text(struct rect area, struct rows *rows)
-{
-    for (size_t y = 0; y < rows->count; y++)
-        canvas_put(area, (int)y, &rows->items[y].line);
-    rows_release(rows);
-}
-
 static void add_no_match(const struct view *view, struct rows *rows, int width)
 {
     const struct filter *filter = &view->app->filter;
@@ -115,14 +108,22 @@ static void add_no_history(const struct view *view, const struct health *health,
         rows_add_text(rows, ROLE_MUTED, "Reading your history…", 0, width);
         return;
     }
+    if (!app->live && !health->roots.count) {
+        rows_add_text(rows, ROLE_TITLE, "There is no index yet, and --no-refresh builds none.", 0, width);
+        line_printf(rows_add(rows), ROLE_MUTED, "Press %s to read your history.", view_key(view, ACTION_REINDEX).text);
+        return;
+    }
     rows_add_text(rows, ROLE_TITLE, "No history found yet.", 0, width);
     rows_add_text(rows, ROLE_ERROR, app->status.error.kind ? app->status.error.message : NULL, 0, width);
     rows_add_text(rows, ROLE_TEXT,
                   "Sessions appear here as your coding agents write them. To look around first, run:", 0, width);
     rows_add_text(rows, ROLE_KEY, "daybook --demo", 2, width);
     rows_add_gap(rows);
-    rows_add_text(rows, ROLE_TEXT, "daybook looked in these places. [sources] in its config adds more.", 0, width);
-    sources_add_roots(rows, health, view_settings(view), width);
+    struct line places = {0};
+    line_printf(&places, ROLE_TEXT, "Where daybook looked (%s lists all; [sources] in the config adds more):",
+                view_key(view, ACTION_SOURCES).text);
+    rows_wrap(rows, &places, 0, width);
+    sources_add_roots(rows, health, view_settings(view), true, width);
 }
 
 static void draw_list(struct view *view, struct rect area)
@@ -141,7 +142,7 @@ static void draw_list(struct view *view, struct rect area)
         add_no_match(view, &rows, text.width);
     else if (list->listing && !view->pane.count)
         add_no_history(view, &list->health, &rows, text.width);
-    draw_text(text, &rows);
+    canvas_put_rows(text, &rows);
 }
 
 static void draw(struct view *view, struct rect area)

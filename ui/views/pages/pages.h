@@ -12,7 +12,8 @@ void file_page_open(struct view *view, const char *path);
 /* What git shows of it. `folder` may be NULL. */
 void commit_page_open(struct view *view, const char *folder, const char *hash);
 
-/* A row for each place where daybook looks. */
-void sources_add_roots(struct rows *rows, const struct health *health, const struct settings *settings, int width);
+/* A row for each place where daybook looks. With `brief`, an agent's places that are not there share one. */
+void sources_add_roots(struct rows *rows, const struct health *health, const struct settings *settings, bool brief,
+                       int width);
 /* Closes every page, and shows the sessions that match. */
 void browse_search_for(struct app *app, const char *text);

@@ -18,10 +18,23 @@ static struct line line_for(const char *source)
     return line;
 }
 
-void sources_add_roots(struct rows *rows, const struct health *health, const struct settings *settings, int width)
+static bool is_missing(const struct health_root *root)
 {
-    LIST_EACH (const struct health_root, root, health->roots) {
-        bool missing = text_equal(root->state, "not found");
+    return text_equal(root->state, "not found");
+}
+
+void sources_add_roots(struct rows *rows, const struct health *health, const struct settings *settings, bool brief,
+                       int width)
+{
+    const struct health_root *roots = health->roots.items;
+    for (size_t i = 0; i < health->roots.count; i++) {
+        const struct health_root *root = &roots[i];
+        bool missing = is_missing(root);
+        int more = 0;
+        for (; brief && missing && i + 1 < health->roots.count && is_missing(&roots[i + 1]) &&
+               text_equal(roots[i + 1].source, root->source);
+             i++)
+            more++;
         struct line line = line_for(root->source);
         line_add_column(&line,
                         missing                            ? ROLE_MUTED
@@ -30,19 +43,15 @@ void sources_add_roots(struct rows *rows, const struct health *health, const str
                         root->state, STATE_COLUMN);
         int hang = line.cells;
         line_add_path(&line, missing ? ROLE_MUTED : ROLE_TEXT, root->path, settings->home);
+        if (more)
+            line_printf(&line, ROLE_MUTED, " and %d more", more);
         rows_wrap(rows, &line, hang, width);
     }
 }
 
-static void add_heading(struct rows *rows, const char *text)
-{
-    rows_add_gap(rows);
-    line_add(rows_add(rows), ROLE_HEADING, text);
-}
-
 static void add_problems(struct rows *rows, const struct health *health, const struct settings *settings, int width)
 {
-    add_heading(rows, health->problems.count ? "Skipped" : "Nothing was skipped");
+    rows_add_heading(rows, health->problems.count ? "Skipped" : "Nothing was skipped");
     for (size_t i = 0; i < MIN(health->problems.count, MOST_PROBLEMS); i++) {
         const struct health_problem *problem = &health->problems.items[i];
         struct line line = line_for(problem->source);
@@ -63,7 +72,7 @@ static void layout(struct view *view, struct rows *rows, int width)
     const struct health *health = view->state;
     if (view->app->status.error.kind)
         rows_add_text(rows, ROLE_ERROR, view->app->status.error.message, 0, width);
-    add_heading(rows, "Found");
+    rows_add_heading(rows, "Found");
     LIST_EACH (const struct health_count, count, health->counts) {
         struct line line = line_for(count->source);
         line_add(&line, ROLE_TEXT, number_of(count->sessions, "session").text);
@@ -73,8 +82,8 @@ static void layout(struct view *view, struct rows *rows, int width)
         rows_wrap(rows, &line, AGENT_COLUMN + 2, width);
     }
     add_problems(rows, health, view_settings(view), width);
-    add_heading(rows, "Looked in");
-    sources_add_roots(rows, health, view_settings(view), width);
+    rows_add_heading(rows, "Looked in");
+    sources_add_roots(rows, health, view_settings(view), false, width);
 }
 
 static bool read_health(void *data, struct query *query, struct error *err)

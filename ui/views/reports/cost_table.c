@@ -8,7 +8,7 @@
 
 enum {
     WIDE = 110, /* cells from which headings are spelled out */
-    WIDEST_BAR = 32,
+    NARROWEST_BAR = 8,
 };
 
 static const char *const SHORT_HEADINGS[COST_COLUMN_COUNT] = {[COLUMN_SESSIONS] = "Sess",
@@ -47,7 +47,7 @@ void cost_table_fit(struct cost_table *table, const struct cost_row *total, enum
             room += table->cells[LEAST_USEFUL_FIRST[i]];
             table->cells[LEAST_USEFUL_FIRST[i]] = 0;
         }
-    table->bar_cells = room - most_label >= 8 ? MIN(room - most_label, WIDEST_BAR) : 0;
+    table->bar_cells = room - most_label >= NARROWEST_BAR ? room - most_label : 0;
     table->label_cells = MAX(room - table->bar_cells, 1);
 }
 

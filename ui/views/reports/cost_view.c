@@ -155,13 +155,6 @@ static void draw_chart(const struct view *view, struct rect area)
     chart_draw(&chart, area);
 }
 
-static void draw_rows(struct rows *rows, struct rect area)
-{
-    for (int y = 0; y < MIN((int)rows->count, area.height); y++)
-        canvas_put(area, y, &rows->items[y].line);
-    rows_release(rows);
-}
-
 /* They take the rows that the table does not need, and always a few. */
 static void draw_notes(const struct cost_report *report, struct rect *area)
 {
@@ -170,7 +163,7 @@ static void draw_notes(const struct cost_report *report, struct rect *area)
         rows_add_text(&notes, text_starts_with(*note, "No price") ? ROLE_WARNING : ROLE_MUTED, *note, 0,
                       area->width - 2);
     int room = MAX(area->height - (int)report->rows.count - 1, area->height / 5);
-    draw_rows(&notes, rect_inset(rect_take_bottom(area, MIN((int)notes.count, room)), 1, 0));
+    canvas_put_rows(rect_inset(rect_take_bottom(area, MIN((int)notes.count, room)), 1, 0), &notes);
 }
 
 static void draw_nothing(const struct view *view, struct rect area)
@@ -189,7 +182,7 @@ static void draw_nothing(const struct view *view, struct rect area)
             line_printf(rows_add(&rows), ROLE_MUTED, "Press %s to look further back.",
                         view_key(view, ACTION_WIDEN).text);
     }
-    draw_rows(&rows, area);
+    canvas_put_rows(area, &rows);
 }
 
 static void draw(struct view *view, struct rect area)

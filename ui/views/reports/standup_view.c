@@ -9,6 +9,7 @@
 enum {
     INDENT = 2,
     LABEL_CELLS = 9,
+    WIDEST = 116, /* further right, a repository no longer reads as its title's */
 };
 
 struct standup_state {
@@ -212,6 +213,7 @@ static void layout(struct view *view, struct rows *rows, int width)
     line_add_clipped(&view->note, ROLE_MUTED, view_job_pending(view, &ASK_GH) ? "asking gh" ELLIPSIS : state->gh_notice,
                      width / 2);
     line_add_fact(&view->note, ROLE_ACCENT, period_name(&state->period, view, default_since(view)).text);
+    width = MIN(width, WIDEST);
     if (state->loaded && !standup->items.count)
         add_nothing(view, rows, width);
     size_t done = 0;

@@ -296,8 +296,8 @@ static const struct hint *current_hints(const struct view *view)
     static const struct hint READING[] = {{ACTION_NEXT_TAB, "next tab"},
                                           {ACTION_OPEN, "open"},
                                           {ACTION_COPY, "copy"},
-                                          {ACTION_WIDEN, "longer"},
-                                          {ACTION_NARROW, "shorter"},
+                                          {ACTION_WIDEN, "wider"},
+                                          {ACTION_NARROW, "narrower"},
                                           {ACTION_AGENT, "agent"},
                                           {0}};
     static const struct hint CHOOSING[] = {{ACTION_TICK, "tick"},
@@ -305,7 +305,7 @@ static const struct hint *current_hints(const struct view *view)
                                            {ACTION_OPEN, "open"},
                                            {ACTION_COPY, "copy"},
                                            {ACTION_NEXT_TAB, "next tab"},
-                                           {ACTION_NARROW, "shorter"},
+                                           {ACTION_NARROW, "narrower"},
                                            {0}};
     return view->tab == ADVICE_IMPROVE ? CHOOSING : READING;
 }

@@ -142,10 +142,14 @@ static bool start_browser(void *data, struct query *query, struct error *err)
         opener = arena_adopt(&job->arena, process_find(candidates[i]));
     if (!opener)
         return error_set(err, ERROR_MISSING, "no program opens links here");
-    /* In the background, since a browser stays. */
-    const char *const argv[] = {"sh", "-c", "\"$@\" >/dev/null 2>&1 </dev/null &", "sh", opener, job->subject, NULL};
+    /* In the background, since a browser stays. One that cannot start, as over ssh, fails within half a second. */
+    static const char SCRIPT[] =
+        "\"$@\" >/dev/null 2>&1 </dev/null &"
+        " for try in 1 2 3 4 5; do sleep 0.1; kill -0 $! || { wait $!; exit; }; done";
+    const char *const argv[] = {"sh", "-c", SCRIPT, "sh", opener, job->subject, NULL};
     struct process process = {.argv = argv};
-    bool ok = process_run(&process, err);
+    bool ok = process_run(&process, err) && (!process.status || error_set(err, ERROR_FAILED, "%s ended with status %d",
+                                                                          path_name(opener), process.status));
     process_release(&process);
     return ok;
 }
