@@ -79,10 +79,16 @@ static bool is_among(char byte, const char *punctuation)
     return is_alphanumeric(byte) || (byte && strchr(punctuation, byte));
 }
 
+/* A report is masked after it was written as Markdown. */
+static bool is_markdown_escape(const char *at)
+{
+    return *at == '\\' && at[1] && strchr("*_~&", at[1]);
+}
+
 static size_t run_length(const char *at, const char *punctuation, size_t limit)
 {
     size_t length = 0;
-    while (length < limit && is_among(at[length], punctuation))
+    while (length < limit && is_among(at[length + is_markdown_escape(at + length)], punctuation))
         length++;
     return length;
 }
@@ -150,13 +156,14 @@ static const char *match_web_token(const char *text, const char *at)
 static const char *match_url_password(const char *at, const char **start)
 {
     const char *user = text_after(at, "://"), *colon = NULL, *end = NULL, *next = user;
-    for (; user && next < user + LOOK_AHEAD && is_among(*next, "-._~%!$&'()*+,;=:@^{}#?"); next++) {
+    for (size_t left = user ? run_length(user, "-._~%!$&'()*+,;=:@^{}#?", LOOK_AHEAD) : 0; left; left--, next++) {
         colon = !colon && *next == ':' ? next : colon;
         end = colon && *next == '@' ? next : end;
     }
     if (!colon)
         return NULL;
-    if (!end && is_cut(next) && !is_digit(colon[1]))
+    bool could_be_port = next - colon <= 6 && colon + 1 + strspn(colon + 1, "0123456789") == next;
+    if (!end && is_cut(next) && !could_be_port)
         end = next;
     *start = colon + 1;
     return end && end > colon + 1 && !text_starts_with(colon + 1, "${") ? end : NULL;
@@ -171,8 +178,8 @@ static const char *match_authorization(const char *text, const char *at, const c
             continue;
         bool in_header = at - text >= 15 && strncasecmp(at - 15, "authorization: ", 15) == 0;
         size_t length = run_length(*start = at + scheme, "-._~+/=", LOOK_AHEAD);
-        bool is_long = length >= 20 || (length && is_cut(*start + length));
-        if (in_header ? length >= SHORTEST_SETTING : i == 0 && is_long && looks_random(*start, length))
+        bool is_long = length >= (in_header ? SHORTEST_SETTING : 20) || (length && is_cut(*start + length));
+        if (is_long && (in_header || (i == 0 && looks_random(*start, length))))
             return *start + run_length(*start, "-._~+/=", SIZE_MAX);
     }
     return NULL;
@@ -193,8 +200,9 @@ static const char *end_of_setting(const char *value)
 {
     static const char PUNCTUATION[] = "-._~+/=!@#$%^*";
     size_t length = run_length(value, PUNCTUATION, LOOK_AHEAD);
-    if (length < SHORTEST_SETTING || !has_letters_and_digits(value, length) || strchr("$.~=", *value) ||
-        value[length] == '(' || value[length] == '[')
+    bool fits = (length >= SHORTEST_SETTING && has_letters_and_digits(value, length)) ||
+                (length && text_starts_with(value + length, ELLIPSIS));
+    if (!fits || strchr("$.~=", *value) || value[length] == '(' || value[length] == '[')
         return NULL;
     return value + run_length(value, PUNCTUATION, SIZE_MAX);
 }

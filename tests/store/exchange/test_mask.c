@@ -1,4 +1,5 @@
 #include "store/exchange/mask.h"
+#include "store/report/markdown.h"
 #include "store/util/text.h"
 #include "tests/support/support.h"
 
@@ -78,6 +79,41 @@ static void the_start_of_a_secret_that_was_cut_is_masked(void **state)
     assert_masked(BEGIN " a1B2c3" ELLIPSIS, "[masked]" ELLIPSIS);
 }
 
+static void no_cut_of_a_title_shows_the_start_of_a_password(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *before, *secret;
+    } CASES[] = {
+        {"Log in with password=", "CorrectHorseBattery9"},
+        {"Why does \"api_key\": \"", RANDOM},
+        {"Open postgres://app:", "9lives-of-a-cat"},
+        {"Send Authorization: Basic ", "ZGV2OnB3ZA=="},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        for (int shown = 2; shown <= (int)strlen(CASES[i].secret); shown++)
+            assert_masked(format("%s%.*s" ELLIPSIS, CASES[i].before, shown, CASES[i].secret),
+                          format("%s[masked]" ELLIPSIS, CASES[i].before));
+    assert_masked("Open http://localhost:80" ELLIPSIS, "Open http://localhost:80" ELLIPSIS);
+}
+
+static void escapes_of_markdown_do_not_hide_a_secret(void **state)
+{
+    (void)state;
+    static const char *const CASES[][2] = {
+        {"password=tr0*b4dor~a~ now", "password=[masked] now"},
+        {"mysql://root:a*b&c_@db", "mysql://root:[masked]@db"},
+        {"AIza"
+         "Sy_-" RANDOM,
+         "[masked]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        struct buf markdown = {0};
+        markdown_add_text(&markdown, CASES[i][0], SIZE_MAX);
+        assert_masked(arena_take(test_arena(), &markdown), CASES[i][1]);
+    }
+}
+
 static void ordinary_text_and_code_stay(void **state)
 {
     (void)state;
@@ -133,6 +169,8 @@ int main(void)
         HOME_TEST(passwords_and_headers_are_masked),
         HOME_TEST(private_keys_are_masked_however_they_are_quoted),
         HOME_TEST(the_start_of_a_secret_that_was_cut_is_masked),
+        HOME_TEST(no_cut_of_a_title_shows_the_start_of_a_password),
+        HOME_TEST(escapes_of_markdown_do_not_hide_a_secret),
         HOME_TEST(ordinary_text_and_code_stay),
         HOME_TEST(json_stays_valid),
         HOME_TEST(calls_keep_their_place_in_a_masked_reply),
