@@ -20,6 +20,7 @@ enum value_kind {
     VALUE_TEXT,
     VALUE_FLAG,
     VALUE_AGENTS,
+    VALUE_PATHS,
 };
 
 static const struct known_key {
@@ -27,7 +28,7 @@ static const struct known_key {
     const char *const *keys; /* NULL: any, checked by the code that reads them */
     enum value_kind kind;
 } KNOWN_KEYS[] = {
-    {"sources", (const char *const[]){AGENT_NAMES, NULL}, VALUE_TEXT},
+    {"sources", (const char *const[]){AGENT_NAMES, NULL}, VALUE_PATHS},
     {"history", (const char *const[]){"exclude", NULL}, VALUE_TEXT},
     {"history", (const char *const[]){"archive", NULL}, VALUE_AGENTS},
     {"ui", (const char *const[]){"ascii", "mouse", NULL}, VALUE_FLAG},
@@ -76,16 +77,18 @@ static bool check_value(struct settings *settings, const struct config_entry *en
 {
     if (kind == VALUE_FLAG && !text_is_one_of(entry->value, YES) && !text_is_one_of(entry->value, NO))
         return config_error(settings, entry->line, err, "%s is true or false, not '%s'", entry->key, entry->value);
-    struct strings agents = {0};
-    if (kind == VALUE_AGENTS)
-        split_list(entry->value, &settings->arena, &agents);
+    struct strings values = {0};
+    split_list(entry->value, &settings->arena, &values);
     bool ok = true;
-    for (size_t i = 0; ok && i < agents.count; i++)
-        if (!text_is_one_of(agents.items[i], (const char *const[]){AGENT_NAMES, "none", NULL}))
+    LIST_EACH (const char *const, value, values) {
+        if (ok && kind == VALUE_AGENTS && !text_is_one_of(*value, (const char *const[]){AGENT_NAMES, "none", NULL}))
             ok = config_error(settings, entry->line, err,
-                              "unknown agent '%s' (copilot-cli, vscode, agentlog, claude-code, codex or none)",
-                              agents.items[i]);
-    LIST_RELEASE(agents);
+                              "unknown agent '%s' (copilot-cli, vscode, agentlog, claude-code, codex or none)", *value);
+        /* Its sessions would come and go with the folder that daybook is started in. */
+        if (ok && kind == VALUE_PATHS && *settings_expand(settings, *value, &settings->arena) != '/')
+            ok = config_error(settings, entry->line, err, "a path starts with / or ~/, and '%s' does not", *value);
+    }
+    LIST_RELEASE(values);
     return ok;
 }
 
@@ -105,7 +108,7 @@ static bool check_entry(struct settings *settings, struct config_entry *entry, s
         known_section |= text_equal(known->section, section);
         if (!text_equal(known->section, section) || (known->keys && !text_is_one_of(entry->key, known->keys)))
             continue;
-        if (known->kind != VALUE_TEXT)
+        if (known->kind == VALUE_FLAG || known->kind == VALUE_AGENTS)
             entry->value = lower_case(&settings->arena, entry->value);
         return check_value(settings, entry, known->kind, err);
     }
@@ -116,11 +119,21 @@ static bool check_entry(struct settings *settings, struct config_entry *entry, s
                : config_error(settings, entry->line, err, "'%s' is in an unknown section, [%s]", entry->key, section);
 }
 
+/* inih ends a value only at " ;". With " # why" left on, an exclusion would silently match nothing. */
+static size_t length_without_comment(const char *section, const char *value)
+{
+    const char *rest = *value && strchr("\"'", *value) && strchr(value + 1, *value) ? strchr(value + 1, *value) : value;
+    for (const char *at = rest; *at && strcasecmp(section, "keys") != 0; at++)
+        if (isspace((unsigned char)*at) && *text_skip_space(at) == '#')
+            return (size_t)(at - value);
+    return strlen(value);
+}
+
 static int take_entry(void *context, const char *section, const char *key, const char *value)
 {
     struct config_reader *reader = context;
     struct arena *arena = &reader->settings->arena;
-    size_t length = strlen(value);
+    size_t length = length_without_comment(section, value);
     bool quoted = length > 2 && strchr("\"'", *value) && value[length - 1] == *value;
     struct config_entry entry = {lower_case(arena, section), lower_case(arena, key),
                                  arena_strndup(arena, value + quoted, quoted ? length - 2 : length), reader->line};

@@ -19,6 +19,8 @@ static void a_mistake_gets_its_file_line_and_cause(void **state)
     assert_contains(mistake_in("ascii = true\n"), ":1: 'ascii' needs a [section]");
     assert_contains(mistake_in("[ui]\nascii\n"), ":2: expected [section] or key = value");
     assert_contains(mistake_in("[history]\narchive = codex, claude\n"), ":2: unknown agent 'claude'");
+    assert_contains(mistake_in("[sources]\ncodex = ~/One, two\n"),
+                    ":2: a path starts with / or ~/, and 'two' does not");
     assert_contains(mistake_in(format("[sources]\ncodex = /%0300d\n", 0)), ":2: the line is longer than");
 }
 
@@ -37,6 +39,20 @@ static void a_config_as_people_save_it_reads_clean(void **state)
     assert_false(config_matches(settings, "history", "exclude", "acme/shop", home_path("clients-old")));
 }
 
+static void a_comment_after_a_value_is_no_part_of_it(void **state)
+{
+    (void)state;
+    write_file(CONFIG,
+               "[sync]\nexclude = client/*  # under contract\nexclude = \"/work/job #2\" # quoted\nexclude = /c#\n"
+               "[privacy]\nmask = false\t#for now\n[keys]\nstar = f #\n");
+    const struct settings *settings = test_settings();
+    assert_true(config_matches(settings, "sync", "exclude", "client/app", NULL));
+    assert_true(config_matches(settings, "sync", "exclude", NULL, "/work/job #2"));
+    assert_true(config_matches(settings, "sync", "exclude", NULL, "/c#/app"));
+    assert_false(config_flag(settings, "privacy", "mask", true));
+    assert_string_equal(config_find(settings, "keys", "star")->value, "f #");
+}
+
 static void xdg_variables_move_our_files(void **state)
 {
     (void)state;
@@ -51,6 +67,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HOME_TEST(a_mistake_gets_its_file_line_and_cause),
         HOME_TEST(a_config_as_people_save_it_reads_clean),
+        HOME_TEST(a_comment_after_a_value_is_no_part_of_it),
         HOME_TEST(xdg_variables_move_our_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
