@@ -6,7 +6,7 @@ static void write_work(void)
     shop_create();
     struct log_writer *log = work_begin(LOG_COPILOT, "topic", "2026-12-25T09:00:00Z", "Add coupons");
     work_edit(log, "coupon.js");
-    work_commit(log, shop_commit("topic", "coupon.js", "2026-12-25T09:00:05Z"));
+    work_commit(log, shop_commit_on("topic", "coupon.js", "2026-12-25T09:00:05Z"));
     for (int turn = 0; turn < 12; turn++) {
         log_reply(log, "Ok.");
         log_prompt(log, format("Step %d", turn));

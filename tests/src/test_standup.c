@@ -24,7 +24,7 @@ static const char *work_with_a_pr(void)
     struct log_writer *log = work_begin(LOG_COPILOT, "fix/checkout", MORNING, "Fix flaky checkout retries");
     for (const char *const *path = ARGS("src/checkout.ts", "test/checkout.test.ts", "src/checkout.ts"); *path; path++) {
         work_edit(log, *path);
-        work_commit(log, shop_commit("fix/checkout", *path, time_iso(log_time(log)).text));
+        work_commit(log, shop_commit_on("fix/checkout", *path, time_iso(log_time(log)).text));
     }
     log_shell(log, "npm test", "ok", 0);
     work_open_pr(log, SHOP_PR(42));
@@ -152,7 +152,7 @@ static void git_tells_whether_commits_were_merged(void **state)
     shop_create();
     struct log_writer *log = work_begin(LOG_CODEX, "topic", MORNING, "Add coupons");
     work_edit(log, "coupon.js");
-    work_commit(log, shop_commit("topic", "coupon.js", MORNING));
+    work_commit(log, shop_commit_on("topic", "coupon.js", MORNING));
     work_end(log, "Committed.");
     assert_string_equal(verdicts(), "in_progress: 1 commit, not merged yet");
     git_ok("shop", "update-ref", "refs/remotes/origin/main", "topic");
@@ -165,15 +165,15 @@ static void edits_on_main_are_done_once_committed_by_hand(void **state)
 {
     (void)state;
     shop_create();
-    shop_commit("main", "cart.js", "2026-12-25T08:00:00Z");
+    shop_commit_on("main", "cart.js", "2026-12-25T08:00:00Z");
     struct log_writer *log = work_begin(LOG_COPILOT, "main", MORNING, "Tidy the cart");
     log_shell(log, "npm test", "ok", 0);
     work_edit(log, "cart.js");
     work_edit(log, home_path(".copilot/session-state/plan.md"));
     work_end(log, "Tidied.");
-    shop_commit("main", "other.js", LATER);
+    shop_commit_on("main", "other.js", LATER);
     assert_string_equal(verdicts(), "in_progress: Edited 1 file, not committed");
-    shop_commit("main", "cart.js", LATEST);
+    shop_commit_on("main", "cart.js", LATEST);
     assert_string_equal(verdicts(), "done: Committed changes to 1 file");
 }
 
@@ -214,7 +214,7 @@ static void an_old_session_reports_only_todays_part(void **state)
     shop_create();
     struct log_writer *log = work_begin(LOG_CLAUDE, "topic", LAST_WEEK, "Migrate billing");
     work_edit(log, "old.js");
-    work_commit(log, shop_commit("topic", "old.js", LAST_WEEK));
+    work_commit(log, shop_commit_on("topic", "old.js", LAST_WEEK));
     work_open_pr(log, SHOP_PR(5));
     log_reply(log, "Opened.");
     log_set_time(log, time_parse(MORNING));
@@ -321,7 +321,7 @@ static void a_commit_bound_by_hand_counts(void **state)
     shop_create();
     struct log_writer *log = work_begin(LOG_COPILOT, "topic", MORNING, "Add coupons");
     work_edit(log, "coupon.js");
-    const char *id = work_end(log, "Edited."), *hash = shop_commit("topic", "coupon.js", LATER);
+    const char *id = work_end(log, "Edited."), *hash = shop_commit_on("topic", "coupon.js", LATER);
     succeed(run_daybook("shop", NULL, ARGS("bind", id, hash)));
     assert_string_equal(verdicts(), "in_progress: 1 commit, not merged yet");
     succeed(run_daybook("shop", NULL, ARGS("unbind", id, hash)));

@@ -8,21 +8,45 @@ static int64_t time_of(int minute)
     return time_parse(TEST_NOW) - 3 * HOUR_MS + minute * MINUTE_MS;
 }
 
-void shop_begin(const char *file, const char *text)
+static const char *commit_at(const char *folder, int64_t time_ms, const char *message)
+{
+    setenv("GIT_AUTHOR_DATE", time_iso(time_ms).text, 1);
+    setenv("GIT_COMMITTER_DATE", time_iso(time_ms).text, 1);
+    git_ok(home_path(folder), "add", "--all");
+    git_ok(home_path(folder), "commit", "--quiet", "--message", message);
+    return format("%.40s", git_ok(home_path(folder), "rev-parse", "HEAD"));
+}
+
+static void init_with(const char *file, const char *text)
 {
     write_file(format("shop/%s", file), text);
     git_ok(home_path("shop"), "init", "--quiet", "--initial-branch=main");
     git_ok(home_path("shop"), "remote", "add", "origin", "https://github.com/acme/shop.git");
+}
+
+void shop_begin(const char *file, const char *text)
+{
+    init_with(file, text);
     shop_commit("shop", 0);
+}
+
+void shop_create(void)
+{
+    init_with("README.md", "Shop\n");
+    commit_at("shop", time_parse("2026-12-01T09:00:00Z"), "Start");
 }
 
 const char *shop_commit(const char *folder, int minute)
 {
-    setenv("GIT_AUTHOR_DATE", time_iso(time_of(minute)).text, 1);
-    setenv("GIT_COMMITTER_DATE", time_iso(time_of(minute)).text, 1);
-    git_ok(home_path(folder), "add", "--all");
-    git_ok(home_path(folder), "commit", "--quiet", "--message", format("Work of minute %d", minute));
-    return format("%.40s", git_ok(home_path(folder), "rev-parse", "HEAD"));
+    return commit_at(folder, time_of(minute), format("Work of minute %d", minute));
+}
+
+const char *shop_commit_on(const char *branch, const char *path, const char *time)
+{
+    if (run_program("shop", NULL, ARGS("git", "checkout", "--quiet", branch)).status != 0)
+        git_ok("shop", "checkout", "--quiet", "-b", branch, "main");
+    write_file(format("shop/%s", path), format("%s at %s\n", branch, time));
+    return commit_at("shop", time_parse(time), "Change");
 }
 
 struct log_writer *shop_session(enum log_client client, const char *id, const char *folder, int minute,

@@ -8,6 +8,10 @@
 void shop_begin(const char *file, const char *text);
 /* Commits all that changed in the folder, and gives the hash. */
 const char *shop_commit(const char *folder, int minute);
+/* The same repository with one commit on main, weeks ago. */
+void shop_create(void);
+/* Commits a change to the file on the branch, which starts from main if it is new, and gives the hash. */
+const char *shop_commit_on(const char *branch, const char *path, const char *time);
 /* A session in the folder whose first prompt is at that minute. */
 struct log_writer *shop_session(enum log_client client, const char *id, const char *folder, int minute,
                                 const char *prompt);

@@ -4,32 +4,6 @@
 
 #include <string.h>
 
-static const char *commit_all(const char *time)
-{
-    git_ok("shop", "add", "--all");
-    succeed(run_program("shop", NULL,
-                        ARGS("env", format("GIT_COMMITTER_DATE=%s", time), "git", "-c", "user.name=dev", "-c",
-                             "user.email=dev@example.com", "commit", "--quiet", "--message", "Change")));
-    const char *hash = git_ok("shop", "rev-parse", "HEAD");
-    return format("%.*s", (int)strcspn(hash, "\n"), hash);
-}
-
-void shop_create(void)
-{
-    write_file("shop/README.md", "Shop\n");
-    git_ok("shop", "init", "--quiet", "--initial-branch=main");
-    git_ok("shop", "remote", "add", "origin", "https://github.com/acme/shop.git");
-    commit_all("2026-12-01T09:00:00Z");
-}
-
-const char *shop_commit(const char *branch, const char *path, const char *time)
-{
-    if (run_program("shop", NULL, ARGS("git", "checkout", "--quiet", branch)).status != 0)
-        git_ok("shop", "checkout", "--quiet", "-b", branch, "main");
-    write_file(format("shop/%s", path), format("%s at %s\n", branch, time));
-    return commit_all(time);
-}
-
 struct log_writer *work_begin(enum log_client client, const char *branch, const char *time, const char *prompt)
 {
     struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){.client = client,

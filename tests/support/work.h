@@ -1,17 +1,11 @@
 /* Histories for the standup and cost tests: sessions in a repository, acme/shop, and a stand-in for gh. */
 #pragma once
 
-#include "store/demo/log_writer.h"
-#include "tests/support/support.h"
+#include "tests/support/checkout.h"
 
 #define SHOP_PR(number) "https://github.com/acme/shop/pull/" #number
 
-/* $HOME/shop, with one commit on main. */
-void shop_create(void);
-/* Commits a change to the file on the branch, which starts from main if it is new, and gives the hash. */
-const char *shop_commit(const char *branch, const char *path, const char *time);
-
-/* A session there, whose first prompt is its title. */
+/* A session in $HOME/shop, whose first prompt is its title. */
 struct log_writer *work_begin(enum log_client client, const char *branch, const char *time, const char *prompt);
 void work_edit(struct log_writer *log, const char *path);
 void work_commit(struct log_writer *log, const char *hash);
