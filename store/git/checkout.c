@@ -102,7 +102,7 @@ bool checkout_read_commit(struct checkout *checkout, const char *revision, struc
         return error_set(err, ERROR_MISSING, "%s has no commit %s", checkout->root, revision);
     struct buf output = {0};
     bool ok = checkout_run(checkout,
-                           (const char *const[]){"log", "-1", "--no-show-signature", "--encoding=UTF-8",
+                           (const char *const[]){"log", "-1", "--no-show-signature",
                                                  "--format=%an%x00%ae%x00%at%x00%ct%x00%B", name, "--", NULL},
                            &output, err);
     while (output.length && output.data[output.length - 1] == '\n')

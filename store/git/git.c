@@ -16,9 +16,17 @@ bool git_run(const char *folder, const char *const args[], struct process *git, 
         "GIT_DIR",  "GIT_WORK_TREE",         "GIT_INDEX_FILE",      "GIT_COMMON_DIR",
         "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", NULL};
     /* A folder that history names is not one whose configuration may run a program. */
-    static const char *const START[] = {
-        "git", "--no-optional-locks",    "--no-pager", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false",
-        "-c",  "log.showSignature=false"};
+    static const char *const START[] = {"git",
+                                        "--no-optional-locks",
+                                        "--no-pager",
+                                        "-c",
+                                        "core.fsmonitor=false",
+                                        "-c",
+                                        "core.quotePath=false",
+                                        "-c",
+                                        "log.showSignature=false",
+                                        "-c",
+                                        "i18n.logOutputEncoding=UTF-8"};
     struct strings argv = {0};
     for (size_t i = 0; i < COUNT_OF(START); i++)
         LIST_ADD(argv, START[i]);

@@ -33,6 +33,20 @@ static void follows_a_line_from_uncommitted_to_a_persons_commit(void **state)
     assert_string_equal(behind("HEAD~1"), "");
 }
 
+static void the_users_git_settings_do_not_change_the_answer(void **state)
+{
+    (void)state;
+    shop_begin("cart.js", OLD);
+    shop_edit("agent", 10, "cart.js", OLD, OLD ADDED);
+    write_file("shop/cart.js", OLD ADDED);
+    shop_commit("shop", 20);
+    append_file("shop/.git/config",
+                "[i18n]\nlogOutputEncoding = UTF-16\n[color]\nui = always\n[diff]\nnoprefix = true\ncontext = 0\n"
+                "[log]\nfollow = true\nshowRoot = false\n");
+    assert_string_equal(blame("cart.js"), "4|6|agent|0|inferred");
+    assert_string_equal(behind("HEAD"), "agent|0|inferred");
+}
+
 static void finds_the_turn_in_every_client(void **state)
 {
     (void)state;
@@ -282,6 +296,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(follows_a_line_from_uncommitted_to_a_persons_commit),
+        HOME_TEST(the_users_git_settings_do_not_change_the_answer),
         HOME_TEST(finds_the_turn_in_every_client),
         HOME_TEST(gives_a_recorded_commits_other_lines_to_nobody),
         HOME_TEST(ignores_lines_kept_inside_a_replaced_block),
