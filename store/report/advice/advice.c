@@ -67,6 +67,8 @@ bool advice_build(struct query *query, const struct advice_request *request, str
               survey_run(&survey, query, &sessions, err);
     query_let_go(query);
     out->scope = arena_printf(&out->arena, "%s %s", number_of((int64_t)sessions.count, "session").text, window);
+    if (request->topic == ADVICE_IMPROVE && !out->subject && out->shortfall)
+        out->scope = "No repository was chosen";
     if (ok && sessions.count)
         TOPICS[request->topic].select(&survey, out);
     else if (!out->shortfall)

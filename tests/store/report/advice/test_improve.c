@@ -180,7 +180,7 @@ static void outside_a_repository_it_asks_for_one(void **state)
 {
     (void)state;
     correct_twice(30, "no, use pnpm not npm");
-    assert_contains(daybook_ok("improve"), "not in a git repository");
+    assert_contains(daybook_ok("improve"), "No repository was chosen.\n\nThis folder is not in a git repository");
     daybook_ok("improve", "--repo", "shop", "--apply", "1");
     assert_string_equal(read_file("shop/AGENTS.md"), LESSONS "\n\n- Use pnpm, not npm.\n");
 }
