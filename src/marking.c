@@ -73,8 +73,9 @@ bool require_mark_gone(struct invocation *invocation, const struct session *sess
     struct strings values = {0};
     bool ok = session_marks(invocation, session, kind, &values, err);
     if (ok && strings_contain(&values, value))
-        ok = error_set(err, ERROR_FAILED, "that %s comes from %s, so it can only be removed there",
-                       MARK_KIND_NAMES[kind], text_or(session->device, agent_of(session->source).name));
+        ok = error_set(err, ERROR_FAILED,
+                       "that %s comes from AgentLog or another device, so it can only be removed there",
+                       MARK_KIND_NAMES[kind]);
     LIST_RELEASE(values);
     return ok;
 }
@@ -119,7 +120,9 @@ bool hide_sessions(struct invocation *invocation, const struct session_list *ses
     struct mark_changes changes = {0};
     struct strings paths = {0};
     bool ok = true;
+    int64_t last_copies = 0;
     LIST_EACH (const struct session, session, *sessions) {
+        last_copies += session_is_last_copy(session);
         LIST_ADD(changes.added, (struct mark){.session_id = session->id, .kind = MARK_HIDDEN, .value = ""});
         ok = ok && query_source_paths(invocation->query, session, &invocation->arena, &paths, err);
     }
@@ -130,8 +133,12 @@ bool hide_sessions(struct invocation *invocation, const struct session_list *ses
     paths.count = kept;
     ok = ok && mark_changes_commit(&changes, invocation, err);
     if (ok) {
-        print_styled(STYLE_PLAIN, "Hid %s. `daybook unhide` undoes that.\n",
-                     number_of((int64_t)sessions->count, "session").text);
+        print_styled(STYLE_PLAIN, "Hid %s.", number_of((int64_t)sessions->count, "session").text);
+        if (last_copies)
+            print_styled(STYLE_PLAIN, " Deleted the only copy of %s.", number_grouped(last_copies).text);
+        if (last_copies < (int64_t)sessions->count)
+            print_text(last_copies ? " `daybook unhide` brings back the others." : " `daybook unhide` undoes that.");
+        print_text("\n");
         print_paths(&paths, &invocation->arena);
     }
     mark_changes_release(&changes);
@@ -139,16 +146,11 @@ bool hide_sessions(struct invocation *invocation, const struct session_list *ses
     return ok;
 }
 
-bool user_agrees(struct invocation *invocation, const char *question, struct error *err)
+bool user_agrees(struct invocation *invocation, const char *question, const char *done, struct error *err)
 {
     if (invocation_option(invocation, "yes"))
         return true;
     if (!isatty(STDIN_FILENO))
-        return error_set(err, ERROR_USAGE, "nothing was hidden: there is no terminal to ask on, so add --yes");
-    return confirm(question) || error_set(err, ERROR_CANCELLED, "nothing was hidden");
-}
-
-bool is_last_copy(const struct session *session)
-{
-    return session->archived && !session->device;
+        return error_set(err, ERROR_USAGE, "nothing was %s: there is no terminal to ask on, so add --yes", done);
+    return confirm(question) || error_set(err, ERROR_CANCELLED, "nothing was %s", done);
 }

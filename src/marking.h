@@ -29,7 +29,5 @@ void print_session_change(struct invocation *invocation, const char *verb, const
 
 /* Hides the sessions and says where the agents keep their files. */
 bool hide_sessions(struct invocation *invocation, const struct session_list *sessions, struct error *err);
-/* Asks before hiding, unless --yes was given. Fails if the user declines or there is no terminal to ask on. */
-bool user_agrees(struct invocation *invocation, const char *question, struct error *err);
-/* True if hiding the session would delete the only copy of it. */
-bool is_last_copy(const struct session *session);
+/* Asks, unless --yes was given. Fails with "nothing was DONE" if the user declines or there is no terminal. */
+bool user_agrees(struct invocation *invocation, const char *question, const char *done, struct error *err);

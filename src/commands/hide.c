@@ -40,11 +40,11 @@ static bool may_hide(struct invocation *invocation, const struct session_list *s
 {
     bool last_copies = false;
     LIST_EACH (const struct session, session, *sessions)
-        if (is_last_copy(session)) {
+        if (session_is_last_copy(session)) {
             print_warning("the log of %s is gone, and hiding deletes daybook's archived copy for good", session->id);
             last_copies = true;
         }
-    return !last_copies || user_agrees(invocation, "Hide it all the same?", err);
+    return !last_copies || user_agrees(invocation, "Hide it all the same?", "hidden", err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)

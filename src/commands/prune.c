@@ -53,8 +53,8 @@ static void print_plan(const struct session_list *sessions, int64_t before_ms, i
         print_styled(STYLE_MUTED, "%s  %s  %-8s  ", session_short_id(session->id, arena),
                      time_local(session->updated_ms, "%Y-%m-%d").text, agent_of(session->source).badge);
         print_styled(STYLE_PLAIN, "%s", arena_adopt(arena, text_line(session->title, TITLE_LIMIT)));
-        print_styled(STYLE_WARNING, "%s\n", is_last_copy(session) ? "  (only in the archive)" : "");
-        last_copies += is_last_copy(session);
+        print_styled(STYLE_WARNING, "%s\n", session_is_last_copy(session) ? "  (only in the archive)" : "");
+        last_copies += session_is_last_copy(session);
     }
     print_styled(STYLE_BOLD, "%s%s to hide, last active before %s.\n", sessions->count ? "\n" : "",
                  number_of((int64_t)sessions->count, "session").text, time_local(before_ms, "%Y-%m-%d %H:%M").text);
@@ -76,7 +76,7 @@ static bool run(struct invocation *invocation, struct error *err)
     if (ok)
         print_plan(&sessions, before_ms, spared, &invocation->arena);
     if (ok && sessions.count && !invocation_option(invocation, "dry-run"))
-        ok = user_agrees(invocation, "Hide them?", err) && hide_sessions(invocation, &sessions, err);
+        ok = user_agrees(invocation, "Hide them?", "hidden", err) && hide_sessions(invocation, &sessions, err);
     session_list_release(&sessions);
     return ok;
 }

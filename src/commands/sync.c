@@ -1,4 +1,5 @@
 #include "store/exchange/sync.h"
+#include "src/marking.h"
 #include "src/notices.h"
 #include "src/output.h"
 #include "store/exchange/sync_device.h"
@@ -98,9 +99,9 @@ static bool delete_device(struct invocation *invocation, const struct sync_setup
         return false;
     const char *what = arena_printf(&invocation->arena, "%s and its %s from %s", name,
                                     number_of(sessions, "session").text, setup->target);
-    if (!dry_run && !is_this && !given(invocation, "yes") &&
-        !confirm(arena_printf(&invocation->arena, "Remove %s?", what)))
-        return error_set(err, ERROR_FAILED, "nothing was removed; --yes removes %s without asking", what);
+    if (!dry_run && !is_this &&
+        !user_agrees(invocation, arena_printf(&invocation->arena, "Remove %s?", what), "removed", err))
+        return false;
     if (!dry_run && !sync_remove_device(&invocation->settings, setup, name, err))
         return false;
     print_styled(STYLE_PLAIN, "%s %s.%s\n", dry_run ? "Would remove" : "Removed", what,

@@ -239,4 +239,9 @@ void history_add_ref(struct history *history, const struct ref *ref);
 bool ref_is_same(const struct ref *a, const struct ref *b);
 /* Enough of its start to tell it from others, and for PARENT:AGENT that of both. The arena owns it. */
 const char *session_short_id(const char *id, struct arena *arena);
+/* Its git root, else its folder, for running git there or reading the repository's files. NULL for a session from
+ * another device or the archive, which also holds imported ones: anyone may have written those paths. */
+const char *session_local_folder(const struct session *session);
+/* True if hiding the session would delete the only copy of it. */
+bool session_is_last_copy(const struct session *session);
 void history_release(struct history *history);

@@ -68,9 +68,8 @@ static void find_checkouts(struct builder *builder)
 {
     LIST_EACH (const struct work, work, builder->works) {
         const struct session *session = work->session;
-        const char *folder = text_or(session->git_root, session->cwd);
-        if (!session->repository || session->device || !folder || checkout_of(builder, session->repository) ||
-            !file_is_folder(folder))
+        const char *folder = session_local_folder(session);
+        if (!session->repository || !folder || checkout_of(builder, session->repository) || !file_is_folder(folder))
             continue;
         map_put(&builder->checkout_by_repository, hash_text(session->repository), (int64_t)builder->checkouts.count);
         LIST_ADD(builder->checkouts,

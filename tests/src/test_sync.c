@@ -51,6 +51,19 @@ static void nothing_goes_before_init_or_in_a_dry_run(void **state)
     assert_int_equal(strlen(read_file(shared("laptop/sessions/laptop-1.jsonl"))), json_int(plan->child, "bytes", 0));
 }
 
+static void another_devices_tag_is_not_laid_to_the_agent(void **state)
+{
+    (void)state;
+    join_and_sync("desktop");
+    join("laptop");
+    daybook_ok("tag", "desktop-1", "seen");
+    daybook_ok("sync");
+    home_switch("desktop");
+    struct run run = daybook("tag", "desktop-1", "--remove", "seen");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.errors, "another device");
+}
+
 static void three_devices_see_each_other(void **state)
 {
     (void)state;
@@ -182,7 +195,9 @@ static void a_whole_device_can_be_deleted(void **state)
     write_file(shared("photos/cat.txt"), "no device");
     assert_int_equal(daybook("sync", "--delete", "--device", "photos", "--yes").status, 1);
     assert_int_equal(daybook("sync", "--delete", "--device", "..", "--yes").status, 1);
-    assert_contains(daybook("sync", "--delete", "--device", "desktop").errors, "nothing was removed");
+    struct run unasked = daybook("sync", "--delete", "--device", "desktop");
+    assert_int_equal(unasked.status, 2);
+    assert_contains(unasked.errors, "nothing was removed");
     assert_sql("desktop-1|desktop\nlaptop-1|NULL", DEVICES);
     daybook_ok("sync", "--delete", "--device", "desktop", "--yes");
     assert_sql("laptop-1|NULL", DEVICES);
@@ -380,6 +395,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HOME_TEST(nothing_goes_before_init_or_in_a_dry_run),
         HOME_TEST(three_devices_see_each_other),
+        HOME_TEST(another_devices_tag_is_not_laid_to_the_agent),
         HOME_TEST(only_what_changed_is_written),
         HOME_TEST(tags_and_notes_travel_both_ways_and_do_not_echo),
         HOME_TEST(hiding_and_excluding_withdraw),

@@ -103,7 +103,7 @@ static const char *find_checkout(const struct session_list *sessions, struct adv
     struct git_folder folder = {0};
     bool found = false;
     LIST_EACH (const struct session, session, *sessions)
-        found = found || (!session->device && file_is_folder(session->git_root) &&
+        found = found || (session_local_folder(session) && file_is_folder(session->git_root) &&
                           map_add(&tried, hash_text(session->git_root)) &&
                           git_describe_folder(session->git_root, &report->arena, &folder) &&
                           text_equal(folder.repository, report->subject));

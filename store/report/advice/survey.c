@@ -46,7 +46,7 @@ void survey_note(struct survey *survey, struct finding finding)
 
 struct setup *survey_setup(struct survey *survey, const struct session *session)
 {
-    return setups_get(&survey->setups, session->device ? NULL : session->git_root);
+    return setups_get(&survey->setups, session->git_root ? session_local_folder(session) : NULL);
 }
 
 static void survey_session(struct survey *survey)

@@ -32,11 +32,6 @@ void tracing_release(struct tracing *tracing)
     map_release(&tracing->origin_places);
 }
 
-const char *session_local_folder(const struct session *session)
-{
-    return session->device ? NULL : text_or(session->git_root, session->cwd);
-}
-
 /* The folder that is left of the changed file's path without `path`, or NULL if it ends otherwise. */
 static char *root_of(const struct change *change, const char *path)
 {

@@ -20,8 +20,6 @@ bool tracing_begin(struct tracing *tracing, struct query *query, struct checkout
                    struct error *err);
 void tracing_release(struct tracing *tracing);
 
-/* NULL for a session from another device, whose paths are never given to git. */
-const char *session_local_folder(const struct session *session);
 /* True if the change was to this path of the repository, in any worktree or clone of it. */
 bool tracing_is_of_file(struct tracing *tracing, const struct change *change, const char *path);
 /* The same for this worktree alone. */

@@ -26,14 +26,31 @@ struct survey {
     int64_t earliest_ms;
     LIST(struct repository *) repositories;
     struct map repository_by_folder;
+    struct map session_by_repository; /* of the log's sessions, one whose folder is here */
     int patches_read;
 };
 
-/* `*out` is NULL where the session's folder is gone or outside git. */
+/* For a session whose own folder is gone or not to be trusted, another checkout of its repository has the commits. */
+static const char *choose_folder(struct survey *survey, const struct session *session)
+{
+    const char *own = session_local_folder(session);
+    if (!session->repository || file_is_folder(own))
+        return own;
+    const struct change_log *log = &survey->tracing.log;
+    int64_t *chosen = map_at(&survey->session_by_repository, hash_text(session->repository), 0);
+    for (; *chosen < (int64_t)log->sessions.count; ++*chosen) {
+        const struct session *other = log->sessions.items[*chosen];
+        if (text_equal(other->repository, session->repository) && file_is_folder(session_local_folder(other)))
+            return session_local_folder(other);
+    }
+    return NULL;
+}
+
+/* `*out` is NULL where there is no checkout to ask. */
 static bool find_repository(struct survey *survey, const struct session *session, struct repository **out,
                             struct error *err)
 {
-    const char *folder = session_local_folder(session);
+    const char *folder = choose_folder(survey, session);
     int64_t *place = map_at(&survey->repository_by_folder, hash_text(folder), (int64_t)survey->repositories.count);
     bool ok = true;
     if (*place == (int64_t)survey->repositories.count) {
@@ -137,6 +154,7 @@ bool sessions_keep_unbound(struct query *query, struct session_list *list, struc
     }
     LIST_RELEASE(survey.repositories);
     map_release(&survey.repository_by_folder);
+    map_release(&survey.session_by_repository);
     map_release(&survey.standings);
     tracing_release(&survey.tracing);
     return ok;

@@ -160,7 +160,7 @@ static void hiding_the_only_copy_needs_consent(void **state)
     assert_int_equal(run.status, 2);
     assert_contains(run.errors, "for good");
     assert_string_equal(found("zyxprompt"), CLAUDE_ID);
-    daybook_ok("hide", CLAUDE_ID, "--yes");
+    assert_string_equal(daybook_ok("hide", CLAUDE_ID, "--yes"), "Hid 1 session. Deleted the only copy of 1.\n");
     assert_contains(daybook_ok("unhide", "--all"), "no source holds it");
 }
 
