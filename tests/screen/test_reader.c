@@ -286,6 +286,20 @@ static void another_devices_session_has_its_badge_and_opens_nothing_here(void **
     screen_wait("folder is on laptop");
 }
 
+static void an_imported_sessions_commit_is_looked_for_where_daybook_was_started(void **state)
+{
+    (void)state;
+    home_switch("laptop");
+    add_working_session(add_shop_repository());
+    const char *exported = daybook_ok("export", "--format", "jsonl");
+    home_switch(NULL);
+    succeed(run_daybook(NULL, exported, ARGS("import", "-")));
+    open_first_session(120, 40);
+    screen_wait("M cart.js");
+    screen_keys("<Tab><Tab>j<Enter>");
+    screen_wait("git finds no commit");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +318,7 @@ int main(void)
         SCREEN_TEST(resume_runs_the_client_in_the_folder_or_says_what_is_missing),
         SCREEN_TEST(a_session_whose_log_is_gone_is_marked_as_archived),
         SCREEN_TEST(another_devices_session_has_its_badge_and_opens_nothing_here),
+        SCREEN_TEST(an_imported_sessions_commit_is_looked_for_where_daybook_was_started),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -44,9 +44,10 @@ static bool read_commit(void *data, struct query *query, struct error *err)
                                 "--stat", "--patch",    "--format=medium", "--end-of-options", job->hash,
                                 "--",     NULL};
     struct process git = {.cancel = query_cancel_flag(query), .on_output = take_output, .context = &job->text};
-    bool ok =
-        git_run(job->folder, args, &git, err) &&
-        (job->text.length || error_set(err, ERROR_MISSING, "git finds no commit %s in %s", job->hash, job->folder));
+    bool ok = git_run(job->folder, args, &git, err) &&
+              (job->text.length ||
+               error_set(err, ERROR_MISSING, "git finds no commit %s in %s", job->hash,
+                         text_equal(job->folder, ".") ? "the folder that daybook was started in" : job->folder));
     process_release(&git);
     lay_out(buf_text(&job->text), &job->rows);
     if (job->text.length >= LONGEST_SHOWN)

@@ -36,8 +36,9 @@ static bool take_off(struct journal_job *job, enum mark_kind kind, const char *v
         return false;
     LIST_EACH (const struct mark, mark, job->marked.marks)
         if (!removed && mark->kind == (int)kind && text_equal(mark->value, value))
-            return error_set(err, ERROR_FAILED, "That %s comes from %s, so it can only be removed there",
-                             MARK_KIND_NAMES[kind], text_or(session->device, agent_of(session->source).name));
+            return error_set(err, ERROR_FAILED,
+                             "That %s comes from AgentLog or another device, so it can only be removed there",
+                             MARK_KIND_NAMES[kind]);
     return removed || error_set(err, ERROR_MISSING, "The session has no %s '%s'", MARK_KIND_NAMES[kind], value);
 }
 
@@ -107,20 +108,15 @@ static bool write_unbound(struct journal_job *job, struct error *err)
     return write_binding(job, MARK_UNBOUND, err);
 }
 
-static bool is_only_copy(const struct session *session)
-{
-    return session->archived && !session->device;
-}
-
 static bool write_hidden(struct journal_job *job, struct error *err)
 {
     const struct session *session = &job->marked.session;
-    if (is_only_copy(session) && !job->warned)
+    if (session_is_last_copy(session) && !job->warned)
         return error_set(err, ERROR_FAILED, "Not hidden: daybook's archive holds the only copy of this session");
     struct strings paths = {0};
     bool ok = query_source_paths(job->query, session, &job->arena, &paths, err);
     buf_puts(&job->report, "Hidden.");
-    if (!is_only_copy(session))
+    if (!session_is_last_copy(session))
         buf_printf(&job->report, " `daybook unhide %s` undoes that.", session_short_id(session->id, &job->arena));
     if (paths.count && !session->archived)
         buf_printf(&job->report, " The agent's own files stay: %s%s", paths.items[0],
@@ -222,7 +218,7 @@ static const char *likely_commit(const struct session_panes *panes)
 static void ask_to_hide(struct session_panes *panes)
 {
     const struct session *shown = &panes->facts.history.session;
-    panes->asked.only_copy = text_equal(shown->id, panes->session_id) && is_only_copy(shown);
+    panes->asked.only_copy = text_equal(shown->id, panes->session_id) && session_is_last_copy(shown);
     char *title = text_line(text_or(panes->title, panes->session_id), 40);
     char *question = xformat("Hide \"%s\" from every view and export?%s", title,
                              panes->asked.only_copy ? " Its log is gone, so this deletes the only copy for good." : "");

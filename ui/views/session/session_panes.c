@@ -196,13 +196,13 @@ static bool move_focus(struct session_panes *panes, struct pane *list, enum acti
 static void open_ref(struct session_panes *panes, const struct ref *ref)
 {
     const struct session *session = &panes->facts.history.session;
-    /* A folder that another device names may be anything here. */
+    /* A folder that another device or an imported file names may be anything here. */
     if (ref->type == REF_COMMIT && session->device)
         view_say(panes->view, "That commit's folder is on %s", session->device);
     else if (ref->type == REF_COMMIT && panes->view->app->demo)
         view_say(panes->view, "The demo's commits are made up, so git has none to show");
     else if (ref->type == REF_COMMIT)
-        commit_page_open(panes->view, text_or(session->git_root, session->cwd), ref->value);
+        commit_page_open(panes->view, session->archived ? "." : session_local_folder(session), ref->value);
     else if (ref->url)
         session_open_link(panes->view, ref->url);
     else
