@@ -57,38 +57,56 @@ stop() {
     while terminal has-session 2>/dev/null; do sleep 0.1; done
 }
 
+# usage: draw dark|light ZOOM
+draw() {
+    ! terminal capture-pane -p | grep -F -e "$work" -e daybook-demo >&2 || fail "a picture would show a temporary path"
+    terminal capture-pane -epN | PYTHONUTF8=1 python3 "$here/ansi2svg.py" "$columns" daybook "$1" >"$work/picture.svg"
+    rsvg-convert --zoom "$2" "$work/picture.svg" >"$work/picture.png"
+}
+
 # usage: picture FILE dark|light ZOOM
 picture() {
-    ! terminal capture-pane -p | grep -F -e "$work" -e daybook-demo >&2 || fail "$1 would show a temporary path"
-    terminal capture-pane -epN | PYTHONUTF8=1 python3 "$here/ansi2svg.py" "$columns" daybook "$2" >"$work/picture.svg"
-    rsvg-convert --zoom "$3" "$work/picture.svg" >"$work/picture.png"
+    draw "$2" "$3"
     pngquant --nofs --strip - <"$work/picture.png" >"$1"
 }
 
 # Goes through the views, and runs $1 with the name of each.
 tour() {
+    "$1" list
     press "found" / "checkout retry"
     "$1" browser
     press "q quit" Enter
     press "You" Enter z
     "$1" reader
     press "Sessions" z
+    press "that touched" Tab Enter
+    "$1" file
     press "In Progress" s
     "$1" standup
     press "dollars per day" c
     "$1" cost
-    press "" t
+    press "Migrate billing" [
+    press "context in tokens" Enter
+    "$1" cost-session
+    press "last 7 days" t
     "$1" tips
+    press "Cost tips for" ]
+    "$1" cost-tips
+    press "Instructions to add" ]
+    press "AGENTS.md" Space
+    "$1" improve
     press "" :
     press "rows" -l "SELECT repository, agent_name, count(DISTINCT id) AS sessions, sum(output_tokens) AS output, round(sum(cost_usd), 2) AS usd FROM sessions JOIN usage ON session_id = id GROUP BY 1, 2 ORDER BY usd DESC
 "
     "$1" sql
     press "Moving" F1
     "$1" help
+    press "Looked in" !
+    "$1" sources
 }
 
 keep_view() {
-    picture "$out/$1.png" dark 2
+    case $1 in browser | reader | standup | cost | tips | sql) picture "$out/$1.png" dark 2 ;; esac
     [ "$1" != browser ] || picture "$out/browser-light.png" light 2
 }
 
@@ -101,7 +119,8 @@ review_view() {
 # Adds the screen to the animation, for $1 hundredths of a second.
 frame() {
     count=$((count + 1))
-    picture "$work/frame-$count.png" dark 1.5
+    draw dark 1
+    mv "$work/picture.png" "$work/frame-$count.png"
     frames="$frames -delay $1 frame-$count.png"
 }
 
@@ -119,8 +138,10 @@ animate_search() {
         press "found" $key
         frame 150
     done
+    # With one small palette for all frames, what stays the same on screen costs nothing.
+    convert "$work/frame-1.png" "$work/frame-$count.png" -append png:- | pngquant --nofs 64 - >"$work/palette.png"
     # shellcheck disable=SC2086 # options and plain names
-    (cd "$work" && convert -loop 0 $frames +dither +remap -layers Optimize gif:-) >"$out/search.gif"
+    (cd "$work" && convert -loop 0 $frames +dither -remap palette.png -layers Optimize gif:-) >"$out/search.gif"
 }
 
 if [ $# -eq 3 ]; then

@@ -40,6 +40,17 @@ static void a_note_is_added_edited_and_removed(void **state)
     screen_wait_gone("Note ┃");
 }
 
+static void a_new_note_shows_above_turns_that_fill_the_pane(void **state)
+{
+    (void)state;
+    add_session(LOG_COPILOT, "acme/shop", 1, "Count", "- 1\n- 2\n- 3\n- 4\n- 5\n- 6\n- 7\n- 8\n- 9\n- 10\n- 11\n- 12");
+    screen_start(80, 24);
+    screen_wait("turn 1 of 1");
+    screen_keys("mask finance about this before the next release<Enter>");
+    screen_wait("│ Note ┃ ask finance about this before ");
+    screen_wait("│      ┃ the next release");
+}
+
 static void a_name_replaces_the_title_until_it_is_emptied(void **state)
 {
     (void)state;
@@ -105,6 +116,7 @@ int main(void)
         SCREEN_TEST(stars_come_and_go),
         SCREEN_TEST(tags_are_saved_counted_and_searchable),
         SCREEN_TEST(a_note_is_added_edited_and_removed),
+        SCREEN_TEST(a_new_note_shows_above_turns_that_fill_the_pane),
         SCREEN_TEST(a_name_replaces_the_title_until_it_is_emptied),
         SCREEN_TEST(hiding_asks_first_and_says_where_the_files_are),
         SCREEN_TEST(a_commit_is_bound_and_unbound),

@@ -123,6 +123,17 @@ static void find_looks_in_tool_output_too(void **state)
     screen_wait("No match");
 }
 
+static void a_turn_of_another_year_says_which(void **state)
+{
+    (void)state;
+    add_session(LOG_CODEX, "acme/shop", 365 * 24, "Last year", "Yes");
+    add_session(LOG_CODEX, "acme/shop", 48, "This year", "Yes");
+    screen_start(100, 24);
+    screen_wait("You Dec 23 1");
+    screen_keys("j");
+    screen_wait("You Dec 25 2025 1");
+}
+
 static void zoom_gives_a_pane_the_screen(void **state)
 {
     (void)state;
@@ -308,6 +319,7 @@ int main(void)
         SCREEN_TEST(a_long_session_is_read_end_to_end),
         SCREEN_TEST(a_search_opens_at_its_first_match_and_n_goes_on),
         SCREEN_TEST(find_looks_in_tool_output_too),
+        SCREEN_TEST(a_turn_of_another_year_says_which),
         SCREEN_TEST(zoom_gives_a_pane_the_screen),
         SCREEN_TEST(the_wheel_scrolls_the_pane_under_the_mouse),
         SCREEN_TEST(a_file_leads_to_its_sessions_and_to_the_editor),

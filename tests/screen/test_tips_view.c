@@ -31,6 +31,7 @@ static void the_window_widens_and_narrows(void **state)
     screen_start(80, 24);
     screen_keys("t]");
     screen_wait("0 sessions in the last 30 days");
+    screen_wait("Press w to look further back.");
     screen_keys("w");
     screen_wait("1 session in the last 90 days");
     assert_contains(screen_row("Paste less"), "27.0K tokens, $0.04");

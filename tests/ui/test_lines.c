@@ -85,7 +85,7 @@ static void columns_and_windows_count_cells(void **state)
     line_add_column(line, ROLE_TEXT, "7", -3);
     line_add_bar(line, ROLE_CHART, 0.375, 4);
     line_release(&wide);
-    assert_string_equal(text_of(&rows), " 录页\n登录…   7█▌\n");
+    assert_string_equal(text_of(&rows), " 录页\n登录…   7━━\n");
 }
 
 static void the_editor_edits_by_character_within_its_limit(void **state)

@@ -3,6 +3,7 @@
 #include "store/util/path.h"
 #include "store/util/text.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -98,11 +99,8 @@ void line_add_path(struct line *line, unsigned style, const char *path, const ch
 
 void line_add_bar(struct line *line, unsigned style, double fraction, int cells)
 {
-    static const char *const EIGHTHS[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     int end = line->cells + cells;
-    int eighths = fraction > 0 && cells > 0 ? MAX((int)(MIN(fraction, 1) * cells * 8), 1) : 0;
-    line_repeat(line, style, "█", eighths / 8);
-    line_add(line, style, EIGHTHS[eighths % 8]);
+    line_repeat(line, style, "━", fraction > 0 ? (int)ceil(fmin(fraction, 1) * cells) : 0);
     line_pad(line, end);
 }
 

@@ -29,7 +29,7 @@ void line_add_clipped(struct line *line, unsigned style, const char *text, int c
 void line_add_column(struct line *line, unsigned style, const char *text, int cells);
 /* With ~ for the home folder. */
 void line_add_path(struct line *line, unsigned style, const char *path, const char *home);
-/* A bar that fills `fraction` of `cells`, in eighths of a cell, padded to `cells`. */
+/* A bar that fills `fraction` of `cells`, rounded up, padded to `cells`. */
 void line_add_bar(struct line *line, unsigned style, double fraction, int cells);
 void line_append(struct line *line, const struct line *more);
 /* The bytes of `from` between `start` and `end`. */

@@ -192,6 +192,7 @@ void pane_draw(struct pane *pane, bool focused, const struct pattern *found)
         struct row row = copy_row(pane, index);
         bool selected = index >= pane->cursor && index < end && (focused || !pane->aside);
         bool quiet = pane->prose || row.rest == REST_NEVER;
+        selected &= row.line.cells || row.rest != REST_NEVER;
         struct line shown = {0};
         line_add(&shown, focused ? ROLE_FOCUS : ROLE_ACCENT, selected && focused == quiet ? "▌" : " ");
         line_highlight(&row.line, found);

@@ -115,8 +115,8 @@ static void add_no_history(const struct view *view, const struct health *health,
     }
     rows_add_text(rows, ROLE_TITLE, "No history found yet.", 0, width);
     rows_add_text(rows, ROLE_ERROR, app->status.error.kind ? app->status.error.message : NULL, 0, width);
-    rows_add_text(rows, ROLE_TEXT,
-                  "Sessions appear here as your coding agents write them. To look around first, run:", 0, width);
+    rows_add_text(rows, ROLE_TEXT, "Sessions appear here as your agents write them. To look around first, run:", 0,
+                  width);
     rows_add_text(rows, ROLE_KEY, "daybook --demo", 2, width);
     rows_add_gap(rows);
     struct line places = {0};

@@ -55,13 +55,17 @@ static void add_problems(struct rows *rows, const struct health *health, const s
     for (size_t i = 0; i < MIN(health->problems.count, MOST_PROBLEMS); i++) {
         const struct health_problem *problem = &health->problems.items[i];
         struct line line = line_for(problem->source);
-        line_add_path(&line, ROLE_TEXT, problem->path, settings->home);
-        if (problem->line)
-            line_printf(&line, ROLE_TEXT, ":%lld", (long long)problem->line);
-        line_printf(&line, ROLE_WARNING, " %s", text_or(problem->cause, ""));
+        line_add(&line, ROLE_WARNING, problem->cause);
         if (problem->records > 1)
             line_printf(&line, ROLE_MUTED, " (%s)", number_of(problem->records, "record").text);
         rows_wrap(rows, &line, AGENT_COLUMN + 2, width);
+        line_pad(&line, AGENT_COLUMN + 2);
+        line_add_path(&line, ROLE_TEXT, problem->path, settings->home);
+        if (problem->line)
+            line_printf(&line, ROLE_TEXT, ":%lld", (long long)problem->line);
+        rows->rest = REST_ABOVE;
+        rows_wrap(rows, &line, AGENT_COLUMN + 2, width);
+        rows->rest = REST_HERE;
     }
     if (health->problems.count > MOST_PROBLEMS)
         line_add(rows_add(rows), ROLE_MUTED, "  `daybook doctor` lists the rest.");

@@ -71,7 +71,7 @@ void cost_table_add_headings(const struct cost_table *table, struct line *line)
 
 void cost_table_add_figures(const struct cost_table *table, const struct cost_row *row, double share, struct line *line)
 {
-    line_repeat(line, ROLE_CHART, "━", share > 0 ? (int)ceil(fmin(share, 1) * table->bar_cells) : 0);
+    line_add_bar(line, ROLE_CHART, share, table->bar_cells);
     line_pad(line, table->label_cells + table->bar_cells);
     for (enum cost_column column = COLUMN_SESSIONS; column < COST_COLUMN_COUNT; column++) {
         unsigned style = isnan(cost_row_value(row, column)) ? ROLE_MUTED

@@ -27,6 +27,11 @@ struct filter period_filter(const struct period *period, const struct view *view
     return filter;
 }
 
+bool period_can_widen(const struct period *period, const struct view *view, int64_t default_since_ms)
+{
+    return since_of(period, view, default_since_ms, period->days) > period_start(period, view, ALL_TIME);
+}
+
 /* The clock moves between two readings. */
 static bool is_same_time(int64_t a_ms, int64_t b_ms)
 {

@@ -12,6 +12,7 @@ struct period {
 
 /* The view's filter over the period. `default_since_ms` is the report's own start. */
 struct filter period_filter(const struct period *period, const struct view *view, int64_t default_since_ms);
+bool period_can_widen(const struct period *period, const struct view *view, int64_t default_since_ms);
 /* Follows ACTION_WIDEN or ACTION_NARROW, and loads the view again. False for any other action. */
 bool period_act(struct period *period, struct view *view, int64_t default_since_ms, enum action action);
 /* "last 24 hours", "last 7 days", "since Fri 18 Dec", "all time" */

@@ -155,7 +155,7 @@ static void add_item(struct rows *rows, const struct standup_item *item, int64_t
     line_add_fact(&when, ROLE_MUTED,
                   item->sessions.count > 1 ? number_of((int64_t)item->sessions.count, "session").text : NULL);
     line_add_fact(&when, ROLE_MUTED, time_age(item->updated_ms, now_ms).text);
-    line_clip(&when, MAX(width - status.cells - 1, 0));
+    line_clip(&when, MAX(width - status.cells - 2, 0));
     line_justify(&status, &when, width);
     rows->rest = REST_ABOVE;
     *rows_add(rows) = status;

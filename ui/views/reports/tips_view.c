@@ -239,12 +239,14 @@ static void layout(struct view *view, struct rows *rows, int width)
 {
     const struct tips *tips = view->state;
     rows->rest = REST_NEVER;
-    if (is_loaded(view))
-        tips_add_rows(rows, &tips->report, &tips->ticks, width);
-    else if (tips->error.kind)
-        rows_add_text(rows, ROLE_ERROR, tips->error.message, 0, width);
-    else
-        rows_add_text(rows, ROLE_MUTED, "Reading history" ELLIPSIS, 0, width);
+    if (!is_loaded(view)) {
+        rows_add_text(rows, tips->error.kind ? ROLE_ERROR : ROLE_MUTED,
+                      tips->error.kind ? tips->error.message : "Reading history" ELLIPSIS, 0, width);
+        return;
+    }
+    tips_add_rows(rows, &tips->report, &tips->ticks, width);
+    if (!tips->report.items.count && period_can_widen(&tips->periods[view->tab], view, usual_start(view)))
+        line_printf(rows_add(rows), ROLE_MUTED, "Press %s to look further back.", view_key(view, ACTION_WIDEN).text);
 }
 
 static void lay_out_diff(struct tips *tips, int width)

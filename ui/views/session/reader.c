@@ -143,6 +143,9 @@ static void take_page(struct view *view, void *data, const struct error *err)
         show_failure(&job->page, err);
     size_t cursor = same_place(&reader->page.rows, reader->pane.cursor, &job->page.rows);
     int above = (int)(reader->pane.cursor - reader->pane.top);
+    /* A pane that shows the session's start goes on doing so, for a new note to be seen. */
+    if (!reader->pane.top && !reader->page.first)
+        above = (int)cursor;
     reader_page_release(&reader->page);
     reader->page = job->page;
     job->page = (struct reader_page){0};

@@ -35,7 +35,7 @@ static bool run_on_terminal(struct view *view, const char *name, struct process 
     bool ran = process_run_attached(process, &err);
     terminal_return();
     if (!ran)
-        view_say(view, "Cannot run %s: %s", name, err.message);
+        view_complain(view, &err);
     else if (process->status)
         view_say(view, "%s ended with status %d", name, process->status);
     process_release(process);

@@ -56,24 +56,33 @@ static void add_rest_notice(const struct transcript *transcript, const char *res
     transcript_add_excerpts(transcript, rest);
 }
 
-void transcript_add_text(const struct transcript *transcript, const char *margin, unsigned style, const char *text)
+static void add_text_after(const struct transcript *transcript, const char *first_margin, const char *margin,
+                           unsigned style, const char *text)
 {
     text = text_or(text, "");
     struct buf clean = {0};
     text_add_clean(&clean, text, shown_length(text));
-    struct line prefix = {0};
+    struct line first = {0}, prefix = {0};
+    line_add(&first, ROLE_BORDER, first_margin);
     line_add(&prefix, ROLE_BORDER, margin);
     const char *rest = buf_text(&clean), *start;
     for (size_t length; text_next_line(&rest, &start, &length);) {
         struct line line = {0};
         line_add_bytes(&line, style == TRANSCRIPT_DIFF ? role_of_diff_line(start) : style, start, length);
         line_highlight(&line, transcript->pattern);
-        rows_wrap_after(transcript->rows, &prefix, &prefix, &line, transcript->width);
+        rows_wrap_after(transcript->rows, start == buf_text(&clean) ? &first : &prefix, &prefix, &line,
+                        transcript->width);
         line_release(&line);
     }
+    line_release(&first);
     line_release(&prefix);
     buf_release(&clean);
     add_rest_notice(transcript, text + shown_length(text));
+}
+
+void transcript_add_text(const struct transcript *transcript, const char *margin, unsigned style, const char *text)
+{
+    add_text_after(transcript, margin, margin, style, text);
 }
 
 void transcript_add_excerpts(const struct transcript *transcript, const char *text)
@@ -227,8 +236,10 @@ static void add_prompt(const struct transcript *transcript, const struct turn *t
     aim(transcript, PIECE_HEADING, turn->index, turn->prompt);
     struct line *heading = rows_add(transcript->rows);
     line_add(heading, ROLE_USER, session->parent_id ? "Task" : "You");
+    bool this_year = text_equal(time_local(turn->time_ms, "%Y").text, time_local(time_now(), "%Y").text);
+    const char *layout = !new_day ? "%H:%M" : this_year ? "%b %d %H:%M" : "%b %d %Y %H:%M";
     if (turn->time_ms)
-        line_printf(heading, ROLE_MUTED, " %s", time_local(turn->time_ms, new_day ? "%b %d %H:%M" : "%H:%M").text);
+        line_printf(heading, ROLE_MUTED, " %s", time_local(turn->time_ms, layout).text);
     aim(transcript, PIECE_PROMPT, 0, turn->prompt);
     transcript_add_text(transcript, NULL, ROLE_TEXT, turn->prompt);
 }
@@ -255,7 +266,7 @@ static void add_notes(const struct transcript *transcript)
     LIST_EACH (const struct mark, mark, transcript->history->marks)
         if (mark->kind == MARK_NOTE) {
             aim(transcript, PIECE_NOTE, count++, mark->value);
-            transcript_add_text(transcript, "Note ┃ ", ROLE_TAG | STYLE_ITALIC, mark->value);
+            add_text_after(transcript, "Note ┃ ", "     ┃ ", ROLE_TAG | STYLE_ITALIC, mark->value);
         }
 }
 

@@ -17,6 +17,15 @@ bool transcript_call_matches(const struct pattern *pattern, const struct call *c
 
 static void add_argument(struct buf *out, const char *name, const cJSON *value)
 {
+    /* Such as the steps of a plan, which read better on a line each. */
+    if (name && cJSON_IsArray(value) && cJSON_IsObject(value->child)) {
+        buf_printf(out, "%s:\n", name);
+        for (const cJSON *element = value->child; element; element = element->next) {
+            buf_puts(out, "  ");
+            add_argument(out, NULL, element);
+        }
+        return;
+    }
     bool is_text = cJSON_IsString(value);
     if (name)
         buf_printf(out, is_text && strchr(value->valuestring, '\n') ? "%s:\n" : "%s: ", name);
