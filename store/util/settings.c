@@ -11,8 +11,14 @@
 #include <strings.h>
 
 enum {
-    CONFIG_LIMIT = 1024 * 1024
+    CONFIG_LIMIT = 1024 * 1024,
+    LONGEST_LINE = 16 * 1024
 };
+
+/* Only Debian's inih has this setting. Others keep their limit of about 200 bytes, which a message then names. */
+#ifdef __ELF__
+extern int ini_max_line __attribute__((weak)); /* NOLINT(readability-redundant-declaration) */
+#endif
 
 #define AGENT_NAMES "copilot-cli", "vscode", "agentlog", "claude-code", "codex"
 
@@ -45,6 +51,7 @@ static const char *const NO[] = {"false", "no", "off", "0", NULL};
 struct config_reader {
     struct settings *settings;
     const char *rest;
+    const char *section; /* inih cuts its own copy at 49 bytes */
     int line;
     struct error failure;
 };
@@ -61,13 +68,27 @@ bool config_error(const struct settings *settings, int line, struct error *err, 
     return false;
 }
 
+/* Without the spaces around it, and without its quotes if they are one pair. */
+static char *bare(struct arena *arena, const char *text, size_t length)
+{
+    while (length && isspace((unsigned char)*text))
+        text++, length--;
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    bool quoted = length > 1 && strchr("\"'", *text) && memchr(text + 1, *text, length - 1) == text + length - 1;
+    return arena_strndup(arena, text + quoted, quoted ? length - 2 : length);
+}
+
 static void split_list(const char *value, struct arena *arena, struct strings *out)
 {
+    /* As in TOML and JSON. Other brackets are a glob's. */
+    if (*value == '[' && strchr("\"']", *text_skip_space(value + 1)) && text_ends_with(value, "]"))
+        value = arena_strndup(arena, value + 1, strlen(value) - 2);
     while (*(value += strspn(value, ", \t"))) {
-        size_t length = strcspn(value, ","), kept = length;
-        while (isspace((unsigned char)value[kept - 1]) && kept > 1)
-            kept--;
-        LIST_ADD(*out, arena_strndup(arena, value, kept));
+        size_t length = strcspn(value, ",");
+        const char *item = bare(arena, value, length);
+        if (*item)
+            LIST_ADD(*out, item);
         value += length;
     }
 }
@@ -119,27 +140,47 @@ static bool check_entry(struct settings *settings, struct config_entry *entry, s
                : config_error(settings, entry->line, err, "'%s' is in an unknown section, [%s]", entry->key, section);
 }
 
-/* inih ends a value only at " ;". With " # why" left on, an exclusion would silently match nothing. */
-static size_t length_without_comment(const char *section, const char *value)
+/* inih knows only comments that open with a semicolon. */
+static const char *find_hash_comment(const char *value)
 {
-    const char *rest = *value && strchr("\"'", *value) && strchr(value + 1, *value) ? strchr(value + 1, *value) : value;
-    for (const char *at = rest; *at && strcasecmp(section, "keys") != 0; at++)
-        if (isspace((unsigned char)*at) && *text_skip_space(at) == '#')
-            return (size_t)(at - value);
-    return strlen(value);
+    char quote = '\0';
+    for (const char *at = value; *at; at++) {
+        bool starts_word = at == value || strchr(" \t,[", at[-1]);
+        if (quote ? *at == quote : starts_word && strchr("\"'", *at))
+            quote = (char)(quote ? '\0' : *at);
+        else if (!quote && *at == '#' && at > value && isspace((unsigned char)at[-1]))
+            return at;
+    }
+    return NULL;
 }
 
 static int take_entry(void *context, const char *section, const char *key, const char *value)
 {
+    (void)section;
     struct config_reader *reader = context;
     struct arena *arena = &reader->settings->arena;
-    size_t length = length_without_comment(section, value);
-    bool quoted = length > 2 && strchr("\"'", *value) && value[length - 1] == *value;
-    struct config_entry entry = {lower_case(arena, section), lower_case(arena, key),
-                                 arena_strndup(arena, value + quoted, quoted ? length - 2 : length), reader->line};
-    if (!reader->failure.kind && check_entry(reader->settings, &entry, &reader->failure))
+    const char *comment = text_equal(reader->section, "keys") ? NULL : find_hash_comment(value); /* # is a key */
+    struct config_entry entry = {reader->section, lower_case(arena, key),
+                                 bare(arena, value, comment ? (size_t)(comment - value) : strlen(value)), reader->line};
+    if (comment && isdigit((unsigned char)comment[1]))
+        config_error(reader->settings, reader->line, &reader->failure,
+                     "'%s' may be a comment or part of the value: put a space after the #, or the value in quotes",
+                     comment);
+    else if (check_entry(reader->settings, &entry, &reader->failure))
         LIST_ADD(reader->settings->config, entry);
     return 1;
+}
+
+static void take_heading(struct config_reader *reader, const char *line)
+{
+    const char *end = *line == '[' ? strchr(line, ']') : NULL;
+    if (!end)
+        return;
+    struct arena *arena = &reader->settings->arena;
+    reader->section = lower_case(arena, bare(arena, line + 1, (size_t)(end - line - 1)));
+    const char *after = text_skip_space(end + 1);
+    if (!strchr("#;", *after))
+        config_error(reader->settings, reader->line, &reader->failure, "'%s' needs a line of its own", after);
 }
 
 /* inih would cut a long line without a word, and take an indented one as more of the value before it. */
@@ -154,23 +195,44 @@ static char *give_line(char *into, int size, void *context)
     size_t indent = strspn(line, " \t");
     length = strchr("#;", line[indent]) ? 0 : length - indent;
     if (length >= (size_t)size - 1) {
-        config_error(reader->settings, reader->line, &reader->failure, "the line is longer than %d bytes", size - 2);
+        config_error(reader->settings, reader->line, &reader->failure,
+                     "the line is longer than %d bytes; a list can go on in further lines with the same key", size - 2);
         return NULL;
     }
     memcpy(into, line + indent, length);
     into[length] = '\0';
+    take_heading(reader, into);
     return into;
+}
+
+/* Without a byte order mark, with the line ends of any system, and with plain spaces for those from a web page. */
+static const char *plain_text(struct arena *arena, const char *text)
+{
+    struct buf plain = {0};
+    for (const char *at = text_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text; *at; at++) {
+        bool no_break_space = at[0] == '\xc2' && at[1] == '\xa0';
+        buf_putc(&plain, (char)(no_break_space ? ' ' : *at == '\r' && at[1] != '\n' ? '\n' : *at));
+        at += no_break_space;
+    }
+    return arena_take(arena, &plain);
+}
+
+static int parse(struct config_reader *reader, const char *text)
+{
+#ifdef __ELF__
+    if (&ini_max_line)
+        ini_max_line = LONGEST_LINE + 2;
+#endif
+    reader->rest = plain_text(&reader->settings->arena, text);
+    return ini_parse_stream(give_line, reader, take_entry, reader);
 }
 
 static bool read_config(struct settings *settings, struct error *err)
 {
     struct buf text = {0};
-    struct config_reader reader = {.settings = settings};
+    struct config_reader reader = {.settings = settings, .section = ""};
     if (file_read(settings->config_path, CONFIG_LIMIT, &text, &reader.failure)) {
-        reader.rest = text_after(buf_text(&text), "\xef\xbb\xbf");
-        reader.rest = reader.rest ? reader.rest : buf_text(&text);
-        int bad_line =
-            strlen(buf_text(&text)) == text.length ? ini_parse_stream(give_line, &reader, take_entry, &reader) : -1;
+        int bad_line = strlen(buf_text(&text)) == text.length ? parse(&reader, buf_text(&text)) : -1;
         if (bad_line < 0)
             config_error(settings, 1, &reader.failure, "not UTF-8 text");
         else if (bad_line)
@@ -243,8 +305,12 @@ void config_list(const struct settings *settings, const char *section, const cha
 
 const char *settings_expand(const struct settings *settings, const char *path, struct arena *arena)
 {
-    bool from_home = path[0] == '~' && (!path[1] || path[1] == '/');
-    return arena_adopt(arena, path_resolve(from_home ? settings->home : NULL, from_home ? path + 1 + !!path[1] : path));
+    for (const char *const *home = (const char *const[]){"~", "$HOME", "${HOME}", NULL}; *home; home++) {
+        const char *rest = text_after(path, *home);
+        if (rest && (!*rest || *rest == '/'))
+            return arena_adopt(arena, path_resolve(settings->home, rest + strspn(rest, "/")));
+    }
+    return arena_adopt(arena, path_resolve(NULL, path));
 }
 
 bool config_matches(const struct settings *settings, const char *section, const char *key, const char *repository,

@@ -32,7 +32,7 @@ void config_list(const struct settings *settings, const char *section, const cha
 /* True if a glob under the key matches the repository, or the folder or one above it. */
 bool config_matches(const struct settings *settings, const char *section, const char *key, const char *repository,
                     const char *folder);
-/* A path from the config or the environment, with a leading ~ expanded. */
+/* A path from the config or the environment, with a leading ~ or $HOME expanded. */
 const char *settings_expand(const struct settings *settings, const char *path, struct arena *arena);
 /* Sets "FILE:LINE: cause" and returns false. */
 PRINTF_LIKE(4, 5)

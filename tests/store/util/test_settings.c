@@ -1,5 +1,9 @@
 #include "tests/support/support.h"
 
+#include "store/util/text.h"
+
+#include <dlfcn.h>
+
 #define CONFIG ".config/daybook/config.ini"
 
 static const char *mistake_in(const char *config)
@@ -21,7 +25,9 @@ static void a_mistake_gets_its_file_line_and_cause(void **state)
     assert_contains(mistake_in("[history]\narchive = codex, claude\n"), ":2: unknown agent 'claude'");
     assert_contains(mistake_in("[sources]\ncodex = ~/One, two\n"),
                     ":2: a path starts with / or ~/, and 'two' does not");
-    assert_contains(mistake_in(format("[sources]\ncodex = /%0300d\n", 0)), ":2: the line is longer than");
+    assert_contains(mistake_in(format("[sources]\ncodex = /%020000d\n", 0)), ":2: the line is longer than");
+    assert_contains(mistake_in("[history] exclude = notes\n"), ":1: 'exclude = notes' needs a line of its own");
+    assert_contains(mistake_in("[history]\nexclude = ~/Project #2\n"), ":2: '#2' may be a comment or part of");
 }
 
 static void a_config_as_people_save_it_reads_clean(void **state)
@@ -53,6 +59,54 @@ static void a_comment_after_a_value_is_no_part_of_it(void **state)
     assert_string_equal(config_find(settings, "keys", "star")->value, "f #");
 }
 
+/* Joined by "|", with HOME as "~". */
+static const char *excluded_by(const char *config)
+{
+    write_file(CONFIG, config);
+    const struct settings *settings = test_settings();
+    struct strings globs = {0};
+    struct buf joined = {0};
+    config_list(settings, "history", "exclude", test_arena(), &globs);
+    LIST_EACH (const char *const, glob, globs) {
+        const char *path = settings_expand(settings, *glob, test_arena()), *below = text_after(path, home_path(""));
+        buf_join(&joined, "|", below ? format("~%s", below) : path);
+    }
+    LIST_RELEASE(globs);
+    return arena_take(test_arena(), &joined);
+}
+
+/* Misread, it would let private sessions in without a word. */
+static void a_list_means_the_same_however_it_is_typed(void **state)
+{
+    (void)state;
+    static const char *const CONFIGS[] = {
+        "[history]\nexclude = notes, ~/my clients  # not for the index\n",
+        "[ history ] # mine\nexclude: notes, $HOME/my clients/,\n",
+        "[history]\nexclude = \"notes\", '${HOME}/my clients'\n",
+        "[history]\nexclude = \"notes, ~/my clients\" # both\n",
+        "[history]\nexclude = [ \"notes\", \"~/my clients\" ]\n",
+        "# mine\r[history]\rexclude = notes\rexclude = ~/my clients\r",
+        "[history]\nexclude\u00a0=\u00a0notes,\u00a0~/my clients\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(CONFIGS); i++)
+        assert_string_equal(excluded_by(CONFIGS[i]), "notes|~/my clients");
+    assert_string_equal(excluded_by("[history]\nexclude = [ab]*[0-9]\n"), "[ab]*[0-9]");
+    assert_string_equal(excluded_by("[history]\nexclude = ~/C#, \"~/Project #2\", kids' # x\n"),
+                        "~/C#|~/Project #2|kids'");
+}
+
+static void long_names_and_lines_are_read_whole(void **state)
+{
+    (void)state;
+    const char *section = "price us.anthropic.claude-3-5-sonnet-20241022-v2:0-thinking";
+    write_file(CONFIG, format("[%s]\ninput = 3\n", section));
+    assert_non_null(config_find(test_settings(), section, "input"));
+    /* Other builds of inih cannot be given longer lines. */
+    if (!dlsym(RTLD_DEFAULT, "ini_max_line"))
+        skip();
+    assert_string_equal(excluded_by(format("[history]\nexclude = /%09000d, notes\n", 0)), format("/%09000d|notes", 0));
+}
+
 static void xdg_variables_move_our_files(void **state)
 {
     (void)state;
@@ -68,6 +122,8 @@ int main(void)
         HOME_TEST(a_mistake_gets_its_file_line_and_cause),
         HOME_TEST(a_config_as_people_save_it_reads_clean),
         HOME_TEST(a_comment_after_a_value_is_no_part_of_it),
+        HOME_TEST(a_list_means_the_same_however_it_is_typed),
+        HOME_TEST(long_names_and_lines_are_read_whole),
         HOME_TEST(xdg_variables_move_our_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
