@@ -8,7 +8,9 @@
 #include <string.h>
 
 struct journal {
-    sqlite3 *db;
+    const struct settings *settings;
+    sqlite3 *db; /* NULL once it was found damaged */
+    struct error failure;
 };
 
 struct journal *journal_open(const struct settings *settings, struct error *err)
@@ -17,39 +19,57 @@ struct journal *journal_open(const struct settings *settings, struct error *err)
     if (!db)
         return NULL;
     struct journal *journal = xmalloc(sizeof *journal);
-    journal->db = db;
+    *journal = (struct journal){.settings = settings, .db = db};
     return journal;
 }
 
 void journal_close(struct journal *journal)
 {
     if (journal)
-        journal_file_close(journal->db, NULL, NULL);
+        sqlite3_close_v2(journal->db);
     free(journal);
 }
 
-bool journal_begin(struct journal *journal, struct error *err)
+/* Every statement ends here, since damage may show in any of them. */
+static bool finish(struct journal *journal, struct stmt *stmt, struct error *err)
 {
-    return db_exec(journal->db, "BEGIN IMMEDIATE", err);
+    if (journal->db && stmt_finish(stmt, &journal->failure))
+        return true;
+    if (journal->failure.kind == ERROR_CORRUPT) {
+        sqlite3_close_v2(journal->db);
+        journal->db = NULL;
+        journal_file_set_aside(journal->settings, &journal->failure);
+    }
+    return error_set(err, journal->failure.kind, "%s", journal->failure.message);
 }
 
-bool journal_end(struct journal *journal, bool ok, struct error *err)
+static struct stmt prepare(const struct journal *journal, const char *sql)
 {
-    ok = ok && db_exec(journal->db, "COMMIT", err);
-    if (!ok)
-        db_exec(journal->db, "ROLLBACK", NULL);
-    return ok;
+    return journal->db ? stmt_prepare(journal->db, sql) : (struct stmt){.failure = SQLITE_CORRUPT};
 }
 
 static bool write_row(struct journal *journal, struct error *err, const char *sql, const char *types, ...)
 {
-    struct stmt stmt = stmt_prepare(journal->db, sql);
+    struct stmt stmt = prepare(journal, sql);
     va_list values;
     va_start(values, types);
     stmt_bind_list(&stmt, types, values);
     va_end(values);
     stmt_run(&stmt);
-    return stmt_finish(&stmt, err);
+    return finish(journal, &stmt, err);
+}
+
+bool journal_begin(struct journal *journal, struct error *err)
+{
+    return write_row(journal, err, "BEGIN IMMEDIATE", "");
+}
+
+bool journal_end(struct journal *journal, bool ok, struct error *err)
+{
+    ok = ok && write_row(journal, err, "COMMIT", "");
+    if (!ok)
+        write_row(journal, NULL, "ROLLBACK", "");
+    return ok;
 }
 
 static bool replace_mark(struct journal *journal, const struct mark *mark, const char *value, struct error *err)
@@ -69,7 +89,7 @@ bool journal_add_mark(struct journal *journal, const struct mark *mark, struct e
 {
     struct buf value = {0};
     text_add_valid(&value, mark->value, strlen(text_or(mark->value, "")));
-    bool alone = sqlite3_get_autocommit(journal->db);
+    bool alone = journal->db && sqlite3_get_autocommit(journal->db);
     bool ok = (!alone || journal_begin(journal, err)) && replace_mark(journal, mark, buf_text(&value), err);
     buf_release(&value);
     return alone ? journal_end(journal, ok, err) : ok;
@@ -90,21 +110,20 @@ bool journal_read_marks(const struct settings *settings, struct history *out, st
 {
     if (!file_exists(settings->journal_path))
         return true;
-    sqlite3 *db = journal_file_open(settings, err);
-    if (!db)
+    struct journal *journal = journal_open(settings, err);
+    if (!journal)
         return false;
     struct stmt marks =
-        stmt_prepare(db, "SELECT session_id, kind, value, detail, time_ms FROM mark ORDER BY time_ms, rowid");
+        prepare(journal, "SELECT session_id, kind, value, detail, time_ms FROM mark ORDER BY time_ms, rowid");
     while (stmt_next(&marks)) {
         struct mark mark = {stmt_copy(&marks, 0, &out->arena), name_index(MARK_KIND_NAMES, stmt_text(&marks, 1)),
                             stmt_copy(&marks, 2, &out->arena), stmt_copy(&marks, 3, &out->arena), stmt_int(&marks, 4)};
         if (mark.session_id && mark.value && mark.kind >= 0)
             LIST_ADD(out->marks, mark);
     }
-    struct error failure = {0};
-    bool ok = stmt_finish(&marks, &failure);
-    journal_file_close(db, settings, &failure);
-    return ok || error_set(err, failure.kind, "%s", failure.message);
+    bool ok = finish(journal, &marks, err);
+    journal_close(journal);
+    return ok;
 }
 
 bool journal_log(struct journal *journal, const char *session_id, const char *entry_json, struct error *err)
@@ -115,10 +134,10 @@ bool journal_log(struct journal *journal, const char *session_id, const char *en
 
 bool journal_has_log(struct journal *journal, const char *session_id, bool *found, struct error *err)
 {
-    struct stmt entries = stmt_prepare(journal->db, "SELECT 1 FROM log_entry WHERE session_id = ?1 LIMIT 1");
+    struct stmt entries = prepare(journal, "SELECT 1 FROM log_entry WHERE session_id = ?1 LIMIT 1");
     stmt_bind_all(&entries, "t", session_id);
     *found = stmt_next(&entries);
-    return stmt_finish(&entries, err);
+    return finish(journal, &entries, err);
 }
 
 bool journal_put(struct journal *journal, const char *name, const char *value, struct error *err)
@@ -129,9 +148,9 @@ bool journal_put(struct journal *journal, const char *name, const char *value, s
 
 bool journal_get(struct journal *journal, const char *name, struct buf *out, struct error *err)
 {
-    struct stmt value = stmt_prepare(journal->db, "SELECT value FROM remembered WHERE name = ?1");
+    struct stmt value = prepare(journal, "SELECT value FROM remembered WHERE name = ?1");
     stmt_bind_all(&value, "t", name);
     if (stmt_next(&value))
         buf_puts(out, stmt_text(&value, 0));
-    return stmt_finish(&value, err);
+    return finish(journal, &value, err);
 }

@@ -8,8 +8,8 @@
 
 struct journal;
 
-/* Creates or migrates it. A corrupt file is moved aside, never overwritten, and that call fails and says where it went.
- * One from a newer release is refused and left alone. */
+/* Creates or migrates it. One from a newer release is refused and left alone. Whichever call here finds the file
+ * corrupt moves it aside, never overwriting it, and fails and says where it went. */
 struct journal *journal_open(const struct settings *settings, struct error *err);
 void journal_close(struct journal *journal);
 

@@ -1,6 +1,7 @@
 #include "store/journal/journal_file.h"
 
 #include "store/util/file.h"
+#include "store/util/number.h"
 #include "store/util/timestamp.h"
 
 #include <inttypes.h>
@@ -40,34 +41,79 @@ static bool migrate(sqlite3 *db, const char *path, struct error *err)
     return ok;
 }
 
-sqlite3 *journal_file_open(const struct settings *settings, struct error *err)
+static sqlite3 *open_migrated(const struct settings *settings, struct error *err)
 {
-    struct error failure = {0};
-    sqlite3 *db = folder_make(settings->data_folder, &failure)
-                      ? db_open(settings->journal_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &failure)
+    sqlite3 *db = folder_make(settings->data_folder, err)
+                      ? db_open(settings->journal_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err)
                       : NULL;
     /* A rollback journal keeps all of it in the one file that people back up. */
-    if (db && migrate(db, settings->journal_path, &failure) &&
-        db_exec(db, "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON", &failure))
+    if (db && migrate(db, settings->journal_path, err) &&
+        db_exec(db, "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON", err))
         return db;
-    journal_file_close(db, settings, &failure);
-    error_set(err, failure.kind, "%s", failure.message);
+    sqlite3_close_v2(db);
     return NULL;
 }
 
-void journal_file_close(sqlite3 *db, const struct settings *settings, struct error *err)
+sqlite3 *journal_file_open(const struct settings *settings, struct error *err)
 {
-    sqlite3_close_v2(db);
-    if (!err || err->kind != ERROR_CORRUPT)
-        return;
+    struct error failure = {0};
+    sqlite3 *db = open_migrated(settings, &failure);
+    if (failure.kind == ERROR_CORRUPT)
+        journal_file_set_aside(settings, &failure);
+    if (!db)
+        error_set(err, failure.kind, "%s", failure.message);
+    return db;
+}
+
+/* Up to the first row that cannot be read. */
+static void copy_rows(sqlite3 *from, sqlite3 *to, const char *table)
+{
+    char *select = xformat("SELECT * FROM %s", table);
+    struct stmt rows = stmt_prepare(from, select);
+    int columns = sqlite3_column_count(rows.handle);
+    struct buf insert = {0};
+    buf_printf(&insert, "INSERT OR IGNORE INTO %s VALUES (?", table);
+    buf_repeat(&insert, ", ?", columns - 1);
+    buf_putc(&insert, ')');
+    struct stmt copy = stmt_prepare(to, insert.data);
+    while (!copy.failure && stmt_next(&rows)) {
+        for (int column = 0; column < columns; column++)
+            sqlite3_bind_value(copy.handle, column + 1, sqlite3_column_value(rows.handle, column));
+        stmt_run(&copy);
+    }
+    stmt_finish(&copy, NULL);
+    stmt_finish(&rows, NULL);
+    buf_release(&insert);
+    free(select);
+}
+
+/* Damage to one table must not cost the others: without its marks, hidden sessions would show again. */
+static int64_t rescue(const struct settings *settings, const char *damaged)
+{
+    sqlite3 *from = db_open(damaged, SQLITE_OPEN_READONLY, NULL), *to = from ? open_migrated(settings, NULL) : NULL;
+    int64_t rescued = 0;
+    if (to && db_exec(to, "BEGIN IMMEDIATE", NULL)) {
+        struct stmt tables = stmt_prepare(to, "SELECT name FROM sqlite_master WHERE type = 'table'");
+        while (stmt_next(&tables))
+            copy_rows(from, to, stmt_text(&tables, 0));
+        stmt_finish(&tables, NULL);
+        rescued = db_exec(to, "COMMIT", NULL) ? sqlite3_total_changes64(to) : 0;
+    }
+    sqlite3_close(from);
+    sqlite3_close(to);
+    return rescued;
+}
+
+void journal_file_set_aside(const struct settings *settings, struct error *damage)
+{
     char *aside = NULL;
     for (int attempt = 1; !aside || file_exists(aside); attempt++) {
         free(aside);
         aside = xformat("%s.corrupt-%s-%d", settings->journal_path, time_local(time_now(), "%Y%m%d").text, attempt);
     }
     if (rename(settings->journal_path, aside) == 0)
-        error_set(err, ERROR_FAILED, "%s. It is kept as %s, and the next write starts a new journal", err->message,
-                  aside);
-    err->kind = ERROR_FAILED;
+        error_set(damage, ERROR_FAILED, "%s. It is kept as %s, and a new journal has what could still be read: %s",
+                  damage->message, aside, number_of(rescue(settings, aside), "record").text);
+    damage->kind = ERROR_FAILED;
     free(aside);
 }

@@ -5,5 +5,5 @@
 #include "store/util/settings.h"
 
 sqlite3 *journal_file_open(const struct settings *settings, struct error *err);
-/* Closes it. If `err` says that it is corrupt, moves it aside and adds where to the message. */
-void journal_file_close(sqlite3 *db, const struct settings *settings, struct error *err);
+/* Moves the closed file aside, starts a new one with what can still be read, and adds that to the message. */
+void journal_file_set_aside(const struct settings *settings, struct error *damage);
