@@ -2,10 +2,13 @@
 #include "src/notices.h"
 #include "src/output.h"
 #include "store/exchange/mask.h"
+#include "store/util/file.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,17 +22,40 @@ static enum export_format chosen_format(const struct invocation *invocation, con
     return format < 0 ? EXPORT_MARKDOWN : (enum export_format)format;
 }
 
-static bool write_file(struct query *query, const struct session_list *sessions, struct export_job *job,
-                       struct error *err)
+static bool print_part(void *context, const struct buf *text)
 {
-    job->fd = open(job->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (job->fd < 0)
-        return error_from_errno(err, "write", job->name);
+    (void)context;
+    print_raw(text);
+    return !ferror(stdout);
+}
+
+struct output_file {
+    int fd, failure;
+};
+
+static bool write_part(void *context, const struct buf *text)
+{
+    struct output_file *file = context;
+    file->failure = file_write_all(file->fd, text->data, text->length) ? 0 : errno;
+    return !file->failure;
+}
+
+static bool write_file(struct query *query, const struct session_list *sessions, struct export_job *job,
+                       const char *path, struct error *err)
+{
+    struct output_file file = {open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), 0};
+    if (file.fd < 0)
+        return error_from_errno(err, "write", path);
+    job->write = write_part;
+    job->context = &file;
     bool ok = export_write(query, sessions, job, err);
-    if (close(job->fd) != 0 && ok)
-        return error_from_errno(err, "write", job->name);
+    job->context = NULL;
+    if (close(file.fd) != 0 && !file.failure)
+        file.failure = errno;
+    if (ok && file.failure)
+        return error_set(err, ERROR_FAILED, "cannot write %s: %s", path, strerror(file.failure));
     if (ok)
-        print_warning("wrote %s to %s", number_of((int64_t)sessions->count, "session").text, job->name);
+        print_warning("wrote %s to %s", number_of((int64_t)sessions->count, "session").text, path);
     return ok;
 }
 
@@ -40,13 +66,13 @@ static bool run(struct invocation *invocation, struct error *err)
     struct export_job job = {
         .format = chosen_format(invocation, path),
         .mask = mask_is_on(&invocation->settings) && !invocation_option(invocation, "no-mask"),
-        .fd = STDOUT_FILENO,
-        .name = path ? path : "standard output",
+        .write = print_part,
     };
     invocation->filter.all |= job.format == EXPORT_JSONL; /* or what errands spent would be lost */
     struct session_list sessions = {0};
     bool ok = export_select(invocation->query, &invocation->operands, &invocation->filter, &sessions, err) &&
-              (path ? write_file : export_write)(invocation->query, &sessions, &job, err);
+              (path ? write_file(invocation->query, &sessions, &job, path, err)
+                    : export_write(invocation->query, &sessions, &job, err));
     print_notices(&job.notices);
     if (ok && !path && !sessions.count)
         print_warning("no sessions to export");

@@ -6,7 +6,6 @@
 #include "store/record/fields.h"
 #include "store/record/history_jsonl.h"
 #include "store/report/session_markdown.h"
-#include "store/util/file.h"
 #include "store/util/map.h"
 
 static bool add_with_subagents(struct query *query, const struct session *session, struct map *added,
@@ -55,14 +54,9 @@ bool export_load(struct query *query, const char *id, struct history *out, struc
         return true;
     }
     history_release(out);
+    if (shortfall->kind == ERROR_CORRUPT) /* the index, which the caller can build again */
+        return error_set(err, ERROR_CORRUPT, "%s", shortfall->message);
     return query_history(query, id, PART_ALL, out, err);
-}
-
-static bool flush(struct export_job *job, struct buf *text, struct error *err)
-{
-    bool ok = file_write_all(job->fd, text->data, text->length) || error_from_errno(err, "write", job->name);
-    buf_truncate(text, 0);
-    return ok;
 }
 
 static bool add_session(struct query *query, const struct session_list *sessions, size_t place, struct export_job *job,
@@ -103,14 +97,18 @@ static void begin_page(const struct session_list *sessions, bool mask, struct bu
 bool export_write(struct query *query, const struct session_list *sessions, struct export_job *job, struct error *err)
 {
     struct buf text = {0};
-    bool ok = true;
+    bool ok = true, wanted = true;
     if (job->format == EXPORT_HTML)
         begin_page(sessions, job->mask, &text);
-    for (size_t place = 0; ok && place < sessions->count; place++)
-        ok = add_session(query, sessions, place, job, &text, err) && flush(job, &text, err);
+    for (size_t place = 0; ok && wanted && place < sessions->count; place++) {
+        ok = add_session(query, sessions, place, job, &text, err);
+        wanted = ok && job->write(job->context, &text);
+        buf_truncate(&text, 0);
+    }
     if (job->format == EXPORT_HTML)
         html_end_page(&text);
-    ok = ok && flush(job, &text, err);
+    if (wanted)
+        job->write(job->context, &text);
     buf_release(&text);
     return ok;
 }

@@ -22,8 +22,9 @@ bool export_load(struct query *query, const char *id, struct history *out, struc
 struct export_job {
     enum export_format format;
     bool mask;
-    int fd; /* written a session at a time */
-    const char *name;
+    /* Gets a session at a time. False ends the export, and is no failure of export_write. */
+    bool (*write)(void *context, const struct buf *text);
+    void *context;
 
     size_t masked; /* credentials */
     struct notices notices;
