@@ -81,7 +81,9 @@ static bool describe_failure(sqlite3 *db, int code, const char *message, struct 
                            : code == SQLITE_BUSY || code == SQLITE_LOCKED  ? ERROR_BUSY
                            : code == SQLITE_INTERRUPT                      ? ERROR_CANCELLED
                                                                            : ERROR_FAILED;
-    return error_set(err, kind, "%s: %s", text_or(sqlite3_db_filename(db, "main"), "database"), message);
+    /* SQLite knows a full disk by ENOSPC on a write, but not by a quota or while it maps a file. */
+    return error_set(err, kind, "%s: %s%s", text_or(sqlite3_db_filename(db, "main"), "database"), message,
+                     code == SQLITE_IOERR ? " (is the disk full?)" : "");
 }
 
 bool db_error(sqlite3 *db, struct error *err)
