@@ -1,5 +1,6 @@
 #include "store/record/history_reader.h"
 
+#include "store/record/bounds.h"
 #include "store/record/fields.h"
 #include "store/record/history_jsonl.h"
 #include "store/util/map.h"
@@ -13,9 +14,6 @@ enum {
     SHORTEST_HASH = 4,
     LONGEST_HASH = 64
 };
-/* Beyond anything real, and far enough below 2^63 for sums. */
-#define LARGEST_COUNT INT64_C(1000000000000)
-#define LARGEST_CHARGE INT64_C(1000000000000000)
 
 static bool opens_batch(const cJSON *line)
 {
@@ -116,11 +114,6 @@ static const char *valid_json(const char *text, bool only_object, struct arena *
     return valid;
 }
 
-static int64_t within(int64_t number, int64_t largest, int64_t otherwise)
-{
-    return number >= 0 && number <= largest ? number : otherwise;
-}
-
 static bool read_call(struct history_reader *reader, const cJSON *line)
 {
     struct call call = {.offset = UNKNOWN, .end_offset = UNKNOWN};
@@ -128,8 +121,8 @@ static bool read_call(struct history_reader *reader, const cJSON *line)
     if (!is_number(call.number))
         return false;
     call.arguments = valid_json(call.arguments, false, &reader->history.arena);
-    call.output_size = within(call.output_size, LARGEST_COUNT, 0);
-    call.reply_offset = within(call.reply_offset, LARGEST_COUNT, 0);
+    call.output_size = bounded_count(call.output_size, 0);
+    call.reply_offset = bounded_count(call.reply_offset, 0);
     ADD_OR_REPLACE(reader->history.calls, call);
     return true;
 }
@@ -140,7 +133,7 @@ static bool read_thought(struct history_reader *reader, const cJSON *line)
     fields_read(THOUGHT_FIELDS, line, &thought, &reader->history.arena);
     if (!is_number(thought.number) || !thought.text)
         return false;
-    thought.reply_offset = within(thought.reply_offset, LARGEST_COUNT, 0);
+    thought.reply_offset = bounded_count(thought.reply_offset, 0);
     ADD_OR_REPLACE(reader->history.thoughts, thought);
     return true;
 }
@@ -180,13 +173,7 @@ static bool read_usage(struct history_reader *reader, const cJSON *line)
 {
     struct usage usage;
     fields_read(USAGE_FIELDS, line, &usage, &reader->history.arena);
-    int64_t *counts[] = {&usage.requests, &usage.input, &usage.cache_read, &usage.cache_write, &usage.output};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        *counts[i] = within(*counts[i], LARGEST_COUNT, UNKNOWN);
-    usage.cache_write_1h = within(usage.cache_write_1h, LARGEST_COUNT, 0);
-    usage.web_searches = within(usage.web_searches, LARGEST_COUNT, 0);
-    if (!is_number(usage.number) || usage.nano_aiu < 0 || usage.nano_aiu > LARGEST_CHARGE ||
-        !(usage.premium_requests >= 0 && usage.premium_requests <= (double)LARGEST_COUNT))
+    if (!is_number(usage.number) || !bound_usage(&usage))
         return false;
     ADD_OR_REPLACE(reader->history.usage, usage);
     return true;

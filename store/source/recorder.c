@@ -1,6 +1,7 @@
 /* The session, its turns, and the records that need no pairing. */
 #include "store/source/recorder_state.h"
 
+#include "store/record/bounds.h"
 #include "store/record/fields.h"
 #include "store/source/refs.h"
 #include "store/util/path.h"
@@ -260,6 +261,7 @@ void recorder_usage(struct recorder *recorder, const char *uid, const struct usa
     recent->output = usage->output;
     recorder_time(recorder, usage->time_ms);
     struct usage copy = *usage;
+    bound_usage(&copy);
     copy.number = recent->number;
     copy.turn = recent->turn;
     copy.requests = copy.requests ? copy.requests : 1;
