@@ -164,7 +164,7 @@ def view_drawn(corpus: Corpus, key: str, sign: str) -> float:
 def frames(large: Corpus, usual: Corpus) -> None:
     start = median(lambda: first_frame(large), 21)
     within("start to first useful frame", start, "at the usual size", median(lambda: first_frame(usual), 21), 1.5)
-    within("standup view drawn", median(lambda: view_drawn(large, "s", "Key files"), 7), "the first frame", start, 3)
+    within("standup view drawn", median(lambda: view_drawn(large, "s", "No PR found"), 7), "the first frame", start, 3)
     within("cost view drawn", median(lambda: view_drawn(large, "c", "$"), 7), "the first frame", start, 3)
 
 
@@ -212,8 +212,15 @@ def starter(large: Corpus, usual: Corpus) -> None:
     if not program:
         return
 
+    home = large.home.parent / "starter"
+    shutil.rmtree(home, ignore_errors=True)
+    home.mkdir()
+    (home / "session-state").symlink_to(large.home / ".copilot/session-state")
+    recipe.write_session_store(home / "session-store.db", [large.daybook], large.env)
+    env = {**large.env, "COPILOT_HOME": str(home)}
+
     def its_first_frame() -> float:
-        with Terminal([shutil.which("node") or "node", program], large.env, has_frames=False) as terminal:
+        with Terminal([shutil.which("node") or "node", program], env, has_frames=False) as terminal:
             return terminal.wait(lambda screen: "project-" in screen)
 
     ours, theirs = median(lambda: first_frame(large), 9), median(its_first_frame, 3)
@@ -229,7 +236,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--large", type=int, default=10000, metavar="SESSIONS")
     parser.add_argument("--folder", type=Path, help="where the corpora are kept, about 4 GB; in the build folder by default")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     folder = (args.folder or args.build / "corpora").resolve()
     large, usual = (Corpus(args.build.resolve(), folder / str(size)).generate(size) for size in (args.large, args.large // 10))
     logs = large.log_bytes()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 END_OF_FRAME = b"\x1b[?2026l"
 COLUMNS, ROWS = 160, 48
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 30
 
 
 class Rect(ctypes.Structure):
