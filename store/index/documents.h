@@ -1,4 +1,4 @@
-/* Keeps search_index and word_index in step with the view `document`. */
+/* Keeps search_index and word_start in step with the view `document`. */
 #pragma once
 
 #include "store/index/index.h"
@@ -9,8 +9,7 @@ void documents_remove(struct index *index, int64_t first, int64_t last);
 void documents_add(struct index *index, int64_t first, int64_t last);
 void documents_flush(struct index *index);
 
-int64_t documents_new_words_key(struct index *index);
-/* Counts the session's rows in word_index as dead. */
-void documents_abandon_words(struct index *index, int64_t session_key);
-/* Builds word_index anew, if `always` or when much of it is dead. */
-void documents_compact_words(struct index *index, bool always);
+/* For a session that lost text: the starts of the words that it still has, in a new slot. */
+void documents_renew_starts(struct index *index, int64_t session_key);
+/* The same for all, leaving nothing of what is gone. */
+void documents_rebuild_starts(struct index *index);

@@ -1,6 +1,7 @@
 #include "store/index/index.h"
 
 #include "store/index/documents.h"
+#include "store/index/word_starts.h"
 
 enum {
     STEPS_BETWEEN_CANCEL_CHECKS = 4000
@@ -33,6 +34,8 @@ void index_close(struct index *index)
     sqlite3_close(index->db);
     LIST_RELEASE(index->statements);
     LIST_RELEASE(index->unindexed);
+    LIST_RELEASE(index->starts.keys);
+    map_release(&index->starts.slots_by_key);
     map_release(&index->statement_by_sql);
     map_release(&index->hidden);
     map_release(&index->folders_asked);
@@ -130,6 +133,7 @@ void index_commit(struct index *index)
     if (!index->in_transaction)
         return;
     documents_flush(index);
+    word_starts_flush(index);
     index_write(index, "UPDATE meta SET value = value + 1 WHERE name = 'generation'", "");
     LIST_EACH (struct stmt *, stmt, index->statements)
         stmt_reset(*stmt);

@@ -19,6 +19,13 @@ struct row_range {
     int64_t first, last;
 };
 
+/* The starts of words in one block of sessions, on their way into word_start. */
+struct pending_starts {
+    int64_t block;
+    struct numbers keys;
+    struct map slots_by_key;
+};
+
 struct index {
     const struct settings *settings;
     const atomic_bool *cancel;
@@ -31,7 +38,8 @@ struct index {
     struct history journal;           /* its marks */
     struct map hidden;                /* ids */
     LIST(struct row_range) unindexed; /* documents that the search tables do not have yet */
-    struct map folders_asked;         /* of git, in this refresh */
+    struct pending_starts starts;
+    struct map folders_asked; /* of git, in this refresh */
 };
 
 bool index_open(struct index *index, struct error *err);

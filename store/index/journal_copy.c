@@ -51,7 +51,7 @@ void journal_copy_in(struct index *index)
     }
     if (index_meta(index, "hidden") != (int64_t)hidden) {
         apply_hiding(index);
-        if (index->hidden.count && index_meta(index, "next_words_key") > 1)
+        if (index->hidden.count && index_meta(index, "has_held_text"))
             index_set_meta(index, "purge_due", PURGE_REWRITE);
         index_set_meta(index, "hidden", (int64_t)hidden);
     }
@@ -66,7 +66,7 @@ void journal_purge_hidden(struct index *index)
     int64_t step = index_meta(index, "purge_due");
     if (step == PURGE_REWRITE) {
         /* Deleted words stay in FTS5's segments until those are merged, and deleted rows in free pages. */
-        documents_compact_words(index, true);
+        documents_rebuild_starts(index);
         index_script(index, "INSERT INTO search_index (search_index) VALUES ('optimize')");
         index_commit(index);
         if (!index_failed(index))

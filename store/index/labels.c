@@ -83,11 +83,15 @@ void label_write(struct index *index, int64_t key, bool is_indexed)
         buf_join(&text, "\n", label.summary);
         int64_t id = row_id(key, ROW_LABEL, 0);
         if (!index_number(index, "SELECT 1 FROM label WHERE id = ?1 AND text = ?2", "lt", id, buf_text(&text))) {
+            bool may_lose_text =
+                is_indexed && index_number(index, "SELECT length(text) FROM label WHERE id = ?1", "l", id);
             if (is_indexed)
                 documents_remove(index, id, id);
             index_write(index, "INSERT OR REPLACE INTO label VALUES (?1, ?2)", "lt", id, buf_text(&text));
             if (is_indexed)
                 documents_add(index, id, id);
+            if (may_lose_text)
+                documents_renew_starts(index, key);
         }
         buf_release(&text);
         free(title);

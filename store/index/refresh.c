@@ -7,6 +7,7 @@
 #include "store/index/reader.h"
 #include "store/index/survey.h"
 #include "store/index/units.h"
+#include "store/index/word_starts.h"
 #include "store/source/foreign_db.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
@@ -154,7 +155,8 @@ static void follow_sources(struct refresh *refresh)
     LIST_EACH (const struct discovery_problem, problem, discovery->problems)
         if (are_news || discovery_unreachable_above(discovery, problem->path))
             warn(refresh->result, problem->path, 0, problem->cause);
-    documents_compact_words(index, false);
+    if (refresh->processed.count && word_starts_are_sparse(index))
+        documents_rebuild_starts(index);
 }
 
 /* All but what git said of folders, which may be gone. */
@@ -162,13 +164,13 @@ static void forget_everything(struct index *index)
 {
     index_script(index,
                  "INSERT INTO search_index (search_index) VALUES ('delete-all');"
-                 "INSERT INTO word_index (word_index) VALUES ('delete-all');"
+                 "DELETE FROM word_start; DELETE FROM spend_pack;"
                  "DELETE FROM unit; DELETE FROM unit_detail; DELETE FROM seen; DELETE FROM claim;"
                  "DELETE FROM claim_list; DELETE FROM contender; DELETE FROM container; DELETE FROM container_entry;"
                  "DELETE FROM root; DELETE FROM problem; DELETE FROM unknown_name; DELETE FROM session;"
                  "DELETE FROM label; DELETE FROM turn; DELETE FROM call; DELETE FROM thought; DELETE FROM file;"
                  "DELETE FROM touch; DELETE FROM ref; DELETE FROM checkpoint; DELETE FROM spend; DELETE FROM mark;"
-                 "UPDATE meta SET value = 0 WHERE name IN ('dead_words', 'journal', 'survey', 'unsettled')");
+                 "UPDATE meta SET value = 0 WHERE name IN ('slots_taken', 'journal', 'survey', 'unsettled')");
 }
 
 static struct index_counts count_rows(struct index *index)

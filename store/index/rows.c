@@ -2,11 +2,8 @@
 
 #include "store/index/documents.h"
 #include "store/index/labels.h"
-
-/* A session that grew this often has its words gathered into few rows again. */
-enum {
-    MOST_WORD_ROWS = 2000
-};
+#include "store/index/spend_packs.h"
+#include "store/index/word_starts.h"
 
 struct writing {
     struct index *index;
@@ -214,28 +211,19 @@ static void write_session(const struct writing *writing)
                 s->host_type, s->provider, s->agent_description, s->name, s->generated_title, s->summary);
 }
 
-static void forget_documents(struct index *index, int64_t key)
-{
-    documents_remove(index, row_first(key), row_last(key));
-    documents_abandon_words(index, key);
-}
-
 void rows_write(struct index *index, int64_t key, const struct history *batch, bool is_new)
 {
     static const char INSERT[] =
-        "INSERT INTO session (key, words_key, id, source, updated_ms, created_ms, turn_count, unlisted, archived)"
+        "INSERT INTO session (key, slot, id, source, updated_ms, created_ms, turn_count, unlisted, archived)"
         " VALUES (?1, ?2, ?3, '', 0, 0, 0, 0, 0)";
     struct writing writing = {index, key, batch, is_new};
     if (is_new) {
-        index_write(index, INSERT, "llt", key, documents_new_words_key(index), batch->session.id);
-    } else if (batch->rewound ||
-               index_number(index, "SELECT word_rows FROM session WHERE key = ?1", "l", key) > MOST_WORD_ROWS) {
+        index_write(index, INSERT, "llt", key, word_starts_new_slot(index), batch->session.id);
+    } else if (batch->rewound) {
         writing.all_documents = true;
-        forget_documents(index, key);
-        index_write(index, "UPDATE session SET words_key = ?2, word_rows = 0, word_bytes = 0 WHERE key = ?1", "ll", key,
-                    documents_new_words_key(index));
-        if (batch->rewound)
-            rewind_rows(&writing);
+        documents_remove(index, row_first(key), row_last(key));
+        index_write(index, "UPDATE session SET slot = ?2 WHERE key = ?1", "ll", key, word_starts_new_slot(index));
+        rewind_rows(&writing);
     }
     write_turns(&writing);
     write_calls(&writing);
@@ -243,6 +231,7 @@ void rows_write(struct index *index, int64_t key, const struct history *batch, b
     write_refs(&writing);
     write_checkpoints(&writing);
     write_usage(&writing);
+    spend_packs_write(index, key, batch);
     write_session(&writing);
     label_write(index, key, !writing.all_documents);
     if (writing.all_documents)
@@ -256,11 +245,11 @@ void rows_delete(struct index *index, int64_t key)
         "DELETE FROM call WHERE id BETWEEN ?1 AND ?2",  "DELETE FROM thought WHERE id BETWEEN ?1 AND ?2",
         "DELETE FROM file WHERE id BETWEEN ?1 AND ?2",  "DELETE FROM touch WHERE id BETWEEN ?1 AND ?2",
         "DELETE FROM ref WHERE id BETWEEN ?1 AND ?2",   "DELETE FROM checkpoint WHERE id BETWEEN ?1 AND ?2",
-        "DELETE FROM spend WHERE id BETWEEN ?1 AND ?2",
+        "DELETE FROM spend WHERE id BETWEEN ?1 AND ?2", "DELETE FROM spend_pack WHERE id BETWEEN ?1 AND ?2",
     };
     if (!index_number(index, "SELECT 1 FROM session WHERE key = ?1", "l", key))
         return;
-    forget_documents(index, key);
+    documents_remove(index, row_first(key), row_last(key));
     for (size_t i = 0; i < COUNT_OF(DELETES); i++)
         index_write(index, DELETES[i], "ll", row_first(key), row_last(key));
     index_write(index, "DELETE FROM session WHERE key = ?1", "l", key);

@@ -5,7 +5,7 @@
 -- Times are milliseconds, 0 where unknown. Enumerations are those of store/record/history.h.
 
 CREATE TABLE meta (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-INSERT INTO meta VALUES ('generation', abs(random() % 1000000000000)), ('next_words_key', 1), ('dead_words', 0),
+INSERT INTO meta VALUES ('generation', abs(random() % 1000000000000)), ('slots_taken', 0), ('has_held_text', 0),
     ('journal', 0), ('hidden', 0), ('survey', 0), ('unsettled', 0), ('purge_due', 0);
 
 -- What was read, and how to carry on.
@@ -51,13 +51,12 @@ CREATE TABLE unknown_name (
 
 CREATE TABLE session (
     key INTEGER PRIMARY KEY,
-    words_key INTEGER NOT NULL, -- its rows in word_index are words_key << 20 | n
+    slot INTEGER NOT NULL, -- in word_start
     updated_ms INTEGER NOT NULL, created_ms INTEGER NOT NULL,
     turn_count INTEGER NOT NULL, unlisted INTEGER NOT NULL, archived INTEGER NOT NULL,
     starred INTEGER NOT NULL DEFAULT 0,
     id TEXT NOT NULL, parent_id TEXT, title TEXT NOT NULL DEFAULT '', repository TEXT, branch TEXT,
     source TEXT NOT NULL, agent_name TEXT, device TEXT,
-    word_rows INTEGER NOT NULL DEFAULT 0, word_bytes INTEGER NOT NULL DEFAULT 0,
     forked_from TEXT, cwd TEXT, git_root TEXT, host_type TEXT, provider TEXT, agent_description TEXT,
     name TEXT, generated_title TEXT, summary TEXT
 );
@@ -102,6 +101,8 @@ CREATE TABLE spend (
     requests INTEGER, input INTEGER, cache_read INTEGER, cache_write INTEGER, cache_write_1h INTEGER NOT NULL,
     output INTEGER, web_searches INTEGER NOT NULL, nano_aiu INTEGER NOT NULL, premium_requests REAL NOT NULL
 );
+-- The same again, many to a row (store/record/spend_pack.h): a cost report reads them all, and SQLite's columns are slow.
+CREATE TABLE spend_pack (id INTEGER PRIMARY KEY, usage BLOB NOT NULL);
 CREATE TABLE mark (
     session_id TEXT NOT NULL, kind INTEGER NOT NULL, value TEXT NOT NULL, detail TEXT, time_ms INTEGER NOT NULL,
     unit INTEGER NOT NULL -- where it was found; 0 is the journal
@@ -139,13 +140,9 @@ CREATE VIRTUAL TABLE search_index USING fts5 (
     content = 'search_content', content_rowid = 'id', tokenize = 'daybook'
 );
 
--- Which sessions have a word that starts so, at a few rows for each. It answers for short prefixes and short words,
--- which are in so many documents that search_index would take too long for a keystroke.
--- Rows cannot be deleted without their text, so a session that changes takes a new words_key and leaves them behind.
-CREATE VIRTUAL TABLE word_index USING fts5 (
-    text, content = '', columnsize = 0, detail = none, tokenize = 'daybook starts'
-);
+-- Pending terms are kept in linked lists, which are several times slower once they no longer fit the CPU's cache.
+INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 1000000), ('automerge', 12), ('crisismerge', 32);
 
--- Pending terms are sorted as a linked list, which is several times slower once they no longer fit the CPU's cache.
-INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 3000000), ('automerge', 12), ('crisismerge', 32);
-INSERT INTO word_index (word_index, rank) VALUES ('hashsize', 6000000), ('automerge', 8);
+-- Which sessions have a word that starts so (store/util/word_start.h). It answers for short prefixes and short words,
+-- which are in so many documents that search_index would take too long for a keystroke.
+CREATE TABLE word_start (id INTEGER PRIMARY KEY, entries BLOB NOT NULL);

@@ -5,12 +5,12 @@
 #include <string.h>
 
 #define CATALOG_COLUMNS                                                                                                \
-    "SELECT key, words_key, updated_ms, created_ms, turn_count, unlisted | archived << 1 | starred << 2, id,"          \
+    "SELECT key, slot, updated_ms, created_ms, turn_count, unlisted | archived << 1 | starred << 2, id,"               \
     " parent_id, title, repository, branch, source, agent_name, device FROM session"
 
 struct loaded {
     struct catalog_entry entry;
-    int64_t words_key;
+    int64_t slot;
     uint64_t parent;
 };
 
@@ -40,7 +40,7 @@ static void take_row(struct loader *loader, const struct stmt *row)
     struct arena *arena = &loader->catalog->arena;
     int64_t flags = stmt_int(row, 5);
     const char *parent_id = stmt_text(row, 7);
-    struct loaded loaded = {.words_key = stmt_int(row, 1), .parent = parent_id ? hash_text(parent_id) : 0};
+    struct loaded loaded = {.slot = stmt_int(row, 1), .parent = parent_id ? hash_text(parent_id) : 0};
     loaded.entry.row = (struct session_row){.key = stmt_int(row, 0),
                                             .updated_ms = stmt_int(row, 2),
                                             .created_ms = stmt_int(row, 3),
@@ -91,7 +91,7 @@ static void arrange(struct loader *loader)
         catalog->entries.items[i] = order[i]->entry;
         catalog->entries.items[i].family = i;
         map_put(&catalog->by_key, (uint64_t)order[i]->entry.row.key, (int64_t)i);
-        map_put(&catalog->by_words_key, (uint64_t)order[i]->words_key, (int64_t)i);
+        map_put(&catalog->by_slot, (uint64_t)order[i]->slot, (int64_t)i);
         if (!order[i]->parent)
             map_put(&parents, hash_text(order[i]->entry.row.id), (int64_t)i);
     }
@@ -142,7 +142,7 @@ void catalog_let_go(struct catalog *catalog)
         return;
     LIST_RELEASE(catalog->entries);
     map_release(&catalog->by_key);
-    map_release(&catalog->by_words_key);
+    map_release(&catalog->by_slot);
     arena_release(&catalog->arena);
     free(catalog);
 }

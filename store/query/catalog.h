@@ -14,7 +14,7 @@ struct catalog {
     atomic_int holders;
     struct arena arena;
     LIST(struct catalog_entry) entries; /* newest first */
-    struct map by_key, by_words_key;
+    struct map by_key, by_slot;
     size_t group_count;
 };
 

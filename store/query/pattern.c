@@ -40,8 +40,8 @@ static void make_tokens(struct term *term, bool quoted, struct arena *arena)
     if (quoted || list.words.count < 2)
         return;
     for (size_t i = 0; i + 1 < list.words.count; i++)
-        term->tokens.items[i] =
-            arena_printf(arena, "%s%c%s", list.words.items[i], TOKEN_PAIR_MARK, list.words.items[i + 1]);
+        term->tokens.items[i] = arena_printf(arena, "%c%s%c%s", TOKEN_PAIR_MARK, list.words.items[i], TOKEN_PAIR_MARK,
+                                             list.words.items[i + 1]);
     term->tokens.count--;
 }
 

@@ -28,9 +28,7 @@ static bool token_matches(const struct term *term, size_t index, const struct to
     size_t length = strlen(wanted);
     if (length > token->length || memcmp(wanted, token->text, length) != 0)
         return false;
-    /* A word's prefix also starts the pair that the word begins, which would light up the next word too. */
-    return length == token->length || (term->prefix && index + 1 == term->tokens.count &&
-                                       !memchr(token->text + length, TOKEN_PAIR_MARK, token->length - length));
+    return length == token->length || (term->prefix && index + 1 == term->tokens.count);
 }
 
 static void add_span(struct finder *finder, struct span span)

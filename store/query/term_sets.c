@@ -3,6 +3,7 @@
 #include "store/util/row_id.h"
 #include "store/util/text.h"
 #include "store/util/tokenizer.h"
+#include "store/util/word_start.h"
 
 #include <string.h>
 #include <strings.h>
@@ -72,23 +73,49 @@ char *term_expression(const struct term *term)
 
 bool term_is_short(const struct term *term)
 {
-    return term->tokens.count == 1 && strlen(term->tokens.items[0]) <= TOKEN_LONGEST_START &&
+    return term->tokens.count == 1 && strlen(term->tokens.items[0]) <= WORD_START_BYTES &&
            !strchr(term->tokens.items[0], TOKEN_PAIR_MARK);
+}
+
+static uint32_t slots_with(const struct stmt *row, uint32_t bytes)
+{
+    const void *entries = stmt_blob(row, 1);
+    for (size_t at = 0, size = stmt_length(row, 1); at + sizeof(struct word_start) <= size;
+         at += sizeof(struct word_start))
+        if (word_start_at(entries, at).bytes == bytes)
+            return word_start_at(entries, at).slots;
+    return 0;
+}
+
+static bool find_start(struct query *query, const struct catalog *catalog, const struct term *term, bool *set,
+                       struct error *err)
+{
+    static const char ROW_OF_EACH_BLOCK[] =
+        "WITH RECURSIVE wanted (id) AS ("
+        " SELECT ?1 UNION ALL SELECT id + ?2 FROM wanted WHERE id < (SELECT max(id) FROM word_start))"
+        " SELECT id, entries FROM wanted CROSS JOIN word_start USING (id)";
+    uint32_t bytes = word_start_bytes(term->tokens.items[0], strlen(term->tokens.items[0]));
+    struct stmt rows = query_prepare(query, ROW_OF_EACH_BLOCK);
+    stmt_bind_all(&rows, "ii", word_start_row(bytes, !term->prefix), ROWS_PER_BLOCK);
+    while (stmt_next(&rows)) {
+        int64_t slot = stmt_int(&rows, 0) / ROWS_PER_BLOCK * SLOTS_PER_BLOCK;
+        for (uint32_t slots = slots_with(&rows, bytes); slots; slots >>= 1, slot++)
+            if (slots & 1)
+                include(&catalog->by_slot, slot, set);
+    }
+    return stmt_finish(&rows, err);
 }
 
 static bool find_text(struct query *query, const struct catalog *catalog, const struct term *term, bool *set,
                       struct error *err)
 {
-    bool is_short = term_is_short(term);
-    char *expression = !is_short      ? term_expression(term)
-                       : term->prefix ? xformat("\"%c%s\"", TOKEN_PAIR_MARK, term->tokens.items[0])
-                                      : xformat("\"%c%s%c\"", TOKEN_PAIR_MARK, term->tokens.items[0], TOKEN_WHOLE_MARK);
-    struct stmt hits = query_prepare(query, is_short ? "SELECT rowid FROM word_index(:term)"
-                                                     : "SELECT rowid FROM search_index(:term)");
+    if (term_is_short(term))
+        return find_start(query, catalog, term, set, err);
+    char *expression = term_expression(term);
+    struct stmt hits = query_prepare(query, "SELECT rowid FROM search_index(:term)");
     stmt_bind_text(&hits, ":term", expression);
     while (stmt_next(&hits))
-        include(is_short ? &catalog->by_words_key : &catalog->by_key,
-                stmt_int(&hits, 0) >> (is_short ? WORD_ROW_SHIFT : ROW_SESSION_SHIFT), set);
+        include(&catalog->by_key, row_session(stmt_int(&hits, 0)), set);
     bool ok = stmt_finish(&hits, err);
     free(expression);
     return ok;

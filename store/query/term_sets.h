@@ -16,7 +16,7 @@ struct catalog *search_cache_catalog(const struct search_cache *cache, int64_t g
 const bool *term_set(struct query *query, struct search_cache *cache, const struct term *term, struct error *err);
 /* The query to search_index for a text term. */
 char *term_expression(const struct term *term);
-/* True if word_index answers for it. */
+/* True if word_start answers for it. */
 bool term_is_short(const struct term *term);
 /* Paths as `file:` compares them. */
 void term_add_folded_path(struct buf *out, const char *path);

@@ -70,10 +70,27 @@ enum detail recorder_detail(const struct recorder *recorder)
     return recorder->detail;
 }
 
+/* For the few records of one more turn, searching what a long log had seen is far quicker than making a map of it. */
+static bool was_seen_earlier(struct recorder *recorder, uint64_t hash)
+{
+    enum {
+        MOST_SEARCHES = 200
+    };
+    const struct buf *earlier = recorder->seen_earlier;
+    if (earlier && recorder->searches++ == MOST_SEARCHES) {
+        map_add_all(&recorder->seen, earlier->data, earlier->length);
+        earlier = recorder->seen_earlier = NULL;
+    }
+    for (size_t at = 0; earlier && at + sizeof hash <= earlier->length; at += sizeof hash)
+        if (memcmp(earlier->data + at, &hash, sizeof hash) == 0)
+            return true;
+    return false;
+}
+
 static bool is_new(struct recorder *recorder, uint64_t uid, uint64_t kind)
 {
     uint64_t hash = hash_mix(kind, uid);
-    if (!map_add(&recorder->seen, hash))
+    if (was_seen_earlier(recorder, hash) || !map_add(&recorder->seen, hash))
         return false;
     LIST_ADD(recorder->newly_seen, (int64_t)hash);
     return true;

@@ -102,5 +102,5 @@ void recorder_restore(struct recorder *recorder, const cJSON *saved, const struc
     const cJSON *item, *open_calls = json_array(saved, "open_calls");
     cJSON_ArrayForEach (item, open_calls)
         restore_open_call(recorder, item);
-    map_add_all(&recorder->seen, seen->data, seen->length);
+    recorder->seen_earlier = seen;
 }

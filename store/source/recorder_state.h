@@ -45,6 +45,8 @@ struct recorder {
     struct arena arena;
     struct session session;
     struct map seen;
+    const struct buf *seen_earlier; /* packed, and not yet in `seen` */
+    int searches;                   /* of that */
     LIST(struct turn_start) turn_starts;
     struct turn turn; /* the current one; its prompt only until a batch has it */
     int64_t reply_length;

@@ -125,18 +125,21 @@ cJSON *json_parse_file(const char *path, struct error *err)
     return value;
 }
 
+/* What follows the name at the start of `path`, or NULL if another name stands there. */
+static const char *after_name(const char *path, const char *name)
+{
+    for (; name && *name && *name == *path && *path != '.'; name++)
+        path++;
+    return name && !*name && (!*path || *path == '.') ? path + (*path == '.') : NULL;
+}
+
 cJSON *json_get(const cJSON *value, const char *path)
 {
     while (value && *path) {
-        size_t length = 0;
-        while (path[length] && path[length] != '.')
-            length++;
-        const cJSON *member = value->child;
-        while (member && !(member->string && *member->string == *path && strncmp(member->string, path, length) == 0 &&
-                           !member->string[length]))
-            member = member->next;
-        value = member;
-        path += length + (path[length] == '.');
+        const char *rest = NULL;
+        for (value = value->child; value && !(rest = after_name(path, value->string));)
+            value = value->next;
+        path = rest;
     }
     return (cJSON *)value;
 }

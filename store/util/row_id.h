@@ -18,7 +18,7 @@ enum row_kind {
 enum {
     ROW_SESSION_SHIFT = 28,
     ROW_KIND_SHIFT = 24,
-    WORD_ROW_SHIFT = 20,
+
     ROWS_PER_CHECKPOINT = 8
 };
 

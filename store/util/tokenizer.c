@@ -1,6 +1,5 @@
 #include "store/util/tokenizer.h"
 
-#include "store/util/map.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -113,11 +112,17 @@ static bool starts_part(const struct scanner *scanner, enum character_class befo
 
 static size_t read_word(struct scanner *scanner, size_t at, struct word *word)
 {
-    word->length = word->folded_at[0] = 0;
+    word->folded_at[0] = 0;
     word->source_at[0] = at;
     word->parts = 1;
-    size_t size;
-    for (enum character_class before = SPACE, class; at < scanner->length; at += size) {
+    size_t size, plain = 0;
+    /* Most words are lower-case ASCII and nothing else. */
+    for (size_t most = MIN(sizeof word->text, scanner->length - at);
+         plain < most && scanner->text[at + plain] >= 'a' && scanner->text[at + plain] <= 'z'; plain++)
+        word->text[plain] = scanner->text[at + plain];
+    word->length = plain;
+    at += plain;
+    for (enum character_class before = plain ? LOWER : SPACE, class; at < scanner->length; at += size) {
         class = classify(scanner, at, &size);
         if (before != SPACE && class != MARK && (class <= ALONE || before == ALONE))
             break;
@@ -154,13 +159,14 @@ static bool emit_parts(const struct scanner *scanner, const struct word *word)
 /* One pair for each ending of the word before, so that `policy.ts` finds RetryPolicy.ts. */
 static bool emit_pairs(const struct scanner *scanner, const struct word *before, const struct word *word)
 {
-    char pair[2 * TOKEN_LONGEST_WORD + 1];
+    char pair[2 * TOKEN_LONGEST_WORD + 2];
+    pair[0] = TOKEN_PAIR_MARK;
     for (int first = 0; first < (before->parts <= MOST_PARTS_WITH_RUNS ? before->parts : 1); first++) {
         size_t head = before->length - before->folded_at[first];
-        memcpy(pair, before->text + before->folded_at[first], head);
-        pair[head] = TOKEN_PAIR_MARK;
-        memcpy(pair + head + 1, word->text, word->length);
-        struct token token = {pair, head + 1 + word->length, before->source_at[first], word->source_at[word->parts],
+        memcpy(pair + 1, before->text + before->folded_at[first], head);
+        pair[head + 1] = TOKEN_PAIR_MARK;
+        memcpy(pair + head + 2, word->text, word->length);
+        struct token token = {pair, head + 2 + word->length, before->source_at[first], word->source_at[word->parts],
                               true};
         if (!scanner->handler(scanner->context, &token))
             return false;
@@ -209,37 +215,11 @@ static bool pass_to_fts(void *context, const struct token *token)
     return call->result == SQLITE_OK;
 }
 
-struct start_call {
-    struct fts_call call;
-    struct map given; /* the bytes of each token, as a number */
-};
-
-static bool give_once(struct start_call *starts, const char *text, size_t length)
-{
-    uint64_t packed = 0;
-    memcpy(&packed, text, length);
-    return map_add(&starts->given, packed) &&
-           pass_to_fts(&starts->call, &(struct token){.text = text, .length = length});
-}
-
-static bool pass_starts_to_fts(void *context, const struct token *token)
-{
-    struct start_call *starts = context;
-    char text[TOKEN_LONGEST_START + 1] = {0};
-    size_t length = MIN(token->length, TOKEN_LONGEST_START);
-    memcpy(text, token->text, length);
-    text[length] = TOKEN_WHOLE_MARK;
-    /* Once one was given before, so were all the shorter ones. */
-    for (length += length == token->length; length && give_once(starts, text, length);)
-        length--;
-    return starts->call.result == SQLITE_OK;
-}
-
 static int fts_create(void *unused, const char **arguments, int count, Fts5Tokenizer **out)
 {
-    static bool gives_starts[] = {false, true};
-    (void)unused, (void)arguments;
-    *out = (Fts5Tokenizer *)&gives_starts[count > 0];
+    static char stateless;
+    (void)unused, (void)arguments, (void)count;
+    *out = (Fts5Tokenizer *)&stateless;
     return SQLITE_OK;
 }
 
@@ -251,17 +231,13 @@ static void fts_delete(Fts5Tokenizer *tokenizer)
 static int fts_tokenize(Fts5Tokenizer *tokenizer, void *context, int flags, const char *text, int length,
                         fts_token_handler *handler)
 {
+    (void)tokenizer;
     bool is_query = flags & FTS5_TOKENIZE_QUERY;
     if (is_query && length > 1 && *text == TOKEN_PAIR_MARK)
         return handler(context, 0, text + 1, length - 1, 0, length);
-    struct start_call starts = {.call = {handler, context, SQLITE_OK}};
-    if (!is_query && *(bool *)tokenizer)
-        tokenize(text, (size_t)MAX(length, 0), TOKENS_WITH_PARTS, pass_starts_to_fts, &starts);
-    else
-        tokenize(text, (size_t)MAX(length, 0), is_query ? TOKENS_WORDS : TOKENS_WITH_PARTS_AND_PAIRS, pass_to_fts,
-                 &starts.call);
-    map_release(&starts.given);
-    return starts.call.result;
+    struct fts_call call = {handler, context, SQLITE_OK};
+    tokenize(text, (size_t)MAX(length, 0), is_query ? TOKENS_WORDS : TOKENS_WITH_PARTS_AND_PAIRS, pass_to_fts, &call);
+    return call.result;
 }
 
 bool tokenizer_register(sqlite3 *db)

@@ -10,16 +10,12 @@
 
 #include <sqlite3.h>
 
+/* Before each word of a pair, so that a scan for a word's prefix meets no pairs. */
 #define TOKEN_PAIR_MARK '\x1f'
-#define TOKEN_WHOLE_MARK '\x1e'
 
 enum {
-    TOKEN_LONGEST_WORD = 64
-}; /* bytes; a longer word is known by its start */
-
-enum {
-    TOKEN_LONGEST_START = 4
-}; /* bytes */
+    TOKEN_LONGEST_WORD = 64 /* bytes; a longer word is known by its start */
+};
 
 enum token_forms {
     TOKENS_WORDS,
@@ -39,7 +35,6 @@ typedef bool token_handler(void *context, const struct token *token);
 /* False if the handler stopped it. */
 bool tokenize(const char *text, size_t length, enum token_forms forms, token_handler *handler, void *context);
 
-/* Registers two tokenizers with FTS5. `daybook` gives all forms. `daybook starts` gives, once each, the starts of the
- * words and parts up to TOKEN_LONGEST_START, and those that are no longer than that with TOKEN_WHOLE_MARK after them.
+/* Registers the tokenizer `daybook` with FTS5, which gives all forms.
  * In a query, a string that starts with TOKEN_PAIR_MARK is taken as one finished token. */
 bool tokenizer_register(sqlite3 *db);

@@ -2,12 +2,14 @@
 #include "tests/support/support.h"
 
 #include "store/query/search.h"
+#include "store/report/cost.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 #include "tests/support/made_up.h"
 #include "tests/support/random.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -144,7 +146,7 @@ static void change(struct world *world, struct subject *subject)
     }
 }
 
-/* word_index is no part of the dump, so it is compared with search_index here. */
+/* word_start is no part of the dump, so it is compared with search_index here. */
 static void assert_short_words_agree(struct query *query)
 {
     static const char *const PREFIXES[] = {"b", "bee", "moth", "goth", "was"};
@@ -160,6 +162,19 @@ static void assert_short_words_agree(struct query *query)
     }
 }
 
+/* Nor is spend_pack, which the cost report reads. */
+static void assert_costs_agree(struct query *query)
+{
+    struct cost_report report;
+    struct error err;
+    require(cost_build(query, &(struct cost_request){.by = BY_MODEL}, &report, &err), &err);
+    struct cost_sum sum = report.total.sum;
+    cost_report_release(&report);
+    assert_sql(format("%" PRId64 "|%" PRId64 "|%" PRId64, sum.input, sum.cache_read, sum.output),
+               "SELECT coalesce(sum(input_tokens), -1), coalesce(sum(cache_read_tokens), -1), "
+               "coalesce(sum(output_tokens), -1) FROM usage");
+}
+
 static void run_seed(void **state)
 {
     struct world world = {.random = strtoull(*state, NULL, 10)};
@@ -172,8 +187,10 @@ static void run_seed(void **state)
                 change(&world, &world.subjects.items[random_below(&world.random, world.subjects.count)]);
         }
         assert_index_is_fresh();
-        if (step % 5 == 0)
+        if (step % 5 == 0) {
             assert_short_words_agree(query);
+            assert_costs_agree(query);
+        }
     }
     assert_sql("1", "SELECT count(*) > 5 FROM turns");
     LIST_RELEASE(world.subjects);

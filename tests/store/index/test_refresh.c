@@ -54,6 +54,28 @@ static void a_grown_log_is_not_read_from_its_start(void **state)
     }
 }
 
+/* Claude Code writes earlier records again when a session is resumed. */
+static void records_repeated_in_a_later_part_count_once(void **state)
+{
+    (void)state;
+    enum {
+        TURNS = 300,
+        OUTPUT = 7
+    };
+    struct log_writer *log = made_up_begin(LOG_CLAUDE, "long", "acme/shop", 20);
+    for (int turn = 1; turn <= TURNS; turn++) {
+        log_prompt(log, format("Step %d", turn));
+        log_usage(log, (struct log_tokens){.input = 100, .output = OUTPUT});
+        log_reply(log, "Done");
+        made_up_flush(log);
+        if (turn % 100 == 0)
+            refresh();
+    }
+    append_file(log_path(log), read_file(log_path(log)));
+    assert_sql(format("%d", TURNS), "SELECT count(*) FROM turns");
+    assert_contains(daybook_ok("cost", "--by", "session", "--json"), format("%d,", TURNS * OUTPUT));
+}
+
 static void an_idle_log_that_grows_after_all_is_whole(void **state)
 {
     (void)state;
@@ -256,6 +278,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HOME_TEST(only_what_changed_is_read),
         HOME_TEST(a_grown_log_is_not_read_from_its_start),
+        HOME_TEST(records_repeated_in_a_later_part_count_once),
         HOME_TEST(an_idle_log_that_grows_after_all_is_whole),
         HOME_TEST(a_rewrite_of_the_same_size_and_time_is_seen),
         HOME_TEST(a_session_larger_than_a_batch_is_whole),

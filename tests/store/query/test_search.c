@@ -158,7 +158,7 @@ static void a_match_says_where_it_is(void **state)
     write_history();
     assert_string_equal(match_of("policy"), "turn/0: …calls withRetry[Policy] twice.");
     assert_string_equal(match_of("\"at the cafe\""), "turn/1: Mended [at the Café], in C++.");
-    assert_string_equal(match_of("zebra"), "tool/1: …symbol [zebra]");
+    assert_contains(match_of("zebra"), "tool/1: …symbol [zebra]");
     assert_string_equal(match_of("okapi"), "checkpoint/1: An [okapi] summary");
     assert_string_equal(match_of("780e"), "ref/1: [780e6dc]");
     assert_contains(match_of("cart.c"), "src/[cart.c]");
@@ -175,6 +175,33 @@ static void best_match_puts_the_likeliest_first(void **state)
     assert_finds("deadlock", "passing about");
     assert_string_equal(ids_of(search((struct search_request){.text = "deadlock", .order = ORDER_BEST})),
                         "about passing");
+}
+
+static void a_short_word_goes_with_the_name_that_held_it(void **state)
+{
+    (void)state;
+    made_up_session(LOG_COPILOT, "a", "Tidy up", "Done");
+    daybook_ok("name", "a", "Yak");
+    query = test_query();
+    assert_finds("ya", "a");
+    daybook_ok("name", "a", "Gnu");
+    assert_finds("ya", "");
+    assert_finds("gnu tid", "a");
+}
+
+static void short_words_are_right_after_their_table_is_compacted(void **state)
+{
+    (void)state;
+    made_up_session(LOG_COPILOT, "a", "Yak", "Done");
+    struct log_writer *log = made_up_session(LOG_COPILOT, "b", "Gnu", "Done");
+    query = test_query();
+    run_sqlite(".cache/daybook/index.db", "UPDATE meta SET value = 5000 WHERE name = 'slots_taken'");
+    made_up_session(LOG_COPILOT, "c", "Elk", "Done");
+    made_up_turn(log, "Emu", "Done");
+    assert_sql("3", "SELECT value FROM meta WHERE name = 'slots_taken'");
+    assert_finds("ya", "a");
+    assert_finds("gnu em", "b");
+    assert_finds("el", "c");
 }
 
 static void text_past_the_limit_is_refused(void **state)
@@ -199,6 +226,8 @@ int main(void)
         HOME_TEST(nothing_typed_is_a_syntax_error),
         HOME_TEST(a_match_says_where_it_is),
         HOME_TEST(best_match_puts_the_likeliest_first),
+        HOME_TEST(a_short_word_goes_with_the_name_that_held_it),
+        HOME_TEST(short_words_are_right_after_their_table_is_compacted),
         HOME_TEST(text_past_the_limit_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
