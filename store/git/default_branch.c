@@ -69,19 +69,13 @@ struct default_branch default_branch_find(const char *folder, const atomic_bool 
     return branch;
 }
 
-static bool is_hash(const char *text)
-{
-    size_t length = strspn(text, "0123456789abcdefABCDEF");
-    return length >= 7 && !text[length];
-}
-
 /* Adds, for each question, its commit's whole hash or NULL. */
 static bool resolve(const struct default_branch *branch, const struct landing_questions *commits, struct arena *arena,
                     struct strings *hashes)
 {
     struct buf names = {0}, found = {0};
     LIST_EACH (const struct landing_question, commit, *commits)
-        buf_printf(&names, "%s\n", is_hash(commit->name) ? commit->name : "");
+        buf_printf(&names, "%s\n", text_is_commit_hash(commit->name) ? commit->name : "");
     bool ok =
         ask(branch, (const char *const[]){NO_FETCHING, "cat-file", "--batch-check=%(objecttype) %(objectname)", NULL},
             &names, &found);

@@ -52,20 +52,10 @@ void markdown_add_text(struct buf *out, const char *text, size_t limit)
     free(line);
 }
 
-static int longest_backtick_run(const char *text)
-{
-    size_t longest = 0;
-    for (size_t run; (text = strchr(text, '`')); text += run) {
-        run = strspn(text, "`");
-        longest = MAX(longest, run);
-    }
-    return (int)longest;
-}
-
 void markdown_add_code(struct buf *out, const char *text, size_t limit)
 {
     char *line = text_line(text, limit);
-    int ticks = longest_backtick_run(line) + 1;
+    int ticks = text_longest_run(line, '`') + 1;
     const char *padding = ticks > 1 ? " " : "";
     buf_repeat(out, "`", ticks);
     buf_printf(out, "%s%s%s", padding, text_or(line, " "), padding);
@@ -110,7 +100,7 @@ void markdown_add_quote(struct buf *out, const char *indent, const char *text)
 void markdown_add_fenced(struct buf *out, const char *indent, const char *language, const char *text)
 {
     char *clean = cleaned(text);
-    int ticks = MAX(longest_backtick_run(clean) + 1, 3);
+    int ticks = MAX(text_longest_run(clean, '`') + 1, 3);
     buf_puts(out, indent);
     buf_repeat(out, "`", ticks);
     buf_printf(out, "%s\n", text_or(language, ""));

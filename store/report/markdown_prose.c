@@ -10,16 +10,6 @@ enum {
     LONGEST_PROSE = 16 * 1024 * 1024
 };
 
-static int longest_run(const char *text, char mark)
-{
-    int longest = 0;
-    for (int run = 0; *text; text++) {
-        run = *text == mark ? run + 1 : 0;
-        longest = MAX(longest, run);
-    }
-    return longest;
-}
-
 /* Which bytes of a text are code, as the parser sees it. */
 struct code_map {
     const struct buf *text;
@@ -82,7 +72,7 @@ static bool defuse(struct buf *text)
         buf_putc(&defused, text->data[at]);
     }
     if (fence_is_open) {
-        int run = longest_run(text->data, map.fence);
+        int run = text_longest_run(text->data, map.fence);
         buf_repeat(&defused, map.fence == '~' ? "~" : "`", run);
         buf_putc(&defused, '\n');
     }

@@ -12,7 +12,7 @@ enum {
 };
 
 /* A repository as this machine has it. */
-struct checkout {
+struct local_repository {
     struct default_branch branch;
     struct landing_questions commits, edits;
 };
@@ -23,7 +23,7 @@ struct builder {
     struct standup *standup;
     struct family_list families;
     LIST(struct work) works; /* newest first */
-    LIST(struct checkout) checkouts;
+    LIST(struct local_repository) checkouts;
     struct map checkout_by_repository;
     LIST(struct piece) pieces;
 };
@@ -56,7 +56,7 @@ static bool read_works(struct builder *builder, struct error *err)
                                                                  &builder->standup->last_active_ms, err));
 }
 
-static struct checkout *checkout_of(const struct builder *builder, const char *repository)
+static struct local_repository *checkout_of(const struct builder *builder, const char *repository)
 {
     int64_t at;
     bool found = repository && map_get(&builder->checkout_by_repository, hash_text(repository), &at);
@@ -73,14 +73,14 @@ static void find_checkouts(struct builder *builder)
             continue;
         map_put(&builder->checkout_by_repository, hash_text(session->repository), (int64_t)builder->checkouts.count);
         LIST_ADD(builder->checkouts,
-                 (struct checkout){.branch = default_branch_find(folder, query_cancel_flag(builder->query),
-                                                                 &builder->standup->arena)});
+                 (struct local_repository){.branch = default_branch_find(folder, query_cancel_flag(builder->query),
+                                                                         &builder->standup->arena)});
     }
 }
 
 static struct piece new_piece(const struct builder *builder, const struct session *session)
 {
-    const struct checkout *checkout = checkout_of(builder, session->repository);
+    const struct local_repository *checkout = checkout_of(builder, session->repository);
     struct piece piece = {.default_branch = checkout ? checkout->branch.name : NULL,
                           .folder = checkout ? checkout->branch.folder : NULL};
     piece.on_own_branch =
@@ -130,7 +130,7 @@ static void gather_pieces(struct builder *builder)
 static void ask_git(struct builder *builder)
 {
     LIST_EACH (struct piece, piece, builder->pieces) {
-        struct checkout *checkout = checkout_of(builder, piece->item.repository);
+        struct local_repository *checkout = checkout_of(builder, piece->item.repository);
         if (checkout && piece->last_commit)
             LIST_ADD(checkout->commits, (struct landing_question){piece->last_commit->name, 0, &piece->commit_landing});
         /* On another branch, a later change to the same file in the default one would be somebody else's. */
@@ -138,7 +138,7 @@ static void ask_git(struct builder *builder)
             LIST_ADD(checkout->edits, (struct landing_question){piece->last_edit->name, piece->last_edit->time_ms,
                                                                 &piece->edit_landing});
     }
-    LIST_EACH (struct checkout, checkout, builder->checkouts) {
+    LIST_EACH (struct local_repository, checkout, builder->checkouts) {
         default_branch_find_commits(&checkout->branch, &checkout->commits);
         default_branch_find_edits(&checkout->branch, &checkout->edits);
         LIST_RELEASE(checkout->commits);

@@ -67,6 +67,5 @@ void standup_release(struct standup *standup);
 
 void standup_add_markdown(const struct standup *standup, struct buf *out);
 /* Words that the Markdown and the view share. */
-const char *standup_pr_label(enum pr_state state); /* Merged, Open, … */
 const char *loose_end_label(const struct ending *ending, struct arena *arena);
 const char *standup_empty_message(const struct standup *standup, struct arena *arena);

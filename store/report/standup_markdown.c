@@ -11,7 +11,7 @@ enum {
     NAME_LIMIT = 200,
 };
 
-const char *standup_pr_label(enum pr_state state)
+static const char *pr_label(enum pr_state state)
 {
     static const char *const LABELS[] = {
         [PR_UNKNOWN] = "PR", [PR_OPEN] = "Open", [PR_DRAFT] = "Draft", [PR_MERGED] = "Merged", [PR_CLOSED] = "Closed"};
@@ -67,7 +67,7 @@ static void add_prs(struct buf *out, const struct standup_item *item)
 {
     LIST_EACH (const struct standup_pr, entry, item->prs) {
         char *number = xformat("#%" PRId64, entry->pr.number);
-        buf_printf(out, "  - %s: ", standup_pr_label(entry->pr.state));
+        buf_printf(out, "  - %s: ", pr_label(entry->pr.state));
         markdown_add_link(out, number, entry->pr.url);
         buf_puts(out, entry->pr.state == PR_UNKNOWN ? " (state unknown)\n" : "\n");
         free(number);

@@ -143,14 +143,9 @@ bool foreign_db_has_column(sqlite3 *db, const char *table, const char *column)
     return sqlite3_table_column_metadata(db, "main", table, column, NULL, NULL, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-bool foreign_db_has_table(sqlite3 *db, const char *table)
-{
-    return foreign_db_has_column(db, table, NULL);
-}
-
 struct stmt foreign_db_select(sqlite3 *db, const char *columns, const char *table, const char *rest)
 {
-    bool present = foreign_db_has_table(db, table);
+    bool present = foreign_db_has_column(db, table, NULL); /* which asks for the table alone */
     struct buf list = {0};
     for (size_t length; *(columns += strspn(columns, ", ")); columns += length) {
         length = strcspn(columns, ", ");

@@ -12,7 +12,6 @@ bool foreign_db_read(const char *path, foreign_db_reader *reader, void *context,
 /* Closes this thread's kept connection. */
 void foreign_db_close(void);
 
-bool foreign_db_has_table(sqlite3 *db, const char *table);
 bool foreign_db_has_column(sqlite3 *db, const char *table, const char *column);
 /* Prepares `SELECT columns FROM table rest`, with NULL in place of each column that this version of the schema lacks.
  * `columns` are names joined by ", ". If the table is missing it yields no rows, provided that `rest` names only these

@@ -26,7 +26,6 @@ bool reading_log(struct reading *reading, const char *path, record_handler *hand
 bool reading_file(struct reading *reading, const char *path, record_handler *handler, void *context, struct error *err);
 /* For a resumed read that finds that it cannot carry on: `return reading_start_over(reading);` */
 bool reading_start_over(struct reading *reading);
-bool reading_is_cancelled(const struct reading *reading);
 
 /* Reports what was skipped. With `path` NULL it is about the record being streamed. `line` is 0 where none applies. */
 PRINTF_LIKE(4, 5)

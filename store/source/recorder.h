@@ -68,8 +68,6 @@ void recorder_call_touches(struct recorder *recorder, const char *id, const char
 /* With `before` NULL, the file is created. */
 void recorder_call_edits(struct recorder *recorder, const char *id, const char *path, const char *before,
                          const char *after);
-/* Every file of an apply_patch text ("*** Update File: …"). */
-void recorder_call_patches(struct recorder *recorder, const char *id, const char *patch);
 
 /* For a client whose result has a better diff than its arguments gave. Only for a call that touches one file. */
 void recorder_call_corrects_diff(struct recorder *recorder, const char *id, const char *diff);

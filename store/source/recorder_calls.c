@@ -154,15 +154,6 @@ void recorder_call_edits(struct recorder *recorder, const char *id, const char *
     buf_release(&diff);
 }
 
-void recorder_call_patches(struct recorder *recorder, const char *id, const char *patch)
-{
-    struct patched_file file = {0};
-    while (diff_next_patched_file(&patch, &file))
-        recorder_call_touches(recorder, id, buf_text(&file.path), file.kind, file.diff.data);
-    buf_release(&file.path);
-    buf_release(&file.diff);
-}
-
 void recorder_call_corrects_diff(struct recorder *recorder, const char *id, const char *diff)
 {
     struct open_call *open = find_open(recorder, id);

@@ -228,19 +228,6 @@ static bool read_session(struct reading *reading, struct error *err)
     return ok;
 }
 
-static void add_base64url(struct buf *out, const char *text)
-{
-    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    unsigned bits = 0, count = 0;
-    for (; *text; text++) {
-        bits = (bits & 0xff) << 8 | (unsigned char)*text;
-        for (count += 8; count >= 6; count -= 6)
-            buf_putc(out, DIGITS[bits >> (count - 6) & 63]);
-    }
-    if (count)
-        buf_putc(out, DIGITS[bits << (6 - count) & 63]);
-}
-
 /* A link to the folder and the chat. Builds from before mid-2026 open only the folder. */
 static void resume(const struct session *session, struct arena *arena, struct strings *argv)
 {
@@ -254,7 +241,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
     path_add_encoded(&link, session->cwd, "/");
     buf_puts(&link, "?session=");
     path_add_encoded(&link, "vscode-chat-session://local/", "");
-    add_base64url(&link, session->id);
+    text_add_base64(&link, session->id, BASE64_URL);
     LIST_ADD(*argv, "--open-url");
     LIST_ADD(*argv, arena_take(arena, &link));
 }

@@ -141,12 +141,6 @@ void stmt_bind_int(struct stmt *stmt, const char *name, int64_t number)
         note(stmt, sqlite3_bind_int64(stmt->handle, position(stmt, name), number));
 }
 
-void stmt_bind_double(struct stmt *stmt, const char *name, double number)
-{
-    if (!stmt->failure)
-        note(stmt, sqlite3_bind_double(stmt->handle, position(stmt, name), number));
-}
-
 void stmt_bind_all(struct stmt *stmt, const char *types, ...)
 {
     va_list values;

@@ -28,7 +28,6 @@ struct stmt stmt_prepare(sqlite3 *db, const char *sql);
 void stmt_bind_text(struct stmt *stmt, const char *name, const char *text);
 void stmt_bind_blob(struct stmt *stmt, const char *name, const void *bytes, size_t length);
 void stmt_bind_int(struct stmt *stmt, const char *name, int64_t number);
-void stmt_bind_double(struct stmt *stmt, const char *name, double number);
 bool stmt_next(struct stmt *stmt);
 /* Makes the statement ready to run again. A failure stays. */
 void stmt_reset(struct stmt *stmt);

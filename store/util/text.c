@@ -240,6 +240,38 @@ void text_add_clean(struct buf *out, const char *text, size_t length)
     }
 }
 
+int text_longest_run(const char *text, char byte)
+{
+    int longest = 0;
+    for (int run = 0; *text; text++) {
+        run = *text == byte ? run + 1 : 0;
+        longest = MAX(longest, run);
+    }
+    return longest;
+}
+
+bool text_is_commit_hash(const char *text)
+{
+    size_t length = strspn(text, "0123456789abcdefABCDEF");
+    return !text[length] && length >= 7 && length <= 64;
+}
+
+void text_add_base64(struct buf *out, const char *text, enum base64_form form)
+{
+    const char *digits = form == BASE64_URL ? "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+                                            : "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    unsigned bits = 0, count = 0;
+    for (; *text; text++) {
+        bits = (bits & 0xff) << 8 | (unsigned char)*text;
+        for (count += 8; count >= 6; count -= 6)
+            buf_putc(out, digits[bits >> (count - 6) & 63]);
+    }
+    if (count)
+        buf_putc(out, digits[bits << (6 - count) & 63]);
+    if (count && form == BASE64_PADDED)
+        buf_puts(out, count == 2 ? "==" : "=");
+}
+
 void text_add_line(struct buf *out, const char *text, size_t limit)
 {
     size_t count = 0, last_start = out->length;

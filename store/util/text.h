@@ -39,6 +39,15 @@ void text_add_valid(struct buf *out, const char *text, size_t length);
 /* Adds the text without case or accents, for comparing. */
 void text_add_folded(struct buf *out, const char *text, size_t length);
 bool text_contains_folded(const char *text, const char *part);
+int text_longest_run(const char *text, char byte);
+/* True for 7 to 64 hexadecimal digits. */
+bool text_is_commit_hash(const char *text);
+
+enum base64_form {
+    BASE64_PADDED,
+    BASE64_URL, /* with - and _, and no padding */
+};
+void text_add_base64(struct buf *out, const char *text, enum base64_form form);
 
 /* Adds text that is safe for a terminal. LF and tab stay, CR becomes LF, and other controls become visible (␛). */
 void text_add_clean(struct buf *out, const char *text, size_t length);

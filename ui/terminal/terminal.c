@@ -281,18 +281,9 @@ bool terminal_read(struct press *out)
 
 void terminal_copy(const char *text)
 {
-    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     struct buf out = {0};
     buf_puts(&out, "\033]52;c;");
-    size_t length = strlen(text);
-    for (size_t at = 0; at < length; at += 3) {
-        size_t taken = MIN(length - at, 3);
-        uint32_t bits = 0;
-        for (size_t i = 0; i < taken; i++)
-            bits |= (uint32_t)(unsigned char)text[at + i] << (16 - 8 * i);
-        for (size_t i = 0; i < 4; i++)
-            buf_add(&out, i <= taken ? &DIGITS[bits >> (18 - 6 * i) & 63] : "=", 1);
-    }
+    text_add_base64(&out, text, BASE64_PADDED);
     buf_putc(&out, '\a');
     send_text(buf_text(&out));
     buf_release(&out);

@@ -5,12 +5,6 @@
 
 #include <string.h>
 
-bool revision_is_hash(const char *revision)
-{
-    size_t length = strspn(revision, "0123456789abcdef");
-    return !revision[length] && length >= 7 && length <= 64;
-}
-
 static bool could_be_in(struct tracing *tracing, const struct change *change, const struct commit *commit,
                         const struct commit_file *file)
 {
@@ -133,7 +127,7 @@ bool commit_build(struct query *query, const char *folder, const char *revision,
     checkout_open(folder, query_cancel_flag(query), &out->checkout);
     struct error unread = {0};
     if (!checkout_read_commit(&out->checkout, revision, &out->commit, &unread)) {
-        if (unread.kind != ERROR_MISSING || !revision_is_hash(revision))
+        if (unread.kind != ERROR_MISSING || !text_is_commit_hash(revision))
             return error_set(err, unread.kind, "%s", unread.message);
         out->commit.hash = arena_strdup(&out->checkout.arena, revision);
     }

@@ -67,5 +67,3 @@ struct contributions {
 /* Begins the tracing, and adds the changes to the commit's files that could be in it, newest first for each file. */
 bool tracing_begin_commit(struct tracing *tracing, struct query *query, struct checkout *checkout,
                           const struct commit *commit, struct contributions *out, struct error *err);
-/* True for 7 to 64 hexadecimal digits. */
-bool revision_is_hash(const char *revision);

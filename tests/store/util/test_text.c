@@ -110,16 +110,30 @@ static void a_remote_gives_its_repository_without_credentials(void **state)
         assert_string_equal(owned(path_repository_of_remote(CASES[i][0])), CASES[i][1]);
 }
 
+static void base64_has_both_forms(void **state)
+{
+    (void)state;
+    static const char *const CASES[][3] = {{"", "", ""},
+                                           {"f", "Zg==", "Zg"},
+                                           {"fo", "Zm8=", "Zm8"},
+                                           {"foobar", "Zm9vYmFy", "Zm9vYmFy"},
+                                           {"\xfb\xff", "+/8=", "-_8"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        for (enum base64_form form = BASE64_PADDED; form <= BASE64_URL; form++) {
+            struct buf out = {0};
+            text_add_base64(&out, CASES[i][0], form);
+            assert_string_equal(buf_text(&out), CASES[i][1 + form]);
+            buf_release(&out);
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        HOME_TEST(controls_become_visible),
-        HOME_TEST(a_line_is_cut_by_characters),
-        HOME_TEST(clipping_counts_cells_and_keeps_graphemes_whole),
-        HOME_TEST(folding_drops_case_and_accents),
-        HOME_TEST(numbers_read_as_people_write_them),
-        HOME_TEST(a_path_has_one_spelling),
-        HOME_TEST(a_remote_gives_its_repository_without_credentials),
+        cmocka_unit_test(base64_has_both_forms),   HOME_TEST(controls_become_visible),
+        HOME_TEST(a_line_is_cut_by_characters),    HOME_TEST(clipping_counts_cells_and_keeps_graphemes_whole),
+        HOME_TEST(folding_drops_case_and_accents), HOME_TEST(numbers_read_as_people_write_them),
+        HOME_TEST(a_path_has_one_spelling),        HOME_TEST(a_remote_gives_its_repository_without_credentials),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
