@@ -326,13 +326,19 @@ static void put_error(struct buf *out, const struct request *request, enum rpc_c
     json_end_object(out);
 }
 
+/* JSON-RPC answers an unreadable id with null. Since 2025-11-25, MCP leaves it out, and its SDK refuses a null. */
+static bool wants_null_id(const struct mcp_server *server)
+{
+    return name_index(HANDSHAKE_REVISIONS, server->revision) > 0;
+}
+
 static void put_response(struct buf *out, const cJSON *id, struct request *request, enum rpc_code code)
 {
     json_begin_object(out, NULL);
     json_put_text(out, "jsonrpc", "2.0");
     if (cJSON_IsNumber(id) && (double)json_int(id, "", 0) == id->valuedouble)
         json_put_int(out, "id", json_int(id, "", 0));
-    else
+    else if (is_id(id) || wants_null_id(request->server))
         json_put_value(out, "id", is_id(id) ? id : NULL, SIZE_MAX);
     if (code == RPC_OK)
         put_result(out, request);

@@ -69,10 +69,19 @@ static void malformed_messages_get_the_proper_errors(void **state)
     assert_int_equal(cJSON_GetArraySize(all), COUNT_OF(CASES));
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const cJSON *answer = cJSON_GetArrayItem(all, (int)i);
-        if (json_int(answer, "error.code", 0) != CASES[i].code ||
-            cJSON_IsNull(json_get(answer, "id")) == CASES[i].has_id)
+        if (json_int(answer, "error.code", 0) != CASES[i].code || cJSON_HasObjectItem(answer, "id") != CASES[i].has_id)
             fail_msg("%s: %s", CASES[i].line, cJSON_PrintUnformatted(answer));
     }
+}
+
+static void an_unreadable_id_is_null_only_in_older_revisions(void **state)
+{
+    (void)state;
+    const cJSON *older = answers(format("%s\n{", request("initialize", "'protocolVersion':'2025-06-18'")));
+    assert_true(cJSON_IsNull(json_get(older->child->next, "id")));
+    const cJSON *newer = answers(format("%s\n{", request("initialize", "'protocolVersion':'2025-11-25'")));
+    assert_int_equal(json_int(newer->child->next, "error.code", 0), -32700);
+    assert_false(cJSON_HasObjectItem(newer->child->next, "id"));
 }
 
 static void notifications_responses_and_blank_lines_get_no_answer(void **state)
@@ -152,6 +161,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(malformed_messages_get_the_proper_errors),
+        HOME_TEST(an_unreadable_id_is_null_only_in_older_revisions),
         HOME_TEST(notifications_responses_and_blank_lines_get_no_answer),
         HOME_TEST(the_handshake_agrees_on_a_revision),
         HOME_TEST(a_stateless_request_needs_no_handshake),
