@@ -12,10 +12,17 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SEED = 20261225, REPOSITORIES = 40, DAYS = 180, LONGEST_SESSION = 2000, GROWING_BYTES = 100 * 1000 * 1000 };
-enum { FIRST_CONTEXT = 14000, FULL_CONTEXT = 160000 };
-
-#define RARE_WORD "xylophonist"
+enum {
+    SEED = 20261225,
+    REPOSITORIES = 40,
+    DAYS = 180,
+    LONGEST_SESSION = 2000,
+    GROWING_BYTES = 100 * 1000 * 1000
+};
+enum {
+    FIRST_CONTEXT = 14000,
+    FULL_CONTEXT = 160000
+};
 
 struct corpus {
     const char *home;
@@ -47,7 +54,8 @@ static const char *tool_output(struct corpus *corpus, double median)
 static void request(struct corpus *corpus, struct log_writer *log)
 {
     int64_t fresh = 200 + (int64_t)below(corpus, 2500);
-    struct log_tokens tokens = {.input = corpus->context + fresh, .cache_read = corpus->context, .output = 40 + (int64_t)below(corpus, 600)};
+    struct log_tokens tokens = {
+        .input = corpus->context + fresh, .cache_read = corpus->context, .output = 40 + (int64_t)below(corpus, 600)};
     log_usage(log, tokens);
     corpus->input += tokens.input;
     corpus->output += tokens.output;
@@ -65,7 +73,8 @@ static void call_tool(struct corpus *corpus, struct log_writer *log)
     } else if (kind < 52) {
         log_search(log, vocabulary_prose(&corpus->vocabulary, 1, &corpus->other), tool_output(corpus, 900));
     } else if (kind < 70) {
-        log_edit(log, path, vocabulary_code(&corpus->vocabulary, 120, &corpus->other), vocabulary_code(&corpus->vocabulary, 220, &corpus->text));
+        log_edit(log, path, vocabulary_code(&corpus->vocabulary, 120, &corpus->other),
+                 vocabulary_code(&corpus->vocabulary, 220, &corpus->text));
     } else if (kind < 97) {
         buf_printf(&corpus->other, "%s%s", RANDOM_ITEM(&corpus->vocabulary.random, COMMANDS), path);
         log_shell(log, corpus->other.data, tool_output(corpus, 1300), below(corpus, 8) == 0);
@@ -94,12 +103,13 @@ static struct log_writer *begin_session(struct corpus *corpus, int client, int64
     struct arena arena = {0};
     corpus->context = FIRST_CONTEXT;
     struct log_writer *log = log_begin(
-        corpus->home, &(struct log_start){.client = (enum log_client)client,
-                                          .cwd = arena_printf(&arena, "%s/src/project-%zu", corpus->home, repository),
-                                          .repository = arena_printf(&arena, "acme/project-%zu", repository),
-                                          .branch = below(corpus, 2) ? "main" : arena_printf(&arena, "topic-%zu", below(corpus, 200)),
-                                          .time_ms = time_ms,
-                                          .preamble_bytes = 20000});
+        corpus->home,
+        &(struct log_start){.client = (enum log_client)client,
+                            .cwd = arena_printf(&arena, "%s/src/project-%zu", corpus->home, repository),
+                            .repository = arena_printf(&arena, "acme/project-%zu", repository),
+                            .branch = below(corpus, 2) ? "main" : arena_printf(&arena, "topic-%zu", below(corpus, 200)),
+                            .time_ms = time_ms,
+                            .preamble_bytes = 20000});
     arena_release(&arena);
     return log;
 }
@@ -110,8 +120,12 @@ static bool write_session(struct corpus *corpus, int number, int sessions, struc
     bool is_longest = number == sessions * 9 / 10;
     size_t turns = is_longest ? LONGEST_SESSION : vocabulary_size(&corpus->vocabulary, 4.2, 1.15);
     struct log_writer *log = begin_session(corpus, number % 3, time_now() - age_ms);
-    /* The newest hundred carry a word by which to tell when they can be found. */
-    write_turn(corpus, log, number == sessions / 2 ? "Ask the " RARE_WORD : sessions - number <= 100 ? "Look at the latecomer" : NULL);
+    /* Words by which measure.py finds a usual session, the longest and the newest hundred. */
+    write_turn(corpus, log,
+               number == sessions / 2     ? "Ask the xylophonist"
+               : is_longest               ? "Ask the marathoner"
+               : sessions - number <= 100 ? "Look at the latecomer"
+                                          : NULL);
     for (size_t turn = 1; turn < turns && log_time(log) < time_now(); turn++)
         write_turn(corpus, log, NULL);
     char *path = xstrdup(log_path(log));
@@ -130,7 +144,7 @@ static bool write_session(struct corpus *corpus, int number, int sessions, struc
 static void print_totals(const struct corpus *corpus)
 {
     printf("{\"repositories\":%d,\"turns\":%" PRId64 ",\"input_tokens\":%" PRId64 ",\"output_tokens\":%" PRId64
-           ",\"prose_bytes\":%" PRId64 ",\"tool_bytes\":%" PRId64 ",\"rare_word\":\"" RARE_WORD "\",\"newest_word\":\"latecomer\"}\n",
+           ",\"prose_bytes\":%" PRId64 ",\"tool_bytes\":%" PRId64 "}\n",
            REPOSITORIES, corpus->turns, corpus->input, corpus->output, corpus->prose_bytes, corpus->tool_bytes);
     fflush(stdout);
 }

@@ -9,6 +9,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
 
 import recipe
@@ -30,8 +32,10 @@ class Corpus:
 
     def generate(self, sessions: int) -> "Corpus":
         record = self.home / "corpus.json"
-        if not record.exists():
-            self.home.mkdir(parents=True, exist_ok=True)
+        # Its sessions are dated back from now, and the standup needs some of today.
+        if not record.exists() or time.time() - record.stat().st_mtime > 6 * 3600:
+            shutil.rmtree(self.home, ignore_errors=True)
+            self.home.mkdir(parents=True)
             record.write_text(self.output(self.tool, "corpus", str(self.home), str(sessions)))
         self.facts = json.loads(record.read_text())
         for number in range(self.facts["repositories"]):
@@ -98,12 +102,16 @@ def first_index(large: Corpus, usual: Corpus) -> None:
     large.forget()
     with large.browser("--query", "latecomer") as browser:
         newest = browser.wait(lambda screen: " 100 found" in screen)
+        browser.settle_for(2)
+        browser.send("\x03")
+        quitting = browser.wait_for_exit()
     large.forget()
     seconds, memory = large.run(large.daybook, "reindex")
     usual.forget()
     usual_seconds = usual.run(usual.daybook, "reindex")[0]
     within("first index", seconds, "`cJSON_Parse` of every line", parse, 2)
     within("newest 100 sessions searchable", newest, "twice that parse", 2 * parse, 0.1)
+    row("quitting during that", show(quitting), "", "", "", None)
     within("first index, per byte", seconds / large.log_bytes() * 1e9, "1 GB at the usual size",
            usual_seconds / usual.log_bytes() * 1e9, 1.1)
     row("memory, indexing", f"{memory / MB:.0f} MB", "", "", "200 MB", memory <= 200 * MB)
@@ -145,7 +153,7 @@ def typing(large: Corpus, usual: Corpus) -> None:
     row("the same, median and worst", f"{show(percentile(ours, 0.5))}, {show(max(ours))}",
         f"{show(percentile(theirs, 0.5))}, {show(max(theirs))}", "", "", None)
     row("memory, browsing", f"{memory / MB:.0f} MB", "", "", "50 MB", memory <= 50 * MB)
-    print("slowest keystrokes:", [(show(seconds), typed) for seconds, typed in sorted(times)[-14:]], file=sys.stderr)
+    print("slowest:", ", ".join(f"{typed} ({show(seconds)})" for seconds, typed in sorted(times)[-8:]), file=sys.stderr)
 
 
 def first_frame(corpus: Corpus) -> float:
@@ -168,8 +176,43 @@ def frames(large: Corpus, usual: Corpus) -> None:
     within("cost view drawn", median(lambda: view_drawn(large, "c", "$"), 7), "the first frame", start, 3)
 
 
+def session_opened(corpus: Corpus, word: str) -> float:
+    with corpus.browser() as browser:
+        browser.wait(lists_sessions)
+        browser.settle(0.4)
+        browser.send("/" + word)
+        return browser.wait(lambda screen: " 1 found" in screen and screen.count(word) > 3)
+
+
+def reader(large: Corpus, usual: Corpus) -> None:
+    long, short = (median(partial(session_opened, large, word), 9) for word in ("marathoner", "xylophonist"))
+    row("a session of 2,000 turns found and opened", show(long), f"a usual one: {show(short)}", f"{long / short:.2f}×", "", None)
+
+
+def live(large: Corpus, usual: Corpus) -> None:
+    folder = large.home / ".copilot/session-state/00000000-0000-4000-8000-000000000000"
+    waits = []
+    with large.browser("--query", "newcomer") as browser:
+        browser.wait(lambda screen: " found" in screen)
+        browser.settle(3)
+        idle = browser.cpu_seconds()
+        browser.settle(5)
+        idle = browser.cpu_seconds() - idle
+        folder.mkdir()
+        for turn in range(1, 8):
+            event = {"type": "user.message", "id": str(turn), "timestamp": datetime.now(timezone.utc).isoformat(),
+                     "data": {"content": "Ask the newcomer"}}
+            with (folder / "events.jsonl").open("a") as log:
+                print(json.dumps(event), file=log)
+            browser.send("")
+            waits.append(browser.wait(lambda screen: f" {turn} turn" in screen))
+    shutil.rmtree(folder)
+    row("a new turn on screen, worst of 7 in a row", show(max(waits)), "", "", "2 s", max(waits) <= 2)
+    row("CPU in 5 idle seconds", show(idle), "", "", "none", idle == 0)
+
+
 def commands(large: Corpus, usual: Corpus) -> None:
-    word = str(large.facts["rare_word"])
+    word = "xylophonist"
     faster("`search --no-refresh`, a rare word", large.time(large.daybook, "search", "--no-refresh", word, runs=21),
            "`rg -l`", large.time("rg", "-l", word, *large.folders, runs=5), 30)
     within("refresh, nothing changed", large.time(large.daybook, "sql", "SELECT 1"), "`find`",
@@ -227,7 +270,7 @@ def starter(large: Corpus, usual: Corpus) -> None:
     row("start to first useful frame", show(ours), f"copilot-starter: {show(theirs)}", f"{theirs / ours:.0f}× faster", "", None)
 
 
-PARTS = {part.__name__: part for part in (first_index, typing, frames, commands, appending, cost, starter)}
+PARTS = {part.__name__: part for part in (first_index, typing, frames, reader, live, commands, appending, cost, starter)}
 
 
 def main() -> None:

@@ -1,4 +1,5 @@
 """Runs a full-screen program on a pty and times its frames."""
+import contextlib
 import ctypes
 import ctypes.util
 import fcntl
@@ -70,6 +71,20 @@ class Terminal:
     def settle(self, seconds: float) -> None:
         while self.read(seconds)[1]:
             pass
+
+    def settle_for(self, seconds: float) -> None:
+        until = time.perf_counter() + seconds
+        while time.perf_counter() < until:
+            self.read(0.05)
+
+    def wait_for_exit(self) -> float:
+        """Seconds from the last keys."""
+        with contextlib.suppress(OSError):
+            self.settle(PATIENCE_SECONDS)
+        return time.perf_counter() - self.started
+
+    def cpu_seconds(self) -> float:
+        return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{self.pid}/task").glob("*/schedstat")) / 1e9
 
     def send(self, keys: str) -> None:
         self.started = time.perf_counter()
