@@ -196,7 +196,10 @@ static void summarize(struct refresh *refresh)
 static bool refresh_locked(const struct settings *settings, const struct refresh_options *options,
                            struct refresh_result *result, bool *changed, struct error *err)
 {
-    struct refresh refresh = {options, result, .index = {settings, options->cancel}, .discovery = {settings}};
+    struct refresh refresh = {.options = options,
+                              .result = result,
+                              .index = {.settings = settings, .cancel = options->cancel},
+                              .discovery = {.settings = settings}};
     struct index *index = &refresh.index;
     if (index_open(index, &index->failure)) {
         if (options->count)
