@@ -10,9 +10,7 @@
 #include <string.h>
 
 enum {
-    MOST_REFS = 10000, /* each is compared with all before it */
-    SHORTEST_HASH = 4,
-    LONGEST_HASH = 64
+    MOST_REFS = 10000 /* each is compared with all before it */
 };
 
 static bool opens_batch(const cJSON *line)
@@ -179,12 +177,6 @@ static bool read_usage(struct history_reader *reader, const cJSON *line)
     return true;
 }
 
-static bool is_commit_hash(const char *text)
-{
-    size_t length = strspn(text, "0123456789abcdefABCDEF");
-    return !text[length] && length >= SHORTEST_HASH && length <= LONGEST_HASH;
-}
-
 /* No file may hide a session, since hiding deletes its copy in the archive. */
 static bool read_mark(struct history_reader *reader, const cJSON *line)
 {
@@ -195,7 +187,7 @@ static bool read_mark(struct history_reader *reader, const cJSON *line)
     mark.value = mark.kind == MARK_STAR ? "" : text_or(mark.value, "");
     mark.detail = valid_json(mark.detail, true, &reader->history.arena);
     bool on_commit = mark.kind == MARK_BOUND || mark.kind == MARK_UNBOUND;
-    if (text_is_blank(mark.session_id) || (on_commit && !is_commit_hash(mark.value)) ||
+    if (text_is_blank(mark.session_id) || (on_commit && !text_is_commit_hash(mark.value)) ||
         (mark.kind != MARK_STAR && text_is_blank(mark.value)))
         return false;
     LIST_ADD(reader->history.marks, mark);

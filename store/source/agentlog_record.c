@@ -90,6 +90,11 @@ static void record_binding(struct walk *walk, const cJSON *binding)
     const char *hash = json_text(binding, "commitHash");
     if (text_is_blank(hash) || !recorder_first_sight(walk->recorder, hash))
         return;
+    if (!text_is_commit_hash(hash)) {
+        reading_problem(walk->reading, walk->file->path, 0, "a commit of %s has no valid hash",
+                        walk->reading->unit->id);
+        return;
+    }
     int64_t time_ms = json_time(binding, "committedAt");
     const cJSON *files = json_array(binding, "changedFiles");
     struct buf detail = {0};

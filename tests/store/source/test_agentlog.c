@@ -217,6 +217,16 @@ static void an_export_beside_the_database_adds_what_that_lacks(void **state)
     assert_index_is_fresh();
 }
 
+static void a_binding_without_a_valid_hash_costs_only_itself(void **state)
+{
+    (void)state;
+    write_file(".agentlog/export.jsonl", quoted("{'id':'e','prompt':'hi','tags':['bug'],'commitHash':'HEAD~1'}\n"));
+    assert_sql("hi|bug|0", "SELECT title, tag, (SELECT count(*) FROM commit_bindings) FROM sessions, session_tags");
+    assert_contains(describe_problems(), "a commit of e has no valid hash");
+    write_file("all.jsonl", daybook_ok("export", "--format", "jsonl"));
+    daybook_ok("import", "all.jsonl");
+}
+
 static void the_config_and_the_environment_name_other_files(void **state)
 {
     (void)state;
@@ -301,6 +311,7 @@ int main(void)
         HOME_TEST(changes_to_a_row_or_its_spans_are_followed),
         HOME_TEST(rows_from_claude_codes_hook_are_one_session_and_yield_to_its_log),
         HOME_TEST(an_export_beside_the_database_adds_what_that_lacks),
+        HOME_TEST(a_binding_without_a_valid_hash_costs_only_itself),
         HOME_TEST(the_config_and_the_environment_name_other_files),
         HOME_TEST(a_newer_database_is_read_and_reported_and_left_as_it_was),
         HOME_TEST(a_locked_database_keeps_what_was_indexed),
