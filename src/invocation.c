@@ -161,11 +161,7 @@ static bool interpret(struct invocation *invocation, struct error *err)
     filter->branch = invocation_option(invocation, "branch");
     filter->agent = invocation_option(invocation, "agent");
     filter->device = invocation_option(invocation, "device");
-    if (filter->agent && !filter_knows_agent(filter->agent))
-        return usage_error(command, err,
-                           "--agent takes copilot-cli, vscode, agentlog, claude-code, codex or mcp, not '%s'",
-                           filter->agent);
-    return take_time(invocation, "since", TIME_START, &filter->since_ms, err) &&
+    return filter_check_agent(filter, err) && take_time(invocation, "since", TIME_START, &filter->since_ms, err) &&
            take_time(invocation, "until", TIME_END, &filter->until_ms, err);
 }
 

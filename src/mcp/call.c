@@ -60,9 +60,8 @@ static bool read_filter(struct mcp_call *call, struct error *err)
         .agent = mcp_argument(call, "agent"),
         .device = mcp_argument(call, "device"),
     };
-    if (call->filter.agent && !filter_knows_agent(call->filter.agent))
-        return error_set(err, ERROR_USAGE, "agent must be copilot-cli, vscode, agentlog, claude-code, codex or mcp");
-    return read_bound(call, "since", TIME_START, &call->filter.since_ms, err) &&
+    return filter_check_agent(&call->filter, err) &&
+           read_bound(call, "since", TIME_START, &call->filter.since_ms, err) &&
            read_bound(call, "until", TIME_END, &call->filter.until_ms, err);
 }
 

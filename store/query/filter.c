@@ -19,13 +19,19 @@ static bool starts_name(const char *name, const char *start)
     return strncasecmp(text_or(name, ""), start, strlen(start)) == 0;
 }
 
-bool filter_knows_agent(const char *wanted)
+bool filter_check_agent(const struct filter *filter, struct error *err)
 {
+    struct buf names = {0};
     struct agent agent;
-    for (size_t i = 0; agent_at(i, &agent); i++)
-        if (starts_name(agent.source, wanted))
-            return true;
-    return false;
+    bool known = !filter->agent;
+    for (size_t i = 0; !known && agent_at(i, &agent); i++) {
+        known = starts_name(agent.source, filter->agent);
+        buf_printf(&names, "%s%s", i ? ", " : "", agent.source);
+    }
+    if (!known)
+        error_set(err, ERROR_USAGE, "unknown agent '%s' (%s)", filter->agent, buf_text(&names));
+    buf_release(&names);
+    return known;
 }
 
 bool filter_accepts(const struct filter *filter, const struct session *session)

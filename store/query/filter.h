@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/record/history.h"
+#include "store/util/error.h"
 
 /* Zeroed, it lets every listed session through. */
 struct filter {
@@ -17,7 +18,7 @@ struct filter {
 
 /* By all but `all`. A session is active from its first record to its last. */
 bool filter_accepts(const struct filter *filter, const struct session *session);
-bool filter_knows_agent(const char *wanted);
+bool filter_check_agent(const struct filter *filter, struct error *err);
 bool filter_narrows(const struct filter *filter);
 /* For single records. One of unknown time is only within no bounds. */
 bool filter_covers(const struct filter *filter, int64_t time_ms);

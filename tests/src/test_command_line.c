@@ -33,7 +33,7 @@ static void bad_usage_says_why_and_exits_2(void **state)
     assert_bad_usage(daybook("sessions", "--jsonn"), "unknown option --jsonn");
     assert_bad_usage(daybook("sessions", "--repo"), "--repo needs a value");
     assert_bad_usage(daybook("sessions", "--since", "lately"), "not 'lately'");
-    assert_bad_usage(daybook("sessions", "--agent", "claud code"), "--agent takes");
+    assert_bad_usage(daybook("sessions", "--agent", "claud code"), "unknown agent 'claud code'");
     assert_bad_usage(daybook("sessions", "extra"), "unexpected 'extra'");
     assert_bad_usage(daybook("show"), "show needs ID");
     assert_bad_usage(run_daybook(NULL, NULL, (const char *const[]){NULL}), "the browser needs a terminal");
