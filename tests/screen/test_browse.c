@@ -2,8 +2,8 @@
 #include "tests/screen/screen.h"
 #include "ui/core/actions.h"
 
-#include <unistd.h>
-
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 static void says_where_it_looked_when_there_is_no_history(void **state)
@@ -264,6 +264,23 @@ static void help_takes_two_columns_of_a_wide_screen(void **state)
         assert_contains(screen_text(), ACTIONS[action].help);
 }
 
+static void it_is_usable_while_another_daybook_indexes(void **state)
+{
+    (void)state;
+    add_three_sessions();
+    refresh();
+    add_session(LOG_CODEX, "acme/infra", 1, "Rotate the keys", "Done");
+    int lock = open(home_path(".cache/daybook/refresh.lock"), O_RDWR | O_CLOEXEC);
+    assert_int_equal(flock(lock, LOCK_EX), 0);
+    screen_start(100, 24);
+    screen_wait("another daybook is indexing");
+    screen_keys("/coupon");
+    screen_wait("1 found");
+    close(lock);
+    screen_wait("4 sessions");
+    screen_wait_selected("Add coupon codes");
+}
+
 static void help_lists_the_keys_and_can_be_searched(void **state)
 {
     (void)state;
@@ -295,6 +312,7 @@ int main(void)
         SCREEN_TEST(an_index_that_is_damaged_or_removed_while_open_is_built_again),
         SCREEN_TEST(without_a_refresh_or_an_index_it_says_how_to_get_one),
         SCREEN_TEST(help_takes_two_columns_of_a_wide_screen),
+        SCREEN_TEST(it_is_usable_while_another_daybook_indexes),
         SCREEN_TEST(help_lists_the_keys_and_can_be_searched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
