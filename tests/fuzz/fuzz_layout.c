@@ -2,7 +2,7 @@
 #include "tests/fuzz/harness.h"
 
 #include "store/util/text.h"
-#include "ui/prose.h"
+#include "ui/text/prose.h"
 #include "ui/transcript.h"
 
 #include <string.h>
