@@ -85,18 +85,18 @@ tour() {
     "$1" standup
     press "dollars per day" c
     "$1" cost
-    press "Migrate billing" [
+    press "Migrate billing" '['
     press "context in tokens" Enter
     "$1" cost-session
     press "last 7 days" t
     "$1" tips
-    press "Cost tips for" ]
+    press "Cost tips for" ']'
     "$1" cost-tips
-    press "Instructions to add" ]
+    press "Instructions to add" ']'
     press "AGENTS.md" Space
     "$1" improve
     press "" :
-    press "rows" -l "SELECT repository, agent_name, count(DISTINCT id) AS sessions, sum(output_tokens) AS output, round(sum(cost_usd), 2) AS usd FROM sessions JOIN usage ON session_id = id GROUP BY 1, 2 ORDER BY usd DESC
+    press "rows" -l "SELECT title, repository, branch, agent_name FROM sessions ORDER BY updated_at DESC
 "
     "$1" sql
     press "Moving" F1
