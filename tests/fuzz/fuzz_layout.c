@@ -3,7 +3,7 @@
 
 #include "store/util/text.h"
 #include "ui/text/prose.h"
-#include "ui/transcript.h"
+#include "ui/views/session/transcript.h"
 
 #include <string.h>
 

@@ -223,7 +223,7 @@ TARGETS: dict[str, tuple[Callable[[], Seeds], list[str]]] = {
     "mcp": (mcp, ["src/mcp/*.c", "store/source/mcp_log.c", "store/source/agentlog_tools.c"]),
     "sql": (sql, ["store/query/sql_*.c"]),
     "search": (search, ["store/query/pattern*.c", "store/util/timestamp.c"]),
-    "layout": (layout, ["ui/prose*.c", "ui/transcript*.c"]),
+    "layout": (layout, ["ui/text/prose*.c", "ui/views/session/transcript*.c"]),
 }
 
 if __name__ == "__main__":
