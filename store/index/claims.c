@@ -90,8 +90,9 @@ const char *claims_lost(struct index *index, int64_t unit, struct map *lost, str
 
 static void read_contest(struct index *index, struct contest *contest)
 {
-    struct stmt *row =
-        index_select(index, "SELECT key, id, coalesce(copied_from, parent_id), holds_copy FROM contender JOIN unit ON key = unit", "");
+    struct stmt *row = index_select(
+        index, "SELECT key, id, coalesce(copied_from, parent_id), holds_copy FROM contender JOIN unit ON key = unit",
+        "");
     while (index_next(index, row))
         LIST_ADD(contest->contenders, (struct contender){.unit = stmt_int(row, 0),
                                                          .id = stmt_copy(row, 1, &contest->arena),

@@ -7,7 +7,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { WORDS = 200000, PLAIN_WORDS = 400, FILE_NAMES = 3000, CJK_CHARACTERS = 3000 };
+enum {
+    WORDS = 200000,
+    PLAIN_WORDS = 400,
+    FILE_NAMES = 3000,
+    CJK_CHARACTERS = 3000
+};
 
 static const char COMMONEST[] =
     "the to a and is in of it that for this with on not be i test file as now we are so from an if but by when can "
@@ -24,8 +29,10 @@ static size_t zipf(uint64_t *random, size_t count)
 
 static void add_syllables(uint64_t *random, struct buf *out)
 {
-    static const char *const ONSETS[] = {"s", "c", "p", "t", "r", "m", "d", "b", "f", "l", "h", "w", "g", "n", "v", "st", "pr", "ch", "tr", "", ""};
-    static const char *const RHYMES[] = {"a", "e", "i", "o", "u", "an", "er", "in", "on", "al", "es", "or", "ent", "ic", "um"};
+    static const char *const ONSETS[] = {"s", "c", "p", "t", "r",  "m",  "d",  "b",  "f", "l", "h",
+                                         "w", "g", "n", "v", "st", "pr", "ch", "tr", "",  ""};
+    static const char *const RHYMES[] = {"a",  "e",  "i",  "o",  "u",   "an", "er", "in",
+                                         "on", "al", "es", "or", "ent", "ic", "um"};
     for (size_t syllables = 2 + random_below(random, 3); syllables; syllables--) {
         buf_puts(out, RANDOM_ITEM(random, ONSETS));
         buf_puts(out, RANDOM_ITEM(random, RHYMES));
@@ -77,7 +84,8 @@ static void add_path(struct vocabulary *vocabulary, struct buf *out)
     static const char *const FOLDERS[] = {"src", "src/api", "src/components", "src/checkout", "lib", "test", "docs"};
     static const char *const ENDINGS[] = {"ts", "ts", "py", "go", "c", "md"};
     size_t file = zipf(&vocabulary->random, FILE_NAMES);
-    buf_printf(out, "%s/%s.%s", FOLDERS[file % COUNT_OF(FOLDERS)], vocabulary->words.items[60 + file], ENDINGS[file % COUNT_OF(ENDINGS)]);
+    buf_printf(out, "%s/%s.%s", FOLDERS[file % COUNT_OF(FOLDERS)], vocabulary->words.items[60 + file],
+               ENDINGS[file % COUNT_OF(ENDINGS)]);
 }
 
 const char *vocabulary_path(struct vocabulary *vocabulary, struct buf *out)

@@ -119,12 +119,9 @@ static void xdg_variables_move_our_files(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        HOME_TEST(a_mistake_gets_its_file_line_and_cause),
-        HOME_TEST(a_config_as_people_save_it_reads_clean),
-        HOME_TEST(a_comment_after_a_value_is_no_part_of_it),
-        HOME_TEST(a_list_means_the_same_however_it_is_typed),
-        HOME_TEST(long_names_and_lines_are_read_whole),
-        HOME_TEST(xdg_variables_move_our_files),
+        HOME_TEST(a_mistake_gets_its_file_line_and_cause),   HOME_TEST(a_config_as_people_save_it_reads_clean),
+        HOME_TEST(a_comment_after_a_value_is_no_part_of_it), HOME_TEST(a_list_means_the_same_however_it_is_typed),
+        HOME_TEST(long_names_and_lines_are_read_whole),      HOME_TEST(xdg_variables_move_our_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
