@@ -115,15 +115,12 @@ void plan_jobs(struct index *index, struct discovery *discovery, const struct ma
     struct stored *all_stored = xcalloc(discovery->units.count, sizeof *all_stored);
     match_stored(index, discovery, all_stored, gone);
     uint64_t exclusions = hash_of_exclusions(index->settings);
-    const struct source *source = NULL;
     bool to_archive = false;
     for (size_t i = 0; i < discovery->units.count; i++) {
         const struct unit *unit = &discovery->units.items[i];
         const struct stored *stored = &all_stored[i];
-        if (unit->source != source) {
-            source = unit->source;
-            to_archive = archive_wants(index->settings, source->name);
-        }
+        if (i == 0 || unit->source != unit[-1].source)
+            to_archive = archive_wants(index->settings, unit->source->name);
         struct job job = {.unit = unit, .key = stored->key, .to_archive = to_archive};
         sign(&job, exclusions);
         /* The archive is written without fsync, and people delete files: its size tells whether it is what we wrote. */
