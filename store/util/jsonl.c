@@ -45,6 +45,7 @@ struct jsonl *jsonl_from_descriptor(int fd, const char *name)
     struct jsonl *file = xcalloc(1, sizeof *file);
     file->fd = fd;
     file->name = xstrdup(name);
+    buf_reserve(&file->window, READ_SIZE);
     return file;
 }
 
@@ -115,7 +116,7 @@ static bool next_line(struct jsonl *file, struct line *out)
     *out = (struct line){0};
     for (size_t searched = 0;; read_more(file)) {
         size_t available = file->window.length - file->start;
-        char *text = available ? file->window.data + file->start : NULL;
+        char *text = file->window.data + file->start;
         char *end = available > searched ? memchr(text + searched, '\n', available - searched) : NULL;
         size_t length = end ? (size_t)(end - text) : available;
         out->too_long |= length > JSON_RECORD_LIMIT;

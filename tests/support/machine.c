@@ -20,8 +20,9 @@ void home_add_program(const char *name)
     setenv("PATH", machine_path ? machine_path : "/usr/bin:/bin", 1);
     const char *program = arena_adopt(test_arena(), process_find(name));
     setenv("PATH", test_path, 1);
-    if (!program)
-        fail_msg("%s is not installed", name);
     assert_true(folder_make(home_path("bin"), NULL));
-    assert_int_equal(symlink(program, home_path(format("bin/%s", name))), 0);
+    if (program)
+        assert_int_equal(symlink(program, home_path(format("bin/%s", name))), 0);
+    else
+        fail_msg("%s is not installed", name);
 }
