@@ -107,7 +107,7 @@ static const char *valid_json(const char *text, bool only_object, struct arena *
     else if (text && !only_object)
         json_put_text(&json, NULL, text);
     cJSON_Delete(value);
-    const char *valid = text_equal(json.data, text) ? text : arena_strdup(arena, json.data);
+    const char *valid = json.data && text_equal(json.data, text) ? text : arena_strdup(arena, json.data);
     buf_release(&json);
     return valid;
 }
