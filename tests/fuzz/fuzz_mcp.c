@@ -9,7 +9,8 @@
 
 static void check_response(const cJSON *response)
 {
-    assert_true(json_is(response, "jsonrpc", "2.0") && json_get(response, "id"));
+    assert_true(json_is(response, "jsonrpc", "2.0"));
+    assert_true(json_get(response, "id") || json_object(response, "error")); /* an unreadable id is left out */
     assert_true(!json_object(response, "result") != !json_text(response, "error.message"));
 }
 

@@ -48,12 +48,12 @@ static void it_suspends_to_the_shell_and_comes_back(void **state)
     screen_keys("<Ctrl-Z>");
     screen_wait("Stopped");
     assert_lacks(screen_text(), "Sessions");
-    screen_keys("fg<Enter>");
+    screen_keys("fg; echo ended with $?<Enter>");
     screen_wait("The retry loop never reset.");
     screen_paste("coupon");
     screen_wait("1 found");
     screen_keys("<Ctrl-C>");
-    screen_wait_gone("Sessions");
+    screen_wait("ended with 0");
     screen_keys("exit<Enter>");
     assert_int_equal(screen_wait_exit(), 0);
 }
