@@ -25,11 +25,12 @@ set_source_files_properties(support/home.c PROPERTIES COMPILE_DEFINITIONS
 
 foreach(program IN LISTS programs)
   get_filename_component(name "${program}" NAME_WE)
+  get_filename_component(folder "${program}" DIRECTORY)
   add_executable(${name} "${program}")
   target_link_libraries(${name} PRIVATE test_support)
   add_dependencies(${name} daybook)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS "${folder}")
 endforeach()
 
 # Folders with programs of their own.
