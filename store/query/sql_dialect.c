@@ -59,7 +59,7 @@ struct rewriter {
 struct operand {
     size_t start;
     bool open;
-    bool is_time;
+    bool is_time, is_date; /* a date is a time too */
 };
 
 static bool is_call(struct sql_token token, const char *name)
@@ -137,7 +137,23 @@ static bool write_time_sum(struct rewriter *rewriter, struct operand *operand)
     }
     buf_puts(rewriter->out, ") COLLATE instant ");
     operand->is_time = true;
+    operand->is_date = false;
     return true;
+}
+
+static bool is_whole_number(struct sql_token token)
+{
+    return token.length && strspn(token.text, "0123456789") >= token.length &&
+           !sql_token_is(sql_token_after(token), ".");
+}
+
+/* date - 7 */
+static void write_date_sum(struct rewriter *rewriter, const struct operand *operand)
+{
+    insert(rewriter->out, operand->start, " date(time_add(");
+    int sign = sql_token_is(take(rewriter), "-") ? -1 : 1;
+    struct sql_token days = take(rewriter);
+    buf_printf(rewriter->out, ", %d, '%.*s days')) COLLATE instant ", sign, (int)days.length, days.text);
 }
 
 /* Casts what was written from `start` on. SQLite's own cast to DATE would make 2026 of a time. */
@@ -170,6 +186,7 @@ static bool write_cast_to_next_type(struct rewriter *rewriter, struct operand *o
         }
     wrap_in_cast(rewriter->out, operand->start, type);
     operand->is_time = sql_token_is_one_of(type, TIME_TYPES);
+    operand->is_date = sql_token_is(type, "DATE");
     return true;
 }
 
@@ -193,6 +210,18 @@ static const char *local_function(struct sql_token token)
     return NULL;
 }
 
+/* Without the collation, a day would not equal its midnight. */
+static bool write_time_call(struct rewriter *rewriter)
+{
+    write_token(rewriter, sql_token_is(rewriter->token, "current_date") ? "date" : local_function(rewriter->token));
+    if (!sql_token_is(rewriter->token, "("))
+        buf_puts(rewriter->out, "()");
+    else if (!write_enclosed(rewriter, ")"))
+        return false;
+    buf_puts(rewriter->out, " COLLATE instant ");
+    return true;
+}
+
 /* A name, literal, call or bracket: the start of an operand, or more of one. */
 static bool write_value(struct rewriter *rewriter, struct operand *operand)
 {
@@ -201,7 +230,13 @@ static bool write_value(struct rewriter *rewriter, struct operand *operand)
         *operand = (struct operand){.start = rewriter->out->length, .open = true};
     if (sql_token_is(token, "("))
         return write_enclosed(rewriter, ")");
-    operand->is_time = is_call(token, "now") || sql_token_is_one_of(token, TIME_COLUMNS);
+    operand->is_date = sql_token_is(token, "current_date") || is_call(token, "today") || is_call(token, "date");
+    if (operand->is_date || is_call(token, "date_trunc")) {
+        operand->is_time = true;
+        return write_time_call(rewriter);
+    }
+    operand->is_time =
+        is_call(token, "now") || sql_token_is(token, "current_timestamp") || sql_token_is_one_of(token, TIME_COLUMNS);
     if (sql_token_is(token, "CASE"))
         return write_enclosed(rewriter, "END");
     if (is_call(token, "CAST"))
@@ -210,6 +245,8 @@ static bool write_value(struct rewriter *rewriter, struct operand *operand)
         take(rewriter);
         write_token(rewriter, NULL);
         wrap_in_cast(rewriter->out, operand->start, token);
+        operand->is_time = true;
+        operand->is_date = sql_token_is(token, "DATE");
     } else if (rewriter->naming_agent &&
                (sql_token_is(token, LOCAL_AGENT) || sql_token_is(token, EARLIER_CLOUD_AGENT))) {
         write_token(rewriter, CLOUD_AGENT);
@@ -232,14 +269,19 @@ static void write_operator(struct rewriter *rewriter)
 static bool rewrite_next(struct rewriter *rewriter, struct operand *operand)
 {
     struct sql_token token = rewriter->token;
-    bool minus = sql_token_is(token, "-");
-    if (operand->open && (minus || sql_token_is(token, "+")) && starts_interval(sql_token_after(token)))
+    bool sum = operand->open && (sql_token_is(token, "-") || sql_token_is(token, "+"));
+    bool product = operand->open && (sql_token_is(token, "*") || sql_token_is(token, "/"));
+    if (sum && starts_interval(sql_token_after(token)))
         return write_time_sum(rewriter, operand);
+    if (sum && operand->is_date && is_whole_number(sql_token_after(token))) {
+        write_date_sum(rewriter, operand);
+        return true;
+    }
     if (operand->open && sql_token_is(token, "::")) {
         take(rewriter);
         return write_cast_to_next_type(rewriter, operand);
     }
-    if (starts_interval(token) || (operand->open && operand->is_time && minus))
+    if (starts_interval(token) || (operand->is_time && (sum || product)))
         return error_set(rewriter->err, ERROR_FAILED,
                          "here a time can only have an INTERVAL added or subtracted, as in now() - INTERVAL '7 days'; "
                          "for the span between two times, use date_diff('second', a, b)");

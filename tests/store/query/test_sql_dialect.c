@@ -55,6 +55,10 @@ static void expressions_give_duckdbs_answers(void **state)
         {"date_trunc('week', now()), date_trunc('quarter', now())",
          "2026-12-21T00:00:00.000Z|2026-10-01T00:00:00.000Z"},
         {"date_trunc('hour', TIMESTAMP '2026-12-25 10:59:00')", "2026-12-25T10:00:00.000Z"},
+        {"current_date - 7, today() + 7, DATE '2026-03-01' - 1, now()::DATE - 1 - 1",
+         "2026-12-18|2027-01-01|2026-02-28|2026-12-23"},
+        {"date_trunc('day', now()) = today(), current_date = date_trunc('day', now()), now() > current_date", "1|1|1"},
+        {"date_trunc('month', now()) = '2026-12-01', date_trunc('day', now()) <= '2026-12-25'", "1|1"},
         {"'ÉCOLE' ILIKE 'éc_l%', 'École' NOT ILIKE 'ecole', 'Abc' LIKE 'a%', 'Abc' LIKE 'A%'", "1|1|0|1"},
         {"'a*[?]' LIKE 'a*[?]', 'abc' LIKE 'a*', '5%' ILIKE '5!%' ESCAPE '!', '55' LIKE '5!%' ESCAPE '!'", "1|0|1|0"},
         {"'' LIKE '', '' ILIKE '%', NULL ILIKE 'a'", "1|1|NULL"},
@@ -75,6 +79,8 @@ static void what_cannot_be_right_is_an_error(void **state)
     (void)state;
     struct query *query = test_query();
     assert_contains(cloud(query, "SELECT updated_at - created_at FROM sessions"), "use date_diff");
+    assert_contains(cloud(query, "SELECT now() + 7"), "added or subtracted");
+    assert_contains(cloud(query, "SELECT current_date - 7 * 2"), "added or subtracted");
     assert_contains(cloud(query, "SELECT INTERVAL '1 day'"), "added or subtracted");
     assert_contains(cloud(query, "SELECT now() - INTERVAL '1 fortnight'"), "'1 fortnight' is not an interval");
     assert_contains(cloud(query, "SELECT date_diff('day', 'soon', now())"), "'soon' is not a time");
