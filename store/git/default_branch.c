@@ -10,8 +10,6 @@
 
 #define LOCAL "refs/heads/"
 #define REMOTE "refs/remotes/origin/"
-/* A partial clone would otherwise go and fetch a commit that it lacks. */
-#define NO_FETCHING "-c", "protocol.allow=never"
 
 enum {
     GIT_TIMEOUT_MS = 3000
@@ -76,9 +74,9 @@ static bool resolve(const struct default_branch *branch, const struct landing_qu
     struct buf names = {0}, found = {0};
     LIST_EACH (const struct landing_question, commit, *commits)
         buf_printf(&names, "%s\n", text_is_commit_hash(commit->name) ? commit->name : "");
-    bool ok =
-        ask(branch, (const char *const[]){NO_FETCHING, "cat-file", "--batch-check=%(objecttype) %(objectname)", NULL},
-            &names, &found);
+    bool ok = ask(branch,
+                  (const char *const[]){GIT_NO_FETCHING, "cat-file", "--batch-check=%(objecttype) %(objectname)", NULL},
+                  &names, &found);
     const char *rest = buf_text(&found), *line;
     for (size_t length; ok && text_next_line(&rest, &line, &length);) {
         const char *hash = text_after(line, "commit ");
@@ -102,7 +100,7 @@ void default_branch_find_commits(const struct default_branch *branch, const stru
     ok = ok && range.length;
     for (size_t i = 0; i < branch->ref_count; i++)
         buf_printf(&range, "^%s\n", branch->refs[i]);
-    ok = ok && ask(branch, (const char *const[]){NO_FETCHING, "rev-list", "--stdin", NULL}, &range, &outside);
+    ok = ok && ask(branch, (const char *const[]){GIT_NO_FETCHING, "rev-list", "--stdin", NULL}, &range, &outside);
     const char *rest = buf_text(&outside), *line;
     for (size_t length; text_next_line(&rest, &line, &length);)
         map_add(&not_landed, hash_bytes(line, length, 0));
@@ -145,8 +143,8 @@ void default_branch_find_edits(const struct default_branch *branch, const struct
     }
     char *since = xformat("--max-age=%" PRId64, earliest_ms / SECOND_MS);
     const char *const args[] = {
-        NO_FETCHING,    "--literal-pathspecs", "log",         "--stdin", since, "--format=%x01%ct", "--name-only",
-        "--no-renames", "--no-show-signature", "--no-follow", "-z",      NULL};
+        GIT_NO_FETCHING, "--literal-pathspecs", "log",         "--stdin", since, "--format=%x01%ct", "--name-only",
+        "--no-renames",  "--no-show-signature", "--no-follow", "-z",      NULL};
     struct map seconds_by_path = {0};
     if (ask(branch, args, &input, &log)) {
         read_change_times(&log, &seconds_by_path);

@@ -4,6 +4,9 @@
 #include "store/util/arena.h"
 #include "store/util/process.h"
 
+/* Arguments without which a partial clone would go and fetch a commit that it lacks. */
+#define GIT_NO_FETCHING "-c", "protocol.allow=never"
+
 /* Runs `git ARGS…` (which end with NULL) in the folder. True if git ran, whatever `git->status`. `git` is zeroed, or
  * has `cancel`, `input` or `timeout_ms` set; release it after. Put --end-of-options before names that come from
  * history. */

@@ -71,6 +71,19 @@ static bool move(const char *from, const char *to, struct error *err)
     return rename(from, to) == 0 || error_from_errno(err, "move", from);
 }
 
+/* Such a hook, as one that serves several, would silently stop working under another name. */
+static bool goes_by_its_name(const char *path)
+{
+    static const char *const SIGNS[] = {"basename", "${0", "$0.", "$0\"."};
+    struct buf script = {0};
+    bool does = false;
+    if (access(path, X_OK) == 0 && file_read(path, HOOK_LIMIT, &script, NULL))
+        for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
+            does |= strstr(buf_text(&script), SIGNS[i]) != NULL;
+    buf_release(&script);
+    return does;
+}
+
 /* The script that is to take our lines: the hook itself, or a new one that runs it. A link is never written through,
  * and a hook that was switched off stays off. */
 static bool choose_script(const char *path, struct buf *script, bool *is_new, struct error *err)
@@ -82,6 +95,11 @@ static bool choose_script(const char *path, struct buf *script, bool *is_new, st
     *is_new = !ours && !(readable && status.st_mode & S_IXUSR && is_shell_script(script));
     if (!*is_new)
         return true;
+    if (goes_by_its_name(path))
+        return error_set(
+            err, ERROR_FAILED,
+            "%s goes by its own name, so it cannot be moved aside; have it run `daybook hook run || true` instead",
+            path);
     buf_truncate(script, 0);
     buf_puts(script, OWN_FIRST_LINE RUN_KEPT);
     char *kept = xformat("%s" KEPT_SUFFIX, path);

@@ -1,5 +1,6 @@
 #include "store/report/standup.h"
 
+#include "store/git/rewrites.h"
 #include "store/report/standup_work.h"
 #include "store/util/file.h"
 #include "store/util/map.h"
@@ -131,6 +132,8 @@ static void ask_git(struct builder *builder)
 {
     LIST_EACH (struct piece, piece, builder->pieces) {
         struct local_repository *checkout = checkout_of(builder, piece->item.repository);
+        if (checkout)
+            rewrites_drop_old(checkout->branch.folder, &piece->item.commits, checkout->branch.cancel);
         if (checkout && piece->last_commit)
             LIST_ADD(checkout->commits, (struct landing_question){piece->last_commit->name, 0, &piece->commit_landing});
         /* On another branch, a later change to the same file in the default one would be somebody else's. */

@@ -84,6 +84,38 @@ static void keeps_a_linked_hook_without_writing_through_it(void **state)
     assert_true(S_ISLNK(status.st_mode));
 }
 
+static void does_not_move_a_hook_that_goes_by_its_name(void **state)
+{
+    (void)state;
+    shop_begin("cart.js", "one\n");
+    write_hook("dispatch", "#!/bin/sh\nbasename \"$0\" > \"$HOME/ran\"\n", 0755);
+    assert_int_equal(symlink(home_path("dispatch"), home_path(HOOK)), 0);
+    struct run run = in_shop("hook", "install");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.errors, "daybook hook run");
+    commit_something(10);
+    assert_string_equal(read_file("ran"), "post-commit\n");
+}
+
+static void an_amended_commit_counts_once_in_the_standup(void **state)
+{
+    (void)state;
+    shop_begin("cart.js", "one\n");
+    succeed(in_shop("hook", "install"));
+    shop_edit("agent", 5, "notes.txt", NULL, "minute 10\n");
+    commit_something(10);
+    setenv("GIT_COMMITTER_DATE", TEST_NOW, 1);
+    git_ok(home_path("shop"), "commit", "--quiet", "--amend", "--message", "Reworded");
+    assert_sql("agent|Reworded\nagent|Work of minute 10", BOUND);
+    const char *amended = format("%.40s", git_ok(home_path("shop"), "rev-parse", "HEAD"));
+    /* Of the same second, but no rewrite. */
+    setenv("GIT_COMMITTER_DATE", "2026-12-25T12:00:01Z", 1);
+    git_ok(home_path("shop"), "commit", "--quiet", "--allow-empty", "--message", "More");
+    succeed(in_shop("bind", "agent", "HEAD"));
+    assert_contains(succeed(in_shop("standup", "--since", "2026-01-01", "--json")),
+                    format("\"commits\":[\"%s\",\"%.40s\"]", amended, git_ok(home_path("shop"), "rev-parse", "HEAD")));
+}
+
 static void leaves_a_switched_off_hook_off(void **state)
 {
     (void)state;
@@ -133,6 +165,8 @@ int main(void)
         HOME_TEST(binds_the_worktrees_waiting_sessions),
         HOME_TEST(keeps_a_shell_hook_that_exits),
         HOME_TEST(keeps_a_linked_hook_without_writing_through_it),
+        HOME_TEST(does_not_move_a_hook_that_goes_by_its_name),
+        HOME_TEST(an_amended_commit_counts_once_in_the_standup),
         HOME_TEST(leaves_a_switched_off_hook_off),
         HOME_TEST(honours_hooks_path_from_a_subfolder),
         HOME_TEST(is_silent_when_daybook_fails),
