@@ -3,7 +3,9 @@
 #include "store/exchange/mask.h"
 #include "store/index/refresh.h"
 #include "store/query/sql_table.h"
+#include "store/query/sql_token.h"
 #include "store/util/number.h"
+#include "store/util/text.h"
 
 #include <inttypes.h>
 
@@ -32,14 +34,43 @@ static bool reindex(struct mcp_call *call, struct error *err)
     return ok;
 }
 
-static void mask_cells(struct sql_table *table)
+/* The strings that snippet() and highlight() put around a match, which may be in the middle of a credential. */
+static void find_match_marks(const char *sql, struct arena *arena, struct strings *marks)
 {
+    int awaited = 0;
+    for (struct sql_token token = sql_token_first(sql); token.kind != SQL_END; token = sql_token_after(token))
+        if (sql_token_is(token, "snippet") || sql_token_is(token, "highlight"))
+            awaited = sql_token_is(sql_token_after(token), "(") ? 2 : awaited;
+        else if (token.kind == SQL_STRING && awaited-- > 0 && token.length > 2)
+            LIST_ADD(*marks, arena_strndup(arena, token.text + 1, token.length - 2));
+}
+
+static void add_without_marks(struct buf *out, const char *text, const struct strings *marks)
+{
+    while (text && *text) {
+        const char *rest = NULL;
+        LIST_EACH (const char *const, mark, *marks)
+            rest = rest ? rest : text_after(text, *mark);
+        buf_add(out, text, rest ? 0 : 1);
+        text = rest ? rest : text + 1;
+    }
+}
+
+static void mask_cells(struct sql_table *table, const char *sql)
+{
+    struct strings marks = {0};
+    find_match_marks(sql, &table->arena, &marks);
     LIST_EACH (struct sql_cell, cell, table->cells) {
-        struct buf masked = {0};
-        if (mask_text(&masked, cell->text))
+        struct buf bare = {0}, masked = {0};
+        add_without_marks(&bare, marks.count ? cell->text : NULL, &marks);
+        if (!mask_text(&masked, bare.data))
+            buf_truncate(&masked, 0);
+        if (masked.length || mask_text(&masked, cell->text))
             cell->text = arena_take(&table->arena, &masked);
         buf_release(&masked);
+        buf_release(&bare);
     }
+    LIST_RELEASE(marks);
 }
 
 bool mcp_session_store_sql(struct mcp_call *call, struct error *err)
@@ -57,7 +88,7 @@ bool mcp_session_store_sql(struct mcp_call *call, struct error *err)
     struct sql_table table = {0};
     bool ok = mcp_open_history(call, err) && sql_table_fetch(&request, &table, err);
     if (ok && mask_is_on(call->server->settings))
-        mask_cells(&table);
+        mask_cells(&table, request.text);
     call->masked = true;
     if (ok)
         sql_table_markdown(&table, 0, &call->text);

@@ -228,11 +228,15 @@ static void credentials_are_masked_unless_switched_off(void **state)
         use("search_sessions", "'query':'push'"),
         use("session_store_sql", "'query':'SELECT user_message FROM turns'"),
         use("standup", "'since':'1d'"),
+        use("session_store_sql",
+            "'query':'SELECT snippet(search_index, 0, \\u0027[\\u0027, \\u0027]\\u0027, char(), 9)"
+            " FROM search_index(\\u0027ghp\\u0027)'"),
         misuse("session_store_sql", "'query':'SELECT json_extract(1, user_message) FROM turns'"),
     };
     for (size_t i = 0; i < COUNT_OF(answers); i++)
         assert_lacks(answers[i], "Zq81LmNo");
     assert_contains(answers[2], "Push with [masked] please");
+    assert_contains(answers[4], "Push with [masked] please");
     use("log_turn", "'role':'assistant','content':'Set postgres://app:Tr0ub4dor@dbhost/shop.'");
     assert_contains(use("search_sessions", "'query':'dbhost'"), "[masked]@dbhost");
     write_file(".config/daybook/config.ini", "[privacy]\nmask = false\n");
