@@ -2,6 +2,7 @@
 
 #include "src/output.h"
 #include "store/journal/journal.h"
+#include "store/query/last_copy.h"
 #include "store/query/originals.h"
 #include "store/util/number.h"
 #include "store/util/path.h"
@@ -122,15 +123,12 @@ bool hide_sessions(struct invocation *invocation, const struct session_list *ses
     bool ok = true;
     int64_t last_copies = 0;
     LIST_EACH (const struct session, session, *sessions) {
-        last_copies += session_is_last_copy(session);
+        bool is_last = false;
+        ok = ok && query_is_last_copy(invocation->query, session, &is_last, err);
+        last_copies += is_last;
         LIST_ADD(changes.added, (struct mark){.session_id = session->id, .kind = MARK_HIDDEN, .value = ""});
         ok = ok && query_source_paths(invocation->query, session, &invocation->arena, &paths, err);
     }
-    size_t kept = 0;
-    LIST_EACH (const char *, path, paths)
-        if (!path_below(invocation->settings.archive_folder, *path))
-            paths.items[kept++] = *path;
-    paths.count = kept;
     ok = ok && mark_changes_commit(&changes, invocation, err);
     if (ok) {
         print_styled(STYLE_PLAIN, "Hid %s.", number_of((int64_t)sessions->count, "session").text);

@@ -34,7 +34,8 @@ static struct own_file measure(const char *name, const char *path, struct arena 
     if (folder_list(path, arena, &names, NULL))
         file.bytes = file.files = 0;
     LIST_EACH (const char *const, entry, names)
-        if (**entry != '.' && stat(arena_adopt(arena, path_join(path, *entry)), &status) == 0) {
+        if (**entry != '.' && stat(arena_adopt(arena, path_join(path, *entry)), &status) == 0 &&
+            S_ISREG(status.st_mode)) {
             file.bytes += status.st_size;
             file.files++;
         }

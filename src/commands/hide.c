@@ -2,6 +2,7 @@
 
 #include "src/output.h"
 #include "store/journal/journal.h"
+#include "store/query/last_copy.h"
 #include "store/util/timestamp.h"
 
 static bool list_hidden(struct invocation *invocation, struct error *err)
@@ -39,11 +40,14 @@ static bool list_hidden(struct invocation *invocation, struct error *err)
 static bool may_hide(struct invocation *invocation, const struct session_list *sessions, struct error *err)
 {
     bool last_copies = false;
-    LIST_EACH (const struct session, session, *sessions)
-        if (session_is_last_copy(session)) {
-            print_warning("the log of %s is gone, and hiding deletes daybook's archived copy for good", session->id);
-            last_copies = true;
-        }
+    LIST_EACH (const struct session, session, *sessions) {
+        bool is_last;
+        if (!query_is_last_copy(invocation->query, session, &is_last, err))
+            return false;
+        if (is_last)
+            print_warning("a log of %s is gone, and hiding deletes daybook's archived copy for good", session->id);
+        last_copies |= is_last;
+    }
     return !last_copies || user_agrees(invocation, "Hide it all the same?", "hidden", err);
 }
 

@@ -2,6 +2,7 @@
 
 #include "src/output.h"
 #include "store/query/changes.h"
+#include "store/query/last_copy.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 
@@ -46,15 +47,23 @@ static bool choose(struct invocation *invocation, int64_t before_ms, struct sess
     return ok;
 }
 
-static void print_plan(const struct session_list *sessions, int64_t before_ms, int64_t spared, struct arena *arena)
+static bool print_plan(struct invocation *invocation, const struct session_list *sessions, int64_t before_ms,
+                       int64_t spared, struct error *err)
 {
+    struct arena *arena = &invocation->arena;
     int64_t last_copies = 0;
     LIST_EACH (const struct session, session, *sessions) {
+        bool is_last;
+        if (!query_is_last_copy(invocation->query, session, &is_last, err))
+            return false;
         print_styled(STYLE_MUTED, "%s  %s  %-8s  ", session_short_id(session->id, arena),
                      time_local(session->updated_ms, "%Y-%m-%d").text, agent_of(session->source).badge);
         print_styled(STYLE_PLAIN, "%s", arena_adopt(arena, text_line(session->title, TITLE_LIMIT)));
-        print_styled(STYLE_WARNING, "%s\n", session_is_last_copy(session) ? "  (only in the archive)" : "");
-        last_copies += session_is_last_copy(session);
+        print_styled(STYLE_WARNING, "%s\n",
+                     !is_last            ? ""
+                     : session->archived ? "  (only in the archive)"
+                                         : "  (partly only in the archive)");
+        last_copies += is_last;
     }
     print_styled(STYLE_BOLD, "%s%s to hide, last active before %s.\n", sessions->count ? "\n" : "",
                  number_of((int64_t)sessions->count, "session").text, time_local(before_ms, "%Y-%m-%d %H:%M").text);
@@ -63,6 +72,7 @@ static void print_plan(const struct session_list *sessions, int64_t before_ms, i
     if (last_copies)
         print_styled(STYLE_WARNING, "This deletes the only copy of %s for good.\n",
                      number_of(last_copies, "archived session").text);
+    return true;
 }
 
 static bool run(struct invocation *invocation, struct error *err)
@@ -72,9 +82,8 @@ static bool run(struct invocation *invocation, struct error *err)
     if (!age || !time_parse_bound(age, time_now(), TIME_START, &before_ms))
         return error_set(err, ERROR_USAGE, "prune needs --older-than with an age or a date, such as 90d or 2026-09-01");
     struct session_list sessions = {0};
-    bool ok = choose(invocation, before_ms, &sessions, &spared, err);
-    if (ok)
-        print_plan(&sessions, before_ms, spared, &invocation->arena);
+    bool ok = choose(invocation, before_ms, &sessions, &spared, err) &&
+              print_plan(invocation, &sessions, before_ms, spared, err);
     if (ok && sessions.count && !invocation_option(invocation, "dry-run"))
         ok = user_agrees(invocation, "Hide them?", "hidden", err) && hide_sessions(invocation, &sessions, err);
     session_list_release(&sessions);

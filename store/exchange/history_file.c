@@ -42,28 +42,3 @@ bool history_file_each(struct jsonl *file, const char *name, history_handler *ha
     hand_over(&pass);
     return jsonl_close(file, err);
 }
-
-struct wanted {
-    const char *id;
-    struct history *out;
-};
-
-static void take_if_wanted(void *context, struct history *history)
-{
-    const struct wanted *wanted = context;
-    if (!wanted->out->session.id && text_equal(history->session.id, wanted->id)) {
-        *wanted->out = *history;
-        *history = (struct history){0};
-    }
-}
-
-bool history_file_load(const char *path, const char *id, struct history *out)
-{
-    *out = (struct history){0};
-    struct notices ignored = {0};
-    struct jsonl *file = jsonl_open(path, (struct jsonl_place){0}, NULL);
-    if (file)
-        history_file_each(file, path, take_if_wanted, &(struct wanted){id, out}, &ignored, NULL);
-    notices_release(&ignored);
-    return out->session.id != NULL;
-}

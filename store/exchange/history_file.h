@@ -11,5 +11,3 @@ typedef void history_handler(void *context, struct history *history);
 /* Reads to the end and closes the file. What is skipped goes to `notices`. */
 bool history_file_each(struct jsonl *file, const char *name, history_handler *handler, void *context,
                        struct notices *notices, struct error *err);
-/* The session of this id in the file, as far as it can be read. False, with `out` empty, if there is none. */
-bool history_file_load(const char *path, const char *id, struct history *out);

@@ -64,13 +64,14 @@ static void take_mark(struct import *import, const struct mark *mark)
 }
 
 /* Another device's copy may be withdrawn, so one that is only as full is worth keeping here. */
-static bool improves_on_index(struct query *query, const struct history *incoming, bool *is_known)
+static bool improves_on_index(struct query *query, const struct history *incoming, bool *is_known, bool *has_log)
 {
     struct history known = {0};
     struct error shortfall;
     const char *id = incoming->session.id;
     bool found = query_find_session(query, id, &known.arena, &known.session, NULL) && text_equal(known.session.id, id);
     bool own_log = found && !known.session.archived;
+    *has_log = own_log && !known.session.device;
     history_release(&known);
     *is_known |= found;
     bool improves = !own_log || !export_load(query, id, &known, &shortfall, NULL) ||
@@ -83,17 +84,21 @@ static void take_session(struct import *import, struct history *history)
 {
     char *path = archive_path(import->settings->archive_folder, history->session.id);
     struct history archived;
-    bool is_known = history_file_load(path, history->session.id, &archived);
-    bool improves =
-        (!is_known || history_is_fuller(history, &archived)) && improves_on_index(import->query, history, &is_known);
+    bool is_known = history_file_load(path, history->session.id, &archived), has_log = false;
+    bool improves = (!is_known || history_is_fuller(history, &archived)) &&
+                    improves_on_index(import->query, history, &is_known, &has_log);
+    /* A log comes before a copy, but goes on from an earlier part whose messages it can tell from its own. */
+    const char *folder =
+        has_log && history->claims.count ? import->settings->earlier_folder : import->settings->archive_folder;
+    free(path);
+    path = archive_path(folder, history->session.id);
     struct buf lines = {0};
     struct error cause;
     if (improves)
         history_write_whole_jsonl(history, &lines);
     if (!improves)
         import->result->unchanged++;
-    else if (folder_make(import->settings->archive_folder, &cause) &&
-             file_replace(path, lines.data, lines.length, FILE_SYNCED, &cause))
+    else if (folder_make(folder, &cause) && file_replace(path, lines.data, lines.length, FILE_SYNCED, &cause))
         ++*(is_known ? &import->result->updated : &import->result->added);
     else
         notices_add(&import->result->notices, "%s", cause.message);

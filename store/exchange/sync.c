@@ -1,7 +1,6 @@
 #include "store/exchange/sync.h"
 
 #include "store/exchange/export.h"
-#include "store/exchange/history_file.h"
 #include "store/exchange/mask.h"
 #include "store/exchange/sync_device.h"
 #include "store/exchange/sync_manifest.h"
@@ -10,6 +9,7 @@
 #include "store/record/archive_name.h"
 #include "store/record/fields.h"
 #include "store/record/history_jsonl.h"
+#include "store/record/history_reader.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 

@@ -3,6 +3,7 @@
 #include "store/record/archive_name.h"
 #include "store/record/history_jsonl.h"
 #include "store/util/file.h"
+#include "store/util/jsonl.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -71,12 +72,34 @@ bool archive_add(const struct settings *settings, const struct archive_write *wr
     return ok;
 }
 
+bool archive_begins_before(const struct settings *settings, const struct session *read)
+{
+    char *path = archive_path(settings->archive_folder, read->id);
+    struct jsonl *file = jsonl_open(path, (struct jsonl_place){0}, NULL);
+    struct jsonl_record first;
+    int64_t created_ms = file && jsonl_next(file, &first) ? json_time(first.value, "created_at") : 0;
+    if (file)
+        jsonl_close(file, NULL);
+    free(path);
+    return created_ms && (!read->created_ms || read->created_ms > created_ms);
+}
+
+bool archive_set_aside(const struct settings *settings, const char *id, struct error *err)
+{
+    char *path = archive_path(settings->archive_folder, id), *earlier = archive_path(settings->earlier_folder, id);
+    bool ok = folder_make(settings->earlier_folder, err) &&
+              (rename(path, earlier) == 0 || error_from_errno(err, "move", path));
+    free(earlier);
+    free(path);
+    return ok;
+}
+
 void archive_remove(const struct settings *settings, const char *id)
 {
-    char *path = archive_path(settings->archive_folder, id);
-    char *unfinished = path_join(settings->archive_folder, UNFINISHED_NAME);
-    unlink(path);
-    unlink(unfinished);
-    free(unfinished);
-    free(path);
+    char *paths[] = {archive_path(settings->earlier_folder, id), archive_path(settings->archive_folder, id),
+                     path_join(settings->archive_folder, UNFINISHED_NAME)};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        unlink(paths[i]);
+        free(paths[i]);
+    }
 }

@@ -18,4 +18,8 @@ struct archive_write {
 };
 
 bool archive_add(const struct settings *settings, const struct archive_write *write, struct error *err);
+/* True if the session's file has a beginning, and the read has none or a later one. It looks at one line. */
+bool archive_begins_before(const struct settings *settings, const struct session *read);
+/* Makes the session's file its earlier part (store/source/earlier_part.h). */
+bool archive_set_aside(const struct settings *settings, const char *id, struct error *err);
 void archive_remove(const struct settings *settings, const char *id);

@@ -76,6 +76,14 @@ void claims_remove(struct index *index, int64_t unit)
     LIST_RELEASE(claims);
 }
 
+bool claims_has_all(struct index *index, int64_t unit, const struct history *history)
+{
+    LIST_EACH (const struct claim, claim, history->claims)
+        if (!index_number(index, "SELECT 1 FROM claim WHERE uid = ?1 AND unit = ?2", "ll", (int64_t)claim->uid, unit))
+            return false;
+    return true;
+}
+
 const char *claims_lost(struct index *index, int64_t unit, struct map *lost, struct arena *arena)
 {
     const char *winner = NULL;

@@ -17,7 +17,8 @@ struct job {
     /* The writer's. */
     int64_t key; /* 0 until it has a row */
     bool started, from_start, archive_failed;
-    int withheld; /* enum withheld */
+    bool set_aside; /* its file in the archive became its earlier part, with which it must be read again */
+    int withheld;   /* enum withheld */
 };
 
 struct jobs {

@@ -77,7 +77,7 @@ static bool keep_if_unreachable(struct index *index, struct discovery *discovery
     if (place && at == kept->count)
         LIST_ADD(*kept, (struct kept_place){unit.source, place, 0});
     if (place)
-        kept->items[at].sessions++;
+        kept->items[at].sessions += index_number(index, "SELECT count(*) FROM session WHERE key = ?1", "l", key);
     unit_release(&unit);
     return place != NULL;
 }

@@ -8,6 +8,7 @@
 #include "store/index/survey.h"
 #include "store/index/units.h"
 #include "store/index/word_starts.h"
+#include "store/source/earlier_part.h"
 #include "store/source/foreign_db.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
@@ -125,7 +126,8 @@ static void run_jobs(struct refresh *refresh, struct jobs *jobs)
     reader_stop(reader);
 }
 
-/* A round can ask for another: a fork loses what it copied, or git now says otherwise of a folder. */
+/* A round can ask for another: a fork loses what it copied, a log turns out to have an earlier part, or git now says
+ * otherwise of a folder. */
 static void follow_sources(struct refresh *refresh)
 {
     static const char ANY_UNREAD[] = "SELECT 1 FROM unit WHERE signature = 0";
@@ -146,6 +148,9 @@ static void follow_sources(struct refresh *refresh)
         refresh->result->removed += (int64_t)gone.count;
         if (jobs.count && !index_failed(index))
             run_jobs(refresh, &jobs);
+        LIST_EACH (const struct job, job, jobs)
+            if (job->set_aside)
+                earlier_part_discover(discovery, job->unit->id);
         claims_settle(index);
         jobs_release(&jobs);
         LIST_RELEASE(gone);

@@ -5,6 +5,8 @@
 #include "store/index/folders.h"
 #include "store/index/labels.h"
 #include "store/index/rows.h"
+#include "store/record/archive_name.h"
+#include "store/record/history_reader.h"
 #include "store/util/timestamp.h"
 
 #include <time.h>
@@ -98,21 +100,42 @@ static void write_cursor(struct index *index, const struct job *job, const struc
     buf_release(&files);
 }
 
+/* A log that was only cut back or edited is the record. One that was deleted and begun anew is not all of it. */
+static bool log_began_anew(struct index *index, const struct job *job, const struct session *session)
+{
+    bool may_have = unit_file(job->unit, ROLE_EARLIER_PART) ||
+                    index_number(index, "SELECT holds_copy FROM unit WHERE key = ?1", "l", job->key) ||
+                    archive_begins_before(index->settings, session);
+    if (!may_have)
+        return false;
+    char *path = archive_path(index->settings->archive_folder, job->unit->id);
+    struct history archived;
+    history_file_load(path, job->unit->id, &archived);
+    bool lacks_some = !claims_has_all(index, job->key, &archived);
+    history_release(&archived);
+    free(path);
+    return lacks_some && !index_failed(index);
+}
+
 /* Gives the size of the session's file in the archive, 0 to have it written again, or UNKNOWN if it needs none. */
 static int64_t write_archive(struct index *index, struct job *job, struct batch *batch, bool first)
 {
     struct history *history = &batch->history;
     bool is_empty = batch->from_start && batch->last && !history->turns.count && !history->usage.count;
-    if (!job->to_archive || is_empty || index_failed(index))
+    if (!job->to_archive || index_failed(index))
         return UNKNOWN;
     struct error cause;
+    bool anew = job->from_start && batch->last && log_began_anew(index, job, &history->session);
+    if (is_empty && !anew)
+        return UNKNOWN;
     struct archive_write write = {history, &job->lost, job->from_start, first, batch->last};
-    if (!job->archive_failed && !archive_add(index->settings, &write, &cause)) {
+    job->set_aside = anew && !job->archive_failed && archive_set_aside(index->settings, job->unit->id, &cause);
+    if (!job->archive_failed && !job->set_aside && (anew || !archive_add(index->settings, &write, &cause))) {
         job->archive_failed = true;
         LIST_ADD(batch->problems, (struct problem){index->settings->archive_folder,
                                                    arena_strdup(&history->arena, cause.message), 0, 1, false});
     }
-    return job->archive_failed || !batch->last ? 0 : archive_file_size(index->settings, job->unit->id);
+    return job->archive_failed || anew || !batch->last ? 0 : archive_file_size(index->settings, job->unit->id);
 }
 
 void unit_write_batch(struct index *index, struct job *job, struct batch *batch)
@@ -144,7 +167,7 @@ void unit_write_batch(struct index *index, struct job *job, struct batch *batch)
         write_findings(index, job, batch);
         write_cursor(index, job, batch);
     }
-    bool finished = batch->last && !batch->try_again;
+    bool finished = batch->last && !batch->try_again && !job->set_aside;
     index_write(index, UPDATE, "lllniitt", job->key, finished ? job->signature : 0,
                 batch->last ? job->base_signature : 0, archive_size,
                 batch->marks_only ? WITHHELD_MARKS_ONLY : job->withheld, (int)job->unit->source->holds_copies,

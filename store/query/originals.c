@@ -142,7 +142,8 @@ bool query_source_paths(struct query *query, const struct session *session, stru
     struct origin origin = {0};
     bool ok = find_origin(query, session, &origin, err);
     LIST_EACH (const struct unit_file, file, origin.unit.files)
-        if (!strings_contain(out, file->path))
+        if (!session->archived && !session->device && file->role < ROLE_ARCHIVED_SUBAGENT &&
+            !strings_contain(out, file->path))
             LIST_ADD(*out, arena_strdup(arena, file->path));
     origin_release(&origin);
     return ok;

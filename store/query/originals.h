@@ -13,7 +13,7 @@ bool query_original_history(struct query *query, const char *id, enum detail det
  */
 bool query_original_call(struct query *query, const struct session *session, const struct call *call,
                          struct history *out, struct error *err);
-/* The files that the session was read from. */
+/* The agent's own files that the session was read from. */
 bool query_source_paths(struct query *query, const struct session *session, struct arena *arena, struct strings *out,
                         struct error *err);
 

@@ -92,11 +92,6 @@ const char *session_local_folder(const struct session *session)
     return session->device || session->archived ? NULL : text_or(session->git_root, session->cwd);
 }
 
-bool session_is_last_copy(const struct session *session)
-{
-    return session->archived && !session->device;
-}
-
 void history_release(struct history *history)
 {
     LIST_RELEASE(history->turns);

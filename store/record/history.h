@@ -242,6 +242,4 @@ const char *session_short_id(const char *id, struct arena *arena);
 /* Its git root, else its folder, for running git there or reading the repository's files. NULL for a session from
  * another device or the archive, which also holds imported ones: anyone may have written those paths. */
 const char *session_local_folder(const struct session *session);
-/* True if hiding the session would delete the only copy of it. */
-bool session_is_last_copy(const struct session *session);
 void history_release(struct history *history);

@@ -3,6 +3,7 @@
 #include "store/record/bounds.h"
 #include "store/record/fields.h"
 #include "store/record/history_jsonl.h"
+#include "store/util/jsonl.h"
 #include "store/util/map.h"
 #include "store/util/text.h"
 
@@ -283,6 +284,27 @@ void history_reader_finish(struct history_reader *reader)
     session->turn_count = (int)reader->history.turns.count;
     if (text_is_blank(session->parent_id) || text_equal(session->parent_id, session->id))
         session->parent_id = NULL;
+}
+
+bool history_file_load(const char *path, const char *id, struct history *out)
+{
+    struct history_reader reader = {0};
+    struct jsonl *file = jsonl_open(path, (struct jsonl_place){0}, NULL);
+    for (struct jsonl_record record; file && jsonl_next(file, &record);) {
+        if (record.value && history_reader_is_done(&reader, record.value))
+            break;
+        if (record.value)
+            history_read_line(&reader, record.value, NULL);
+    }
+    if (file)
+        jsonl_close(file, NULL);
+    history_reader_finish(&reader);
+    *out = reader.history;
+    if (out->session.id && text_equal(out->session.id, id))
+        return true;
+    history_release(out);
+    *out = (struct history){0};
+    return false;
 }
 
 static size_t record_count(const struct history *history)

@@ -18,6 +18,8 @@ bool history_reader_is_done(const struct history_reader *reader, const cJSON *li
 /* Merges one line in. False, with the cause alone, if it is unusable. A line of an unknown type is ignored. */
 bool history_read_line(struct history_reader *reader, const cJSON *line, struct error *err);
 void history_reader_finish(struct history_reader *reader);
+/* The file's first session, as far as it can be read. False, with `out` empty, unless that has this id. */
+bool history_file_load(const char *path, const char *id, struct history *out);
 
 /* Of two copies of a session: true if `a` has more turns, or as many and more records, or the same and is later. */
 bool history_is_fuller(const struct history *a, const struct history *b);

@@ -184,12 +184,14 @@ static bool awaits_side_request(const struct claude_log *log)
 }
 
 /* Titles and other errands have no line, and show only as the excess of the client's running total over the lines.
- * That total also holds what subagents and a fork's parent spent, and lacks a run that was killed, so it is used only
- * where none of those apply. */
+ * That total also holds what subagents, a fork's parent and a deleted log spent, and lacks a run that was killed, so it
+ * is used only where none of those apply. */
 void claude_read_cost_state(struct claude_log *log)
 {
-    bool shared = log->is_subagent || unit_file(log->reading->unit, CLAUDE_SUBAGENTS) ||
-                  recorder_session(log->recorder)->forked_from || json_get(log->reading->state, "has_copies");
+    const struct unit *unit = log->reading->unit;
+    bool shared = log->is_subagent || unit_file(unit, CLAUDE_SUBAGENTS) || unit_file(unit, ROLE_ARCHIVED_SUBAGENT) ||
+                  unit_file(unit, ROLE_EARLIER_PART) || recorder_session(log->recorder)->forked_from ||
+                  json_get(log->reading->state, "has_copies");
     if (shared || !recorder_turn_count(log->recorder) || awaits_side_request(log))
         return;
     cJSON *excess = cJSON_CreateObject();

@@ -137,6 +137,13 @@ void discovery_add(struct discovery *discovery, const char *id, const struct uni
     unit->newest_ms = MAX(unit->newest_ms, time_ms);
 }
 
+void discovery_attach(struct discovery *discovery, const char *id, const struct unit_file *file)
+{
+    struct unit *unit = (struct unit *)discovery_find(discovery, id);
+    if (unit && !unit->source->holds_copies && !unit_file(unit, file->role))
+        LIST_ADD(unit->files, *file);
+}
+
 bool discovery_add_file(struct discovery *discovery, const char *id, int role, const char *path)
 {
     struct stat status;

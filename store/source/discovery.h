@@ -61,6 +61,8 @@ bool discovery_list(struct discovery *discovery, const char *folder, struct stri
 bool discovery_add_file(struct discovery *discovery, const char *id, int role, const char *path);
 /* Adds a file that the adapter stamped itself. `path` must live as long as the discovery; `text` is copied. */
 void discovery_add(struct discovery *discovery, const char *id, const struct unit_file *file, int64_t time_ms);
+/* Adds a file to the session of this id if a client's source has found one without a file of that role. */
+void discovery_attach(struct discovery *discovery, const char *id, const struct unit_file *file);
 /* The session of this id as far as it was found, by this source or an earlier one; else NULL. */
 const struct unit *discovery_find(const struct discovery *discovery, const char *id);
 PRINTF_LIKE(3, 4) void discovery_problem(struct discovery *discovery, const char *path, const char *format, ...);

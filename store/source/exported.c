@@ -3,11 +3,13 @@
 #include "store/record/history_reader.h"
 #include "store/record/sync_folder.h"
 #include "store/source/discovery.h"
+#include "store/source/earlier_part.h"
 #include "store/source/reading.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MARKS_UNIT "marks of the device "
@@ -41,6 +43,14 @@ static bool is_wanted(const struct discovery *discovery, const char *id)
     return !known || (known->source == discovery->source && known->files.items[0].role == ROLE_DEVICE_SESSION);
 }
 
+static void add_archived(struct discovery *discovery, const char *id, const char *path)
+{
+    const char *colon = strchr(id, ':');
+    if (discovery_add_file(discovery, id, ROLE_ARCHIVE, path) && colon)
+        discovery_attach(discovery, arena_strndup(&discovery->arena, id, (size_t)(colon - id)),
+                         &(struct unit_file){.path = path, .role = ROLE_ARCHIVED_SUBAGENT});
+}
+
 /* `device` is NULL for the archive. */
 static void discover_sessions(struct discovery *discovery, const char *folder, const char *device)
 {
@@ -52,7 +62,9 @@ static void discover_sessions(struct discovery *discovery, const char *folder, c
         if (path && device)
             add_device_file(discovery, id, ROLE_DEVICE_SESSION, path, device);
         else if (path)
-            discovery_add_file(discovery, id, ROLE_ARCHIVE, path);
+            add_archived(discovery, id, path);
+        else if (id && folder == discovery->settings->earlier_folder)
+            earlier_part_discover(discovery, id);
         free(id);
     }
     LIST_RELEASE(names);
@@ -98,6 +110,7 @@ static void discover(struct discovery *discovery)
 {
     const struct settings *settings = discovery->settings;
     discover_sessions(discovery, settings->archive_folder, NULL);
+    discover_sessions(discovery, settings->earlier_folder, NULL);
     struct sync_setup setup;
     struct error cause;
     if (!sync_setup_load(settings, &discovery->arena, &setup, &cause)) {
@@ -172,9 +185,6 @@ static void adopt(struct reading *reading, struct history *history)
             recorder_mark(reading->recorder, mark);
         return;
     }
-    if (recorder_detail(reading->recorder) == DETAIL_INDEX)
-        LIST_EACH (struct touch, touch, history->touches)
-            touch->diff = NULL;
     recorder_adopt(reading->recorder, history);
 }
 

@@ -1,5 +1,6 @@
 #include "store/source/reading.h"
 
+#include "store/source/earlier_part.h"
 #include "store/source/recorder_state.h"
 #include "store/util/file.h"
 #include "store/util/jsonl.h"
@@ -296,6 +297,8 @@ static bool read_once(const struct read_request *request, const char *state, boo
     read.reading = (struct reading){.unit = unit, .recorder = &read.recorder};
     if (state)
         restore_state(&read, state);
+    bool reads_all = !read.reading.resumed && !request->to_offset;
+    earlier_part_load(unit, reads_all ? &read.recorder : NULL, &read.recorder.in_earlier_part);
     if (!read.reading.state && !(read.reading.state = cJSON_CreateObject()))
         out_of_memory();
     bool ok = unit->source->read(&read.reading, err) && !read.starting_over;

@@ -108,7 +108,8 @@ bool recorder_claim(struct recorder *recorder, const char *uid, int64_t time_ms)
     uint64_t hash = hash_text(uid);
     if (is_new(recorder, hash, SEEN_CLAIM))
         LIST_ADD(recorder->batch.claims, (struct claim){hash, time_ms});
-    return !recorder->foreign || !map_get(recorder->foreign, hash, NULL);
+    return !map_get(&recorder->in_earlier_part, hash, NULL) &&
+           (!recorder->foreign || !map_get(recorder->foreign, hash, NULL));
 }
 
 void recorder_note_activity(struct recorder *recorder, int64_t time_ms)
@@ -306,11 +307,38 @@ void recorder_adopt(struct recorder *recorder, struct history *whole)
     const char *id = recorder->session.id;
     arena_absorb(&whole->arena, &recorder->batch.arena); /* it holds the text of the problems so far */
     history_release(&recorder->batch);
+    if (recorder->detail == DETAIL_INDEX)
+        LIST_EACH (struct touch, touch, whole->touches)
+            touch->diff = NULL;
     recorder->batch = *whole;
     recorder->session = whole->session;
     fields_copy_text(SESSION_FIELDS, &recorder->session, &recorder->arena);
     recorder->session.id = id;
     *whole = (struct history){0};
+}
+
+void recorder_go_on_from(struct recorder *recorder, struct history *earlier)
+{
+    recorder_adopt(recorder, earlier);
+    struct history *batch = &recorder->batch;
+    LIST_EACH (const struct claim, claim, batch->claims)
+        is_new(recorder, claim->uid, SEEN_CLAIM);
+    LIST_EACH (const struct turn, turn, batch->turns)
+        LIST_ADD(recorder->turn_starts, (struct turn_start){turn->time_ms, 0});
+    recorder->next_call = batch->calls.count ? LIST_LAST(batch->calls)->number + 1 : 0;
+    recorder->next_thought = batch->thoughts.count ? LIST_LAST(batch->thoughts)->number + 1 : 0;
+    recorder->next_usage = batch->usage.count ? LIST_LAST(batch->usage)->number + 1 : 0;
+    recorder->next_checkpoint =
+        batch->checkpoints.count ? MIN(LIST_LAST(batch->checkpoints)->number, CHECKPOINT_LIMIT - 1) : 0;
+    if (!batch->turns.count)
+        return;
+    /* The log may begin in the middle of the last turn. */
+    recorder->turn = batch->turns.items[--batch->turns.count];
+    recorder->turn.error = arena_strdup(&recorder->arena, recorder->turn.error);
+    buf_puts(&recorder->reply, recorder->turn.reply);
+    recorder->turn.reply = NULL;
+    recorder->reply_length = (int64_t)recorder->reply.length;
+    recorder->turn_is_open = recorder->turn_changed = true;
 }
 
 static int by_call_number(const void *a, const void *b)
@@ -341,5 +369,6 @@ void recorder_release(struct recorder *recorder)
     history_release(&recorder->batch);
     buf_release(&recorder->reply);
     map_release(&recorder->seen);
+    map_release(&recorder->in_earlier_part);
     arena_release(&recorder->arena);
 }

@@ -85,3 +85,5 @@ void recorder_usage(struct recorder *recorder, const char *uid, const struct usa
 void recorder_mark(struct recorder *recorder, const struct mark *mark);
 /* For a source that holds finished records: takes over `whole` in place of all events. */
 void recorder_adopt(struct recorder *recorder, struct history *whole);
+/* Takes over `earlier` before any event, and has the events that follow add to it. */
+void recorder_go_on_from(struct recorder *recorder, struct history *earlier);

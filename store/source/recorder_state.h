@@ -30,8 +30,9 @@ struct recent_usage {
 
 struct recorder {
     enum detail detail;
-    const struct map *foreign; /* claims that other sessions won */
-    int64_t offset;            /* of the log line being read, or UNKNOWN */
+    const struct map *foreign;  /* claims that other sessions won */
+    struct map in_earlier_part; /* claims */
+    int64_t offset;             /* of the log line being read, or UNKNOWN */
     /* Called between events when the batch has grown large. */
     void (*on_full)(void *context);
     void *context;

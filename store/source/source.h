@@ -7,9 +7,15 @@
 struct discovery;
 struct reading;
 
+/* Roles of the files that the archive adds to any source's session. */
+enum {
+    ROLE_ARCHIVED_SUBAGENT = 30, /* only tells that there is one whose log is gone */
+    ROLE_EARLIER_PART,           /* see earlier_part.h */
+};
+
 struct unit_file {
     const char *path;
-    int role;         /* the adapter's own number for this kind of file, below 32 */
+    int role;         /* the adapter's own number for this kind of file, below 30 */
     uint64_t stamp;   /* changes when the session's part of the file does */
     int64_t size;     /* of that part, roughly, for the progress bar */
     const char *text; /* whatever else discovery knows that reading needs */

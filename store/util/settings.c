@@ -264,6 +264,7 @@ bool settings_load(struct settings *out, struct error *err)
     out->index_path = arena_printf(arena, "%s/index.db", out->cache_folder);
     out->journal_path = arena_printf(arena, "%s/journal.db", out->data_folder);
     out->archive_folder = arena_printf(arena, "%s/archive", out->data_folder);
+    out->earlier_folder = arena_printf(arena, "%s/earlier", out->archive_folder);
     bool ok = read_config(out, err);
     out->offline = config_flag(out, "privacy", "offline", false);
     return ok;

@@ -14,7 +14,7 @@ struct settings {
     const char *home;
     const char *config_home; /* $XDG_CONFIG_HOME, under which other programs keep their files too */
     const char *cache_folder, *data_folder;
-    const char *config_path, *index_path, *journal_path, *archive_folder;
+    const char *config_path, *index_path, *journal_path, *archive_folder, *earlier_folder;
     bool offline; /* never run gh */
     LIST(struct config_entry) config;
 };

@@ -86,12 +86,12 @@ static void absurd_records_are_repaired_or_refused(void **state)
         "{'type':'mark','session_id':'other','kind':'hidden'}\n"
         "{'type':'mark','session_id':'s','kind':'bound','value':'--output=x'}\n"
         "{'type':'mark','session_id':'s','kind':'bound','value':'abc1234','detail':'{oops'}\n"
-"{'type':'mark','session_id':'s','kind':'bound','value':'def5678','detail':''}\n" END,
+        "{'type':'mark','session_id':'s','kind':'bound','value':'def5678','detail':''}\n" END,
         "refused: a mark that is incomplete, absurd or out of order\n",
         "{'type':'turn','turn':0,'prompt':'far','outcome':'open'}\n"
         "{'type':'call','number':0,'turn':0,'kind':'other','arguments':'\\'{oops\\'','status':'pending'}\n"
         "{'type':'usage','number':0}\n{'type':'mark','session_id':'s','kind':'bound','value':'abc1234'}\n"
-"{'type':'mark','session_id':'s','kind':'bound','value':'def5678'}\n");
+        "{'type':'mark','session_id':'s','kind':'bound','value':'def5678'}\n");
 }
 
 static void records_never_join_the_wrong_session(void **state)

@@ -1,4 +1,4 @@
-#include "store/exchange/history_file.h"
+#include "store/record/history_reader.h"
 #include "store/report/markdown_prose.h"
 #include "store/report/session_markdown.h"
 #include "tests/support/support.h"

@@ -2,6 +2,8 @@
 #include "store/util/file.h"
 #include "tests/support/exchange_support.h"
 
+#include <string.h>
+
 #define ARCHIVED ".local/share/daybook/archive/one.jsonl"
 
 static void sessions_outlive_their_logs_and_the_cache(void **state)
@@ -64,6 +66,90 @@ static void hiding_removes_a_session_from_the_archive(void **state)
     assert_sql("0", "SELECT count(*) FROM sessions");
 }
 
+#define PROMPTS "SELECT user_message FROM turns ORDER BY turn_index"
+
+/* Writes a log of two turns, and gives where the second begins. */
+static size_t write_two_turns(const char **path)
+{
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){LOG_CLAUDE, "one", .cwd = "/src"});
+    add_editing_turn(log, "First");
+    assert_true(log_flush(log, NULL));
+    *path = format("%s", log_path(log));
+    size_t length = strlen(read_file(*path));
+    add_editing_turn(log, "Second");
+    assert_true(log_end(log, NULL));
+    return length;
+}
+
+static void a_log_begun_anew_goes_on_from_the_archive(void **state)
+{
+    (void)state;
+    const char *path;
+    size_t second = write_two_turns(&path);
+    const char *text = read_file(path), *whole = dump_history();
+    const char *page = daybook_ok("export");
+    remove_path(".local");
+    write_bytes(path, text, second);
+    assert_sql("First", PROMPTS);
+    write_file(path, text + second);
+    assert_string_equal(dump_history(), whole);
+    assert_string_equal(daybook_ok("export"), page);
+    assert_index_is_fresh();
+    remove_path(path);
+    remove_path(".cache");
+    assert_string_equal(dump_history(), whole);
+    daybook_ok("hide", "one", "--yes");
+    assert_false(file_exists(home_path(".local/share/daybook/archive/earlier/one.jsonl")));
+}
+
+static void a_log_that_comes_back_with_less_loses_and_doubles_nothing(void **state)
+{
+    (void)state;
+    const char *path;
+    size_t second = write_two_turns(&path);
+    const char *text = read_file(path), *usage = "SELECT count(*), sum(input_tokens) FROM usage";
+    const char *spent = sql("%s", usage), *remains[] = {text + second, "", format("%.*s", (int)second, text)};
+    for (size_t i = 0; i < COUNT_OF(remains); i++) {
+        remove_path(".local");
+        write_file(path, text);
+        refresh();
+        remove_path(path);
+        refresh();
+        write_file(path, remains[i]);
+        assert_sql("First\nSecond", PROMPTS);
+        assert_sql(spent, "%s", usage);
+        assert_index_is_fresh();
+        assert_int_equal(daybook("hide", "one").status, 2);
+    }
+}
+
+static void a_log_that_is_cut_back_is_the_record(void **state)
+{
+    (void)state;
+    const char *path;
+    size_t second = write_two_turns(&path);
+    assert_sql("First\nSecond", PROMPTS);
+    daybook_ok("export", "--format", "jsonl", "--output", home_path("backup.jsonl"));
+    write_bytes(path, read_file(path), second);
+    assert_sql("First", PROMPTS);
+    daybook_ok("import", home_path("backup.jsonl"));
+    daybook_ok("reindex", "--force");
+    assert_sql("First\nSecond", PROMPTS);
+}
+
+static void subagents_whose_logs_go_first_count_once_and_are_last_copies(void **state)
+{
+    (void)state;
+    home_add_sample("claude-code");
+    const char *usage = "SELECT sum(input_tokens), sum(output_tokens) FROM usage", *spent = sql("%s", usage);
+    const char *parent = sql("SELECT min(parent_id) FROM sessions");
+    succeed(run_program("", NULL, ARGS("sh", "-c", "rm -r \"$HOME\"/.claude/projects/*/\"$0\"/", parent)));
+    assert_sql("1", "SELECT DISTINCT archived FROM sessions WHERE parent_id = '%s'", parent);
+    assert_sql(spent, "%s", usage);
+    assert_contains(daybook("hide", parent).errors, "for good");
+    assert_contains(daybook_ok("prune", "--older-than", "2099-01-01", "--dry-run"), "(partly only in the archive)");
+}
+
 static void a_damaged_line_costs_only_itself(void **state)
 {
     (void)state;
@@ -82,6 +168,10 @@ int main(void)
         HOME_TEST(a_log_that_grew_is_archived_with_edits_but_no_bulk),
         HOME_TEST(only_the_agents_in_the_setting_are_archived),
         HOME_TEST(hiding_removes_a_session_from_the_archive),
+        HOME_TEST(a_log_begun_anew_goes_on_from_the_archive),
+        HOME_TEST(a_log_that_comes_back_with_less_loses_and_doubles_nothing),
+        HOME_TEST(a_log_that_is_cut_back_is_the_record),
+        HOME_TEST(subagents_whose_logs_go_first_count_once_and_are_last_copies),
         HOME_TEST(a_damaged_line_costs_only_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "ui/views/session/session_facts.h"
 
+#include "store/query/last_copy.h"
 #include "store/util/json.h"
 #include "store/util/number.h"
 #include "store/util/path.h"
@@ -50,7 +51,8 @@ static void add_binding(struct session_facts *facts, const struct mark *mark)
 bool session_facts_read(struct query *query, const char *session_id, struct session_facts *out, struct error *err)
 {
     if (!query_history(query, session_id, PART_REFS | PART_MARKS, &out->history, err) ||
-        !query_files(query, &out->history.session, &out->files, err))
+        !query_files(query, &out->history.session, &out->files, err) ||
+        !query_is_last_copy(query, &out->history.session, &out->is_last_copy, err))
         return false;
     static const enum ref_type ORDER[] = {REF_PR, REF_COMMIT, REF_ISSUE};
     for (size_t i = 0; i < COUNT_OF(ORDER); i++)

@@ -18,6 +18,7 @@ struct session_facts {
     struct file_list files;
     struct session_cost cost;
     LIST(struct shown_ref) refs;
+    bool is_last_copy;
 };
 
 bool session_facts_read(struct query *query, const char *session_id, struct session_facts *out, struct error *err);

@@ -1,6 +1,7 @@
 /* The journal from the browser: stars, tags, notes, names, bindings and hiding. */
 #include "store/index/refresh.h"
 #include "store/journal/journal.h"
+#include "store/query/last_copy.h"
 #include "store/query/originals.h"
 #include "store/report/origin/origin.h"
 #include "store/util/text.h"
@@ -111,14 +112,17 @@ static bool write_unbound(struct journal_job *job, struct error *err)
 static bool write_hidden(struct journal_job *job, struct error *err)
 {
     const struct session *session = &job->marked.session;
-    if (session_is_last_copy(session) && !job->warned)
+    bool is_last_copy;
+    if (!query_is_last_copy(job->query, session, &is_last_copy, err))
+        return false;
+    if (is_last_copy && !job->warned)
         return error_set(err, ERROR_FAILED, "Not hidden: daybook's archive holds the only copy of this session");
     struct strings paths = {0};
     bool ok = query_source_paths(job->query, session, &job->arena, &paths, err);
     buf_puts(&job->report, "Hidden.");
-    if (!session_is_last_copy(session))
+    if (!is_last_copy)
         buf_printf(&job->report, " `daybook unhide %s` undoes that.", session_short_id(session->id, &job->arena));
-    if (paths.count && !session->archived)
+    if (paths.count)
         buf_printf(&job->report, " The agent's own files stay: %s%s", paths.items[0],
                    paths.count > 1 ? " and more" : "");
     LIST_RELEASE(paths);
@@ -218,10 +222,11 @@ static const char *likely_commit(const struct session_panes *panes)
 static void ask_to_hide(struct session_panes *panes)
 {
     const struct session *shown = &panes->facts.history.session;
-    panes->asked.only_copy = text_equal(shown->id, panes->session_id) && session_is_last_copy(shown);
+    panes->asked.only_copy = text_equal(shown->id, panes->session_id) && panes->facts.is_last_copy;
     char *title = text_line(text_or(panes->title, panes->session_id), 40);
-    char *question = xformat("Hide \"%s\" from every view and export?%s", title,
-                             panes->asked.only_copy ? " Its log is gone, so this deletes the only copy for good." : "");
+    char *question =
+        xformat("Hide \"%s\" from every view and export?%s", title,
+                panes->asked.only_copy ? " A log of it is gone, so this deletes the only copy for good." : "");
     view_confirm(panes->view, question, save_hidden);
     free(question);
     free(title);
