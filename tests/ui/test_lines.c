@@ -27,6 +27,12 @@ static const char *rendered(const char *markdown, int width)
     return text_of(&rows);
 }
 
+static void links_that_overlap_keep_the_text_after_them(void **state)
+{
+    (void)state;
+    assert_contains(rendered("[d](e![ )f](g) after", 40), " after\n");
+}
+
 static void text_wraps_at_words_and_by_cells(void **state)
 {
     (void)state;
@@ -106,9 +112,13 @@ static void the_editor_edits_by_character_within_its_limit(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        HOME_TEST(text_wraps_at_words_and_by_cells),      HOME_TEST(blocks_keep_their_shape),
-        HOME_TEST(tables_align_and_give_way_when_narrow), HOME_TEST(tags_entities_and_links_read_as_meant),
-        HOME_TEST(columns_and_windows_count_cells),       HOME_TEST(the_editor_edits_by_character_within_its_limit),
+        HOME_TEST(links_that_overlap_keep_the_text_after_them),
+        HOME_TEST(text_wraps_at_words_and_by_cells),
+        HOME_TEST(blocks_keep_their_shape),
+        HOME_TEST(tables_align_and_give_way_when_narrow),
+        HOME_TEST(tags_entities_and_links_read_as_meant),
+        HOME_TEST(columns_and_windows_count_cells),
+        HOME_TEST(the_editor_edits_by_character_within_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -172,7 +172,7 @@ static int leave_block(MD_BLOCKTYPE type, void *detail, void *context)
         end_cell(renderer, detail);
     else if (type == MD_BLOCK_TABLE)
         end_table(renderer);
-    renderer->styles.count -= type == MD_BLOCK_H || type == MD_BLOCK_TH;
+    renderer->styles.count = 0; /* no style outlasts a block */
     renderer->in_code = false;
     /* The items of a tight list hold no paragraphs, and so stay together. */
     renderer->gap_due |= type == MD_BLOCK_P || (!renderer->containers.count && !renderer->in_table);
@@ -208,7 +208,7 @@ static void add_address(struct renderer *renderer, const MD_ATTRIBUTE *address)
 static int leave_span(MD_SPANTYPE type, void *detail, void *context)
 {
     struct renderer *renderer = context;
-    renderer->styles.count--;
+    renderer->styles.count -= renderer->styles.count > 0; /* md4c may leave a span that it never entered */
     if (type == MD_SPAN_A)
         add_address(renderer, &((MD_SPAN_A_DETAIL *)detail)->href);
     else if (type == MD_SPAN_IMG)
