@@ -26,11 +26,16 @@ static int count_notes_ahead(const char *log_path, int64_t started_ms)
     struct jsonl *file = jsonl_open(log_path, (struct jsonl_place){0}, NULL);
     if (!file)
         return 0;
+    struct map seen = {0}; /* the read will pass over a repeated event, and would wait for its note in vain */
     for (struct jsonl_record record; jsonl_next(file, &record);) {
+        const char *id = json_text(record.value, "id");
+        if (id && !map_add(&seen, hash_text(id)))
+            continue;
         if (copilot_is_prompt(record.value) && json_time(record.value, "timestamp") > started_ms)
             break;
         notes += fork_note(record.value) != NULL;
     }
+    map_release(&seen);
     jsonl_close(file, NULL);
     return notes;
 }

@@ -219,6 +219,19 @@ static void a_fork_of_a_fork_holds_only_its_own_turns(void **state)
     assert_index_is_fresh();
 }
 
+static void a_fork_whose_note_was_written_twice_keeps_its_turns(void **state)
+{
+    (void)state;
+    const char *log = copilot_log_path(CHILD);
+    copilot_event(CHILD, 100, "session.start", "");
+    copilot_event(CHILD, 1, "user.message", "'content':'of the parent'");
+    size_t before = strlen(read_file(log));
+    copilot_event(CHILD, 100, "session.info", "'infoType':'fork','message':'Forked from a (" PARENT ").'");
+    append_file(log, read_file(log) + before);
+    copilot_event(CHILD, 101, "user.message", "'content':'its own'");
+    assert_sql(PARENT "|its own", "SELECT forked_from, user_message FROM sessions, turns");
+}
+
 static void a_clock_that_went_back_makes_no_fork(void **state)
 {
     (void)state;
@@ -254,6 +267,7 @@ int main(void)
         HOME_TEST(a_session_keeps_its_folder_when_the_agent_moves),
         HOME_TEST(tools_get_their_kind_subject_and_diff),
         HOME_TEST(a_fork_of_a_fork_holds_only_its_own_turns),
+        HOME_TEST(a_fork_whose_note_was_written_twice_keeps_its_turns),
         HOME_TEST(a_clock_that_went_back_makes_no_fork),
         HOME_TEST(resume_keeps_the_id_inside_its_option),
     };
