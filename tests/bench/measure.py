@@ -98,15 +98,19 @@ def lists_sessions(screen: str) -> bool:
 
 
 def first_index(large: Corpus, usual: Corpus) -> None:
-    parse = large.time(large.tool, "parse", *large.folders, runs=3)
+    parses, indexings = [], []
+    for _ in range(3):  # in turn, since a machine's speed drifts
+        large.forget()
+        parses.append(large.run(large.tool, "parse", *large.folders)[0])
+        indexings.append(large.run(large.daybook, "reindex"))
+    parse, (seconds, memory) = statistics.median(parses), sorted(indexings)[1]
+    size, logs = (large.home / ".cache/daybook/index.db").stat().st_size, large.log_bytes()
     large.forget()
     with large.browser("--query", "latecomer") as browser:
         newest = browser.wait(lambda screen: " 100 found" in screen)
         browser.settle_for(2)
         browser.send("\x03")
         quitting = browser.wait_for_exit()
-    large.forget()
-    seconds, memory = large.run(large.daybook, "reindex")
     usual.forget()
     usual_seconds = usual.run(usual.daybook, "reindex")[0]
     within("first index", seconds, "`cJSON_Parse` of every line", parse, 2)
@@ -115,7 +119,6 @@ def first_index(large: Corpus, usual: Corpus) -> None:
     within("first index, per byte", seconds / large.log_bytes() * 1e9, "1 GB at the usual size",
            usual_seconds / usual.log_bytes() * 1e9, 1.1)
     row("memory, indexing", f"{memory / MB:.0f} MB", "", "", "200 MB", memory <= 200 * MB)
-    size, logs = (large.home / ".cache/daybook/index.db").stat().st_size, large.log_bytes()
     row("index on disk", f"{size / MB:.0f} MB", f"the logs: {logs / MB:,.0f} MB", f"{size / logs:.0%}", "under 20%",
         size * 5 < logs)
 
