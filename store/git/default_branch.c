@@ -11,10 +11,6 @@
 #define LOCAL "refs/heads/"
 #define REMOTE "refs/remotes/origin/"
 
-enum {
-    GIT_TIMEOUT_MS = 3000
-};
-
 static const char *const USUAL_NAMES[] = {"main", "master", "trunk", NULL};
 
 bool branch_is_usual_default(const char *branch)
@@ -25,20 +21,6 @@ bool branch_is_usual_default(const char *branch)
 bool branch_names_work(const char *branch)
 {
     return text_or(branch, NULL) && !text_equal(branch, "HEAD") && !branch_is_usual_default(branch);
-}
-
-/* Adds what git printed to `out`; false if it failed. */
-static bool ask(const struct default_branch *branch, const char *const args[], const struct buf *input, struct buf *out)
-{
-    struct process git = {.cancel = branch->cancel, .timeout_ms = GIT_TIMEOUT_MS};
-    if (input) {
-        git.input = buf_text(input);
-        git.input_length = input->length;
-    }
-    bool ok = git_run(branch->folder, args, &git, NULL) && git.status == 0;
-    buf_add(out, buf_text(&git.out), git.out.length);
-    process_release(&git);
-    return ok;
 }
 
 static void choose(struct default_branch *branch, const char *listing, const char *name, struct arena *arena)
@@ -55,8 +37,9 @@ struct default_branch default_branch_find(const char *folder, const atomic_bool 
     struct default_branch branch = {.folder = folder, .cancel = cancel};
     struct buf refs = {0};
     buf_putc(&refs, '\n');
-    if (ask(&branch, (const char *const[]){"for-each-ref", "--format=%(refname) %(symref)", LOCAL, REMOTE, NULL}, NULL,
-            &refs)) {
+    if (git_ask(folder, cancel,
+                (const char *const[]){"for-each-ref", "--format=%(refname) %(symref)", LOCAL, REMOTE, NULL}, NULL,
+                &refs)) {
         const char *mark = "\n" REMOTE "HEAD " REMOTE, *head = text_after(strstr(buf_text(&refs), mark), mark);
         if (head)
             choose(&branch, buf_text(&refs), arena_strndup(arena, head, strcspn(head, "\n")), arena);
@@ -74,9 +57,10 @@ static bool resolve(const struct default_branch *branch, const struct landing_qu
     struct buf names = {0}, found = {0};
     LIST_EACH (const struct landing_question, commit, *commits)
         buf_printf(&names, "%s\n", text_is_commit_hash(commit->name) ? commit->name : "");
-    bool ok = ask(branch,
-                  (const char *const[]){GIT_NO_FETCHING, "cat-file", "--batch-check=%(objecttype) %(objectname)", NULL},
-                  &names, &found);
+    bool ok =
+        git_ask(branch->folder, branch->cancel,
+                (const char *const[]){GIT_NO_FETCHING, "cat-file", "--batch-check=%(objecttype) %(objectname)", NULL},
+                &names, &found);
     const char *rest = buf_text(&found), *line;
     for (size_t length; ok && text_next_line(&rest, &line, &length);) {
         const char *hash = text_after(line, "commit ");
@@ -100,7 +84,8 @@ void default_branch_find_commits(const struct default_branch *branch, const stru
     ok = ok && range.length;
     for (size_t i = 0; i < branch->ref_count; i++)
         buf_printf(&range, "^%s\n", branch->refs[i]);
-    ok = ok && ask(branch, (const char *const[]){GIT_NO_FETCHING, "rev-list", "--stdin", NULL}, &range, &outside);
+    ok = ok && git_ask(branch->folder, branch->cancel,
+                       (const char *const[]){GIT_NO_FETCHING, "rev-list", "--stdin", NULL}, &range, &outside);
     const char *rest = buf_text(&outside), *line;
     for (size_t length; text_next_line(&rest, &line, &length);)
         map_add(&not_landed, hash_bytes(line, length, 0));
@@ -146,7 +131,7 @@ void default_branch_find_edits(const struct default_branch *branch, const struct
         GIT_NO_FETCHING, "--literal-pathspecs", "log",         "--stdin", since, "--format=%x01%ct", "--name-only",
         "--no-renames",  "--no-show-signature", "--no-follow", "-z",      NULL};
     struct map seconds_by_path = {0};
-    if (ask(branch, args, &input, &log)) {
+    if (git_ask(branch->folder, branch->cancel, args, &input, &log)) {
         read_change_times(&log, &seconds_by_path);
         LIST_EACH (const struct landing_question, path, *paths)
             *path->answer =

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    DEFAULT_TIMEOUT_MS = 10000
+    DEFAULT_TIMEOUT_MS = 10000,
+    ASK_TIMEOUT_MS = 3000
 };
 
 bool git_run(const char *folder, const char *const args[], struct process *git, struct error *err)
@@ -41,6 +42,20 @@ bool git_run(const char *folder, const char *const args[], struct process *git, 
     git->argv = NULL;
     LIST_RELEASE(argv);
     return ran;
+}
+
+bool git_ask(const char *folder, const atomic_bool *cancel, const char *const args[], const struct buf *input,
+             struct buf *out)
+{
+    struct process git = {.cancel = cancel, .timeout_ms = ASK_TIMEOUT_MS};
+    if (input) {
+        git.input = buf_text(input);
+        git.input_length = input->length;
+    }
+    bool ok = git_run(folder, args, &git, NULL) && git.status == 0;
+    buf_add(out, buf_text(&git.out), git.out.length);
+    process_release(&git);
+    return ok;
 }
 
 static const char *take_line(const char **rest, struct arena *arena)

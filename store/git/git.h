@@ -11,6 +11,10 @@
  * has `cancel`, `input` or `timeout_ms` set; release it after. Put --end-of-options before names that come from
  * history. */
 bool git_run(const char *folder, const char *const args[], struct process *git, struct error *err);
+/* For what a report can do without: it waits less. Adds what git printed to `out`; false if it failed. `cancel` and
+ * `input` may be NULL. */
+bool git_ask(const char *folder, const atomic_bool *cancel, const char *const args[], const struct buf *input,
+             struct buf *out);
 /* The first line that it printed, or NULL if it failed or printed nothing. */
 const char *git_line(const char *folder, const char *const args[], struct arena *arena);
 

@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-enum {
-    GIT_TIMEOUT_MS = 3000
-};
-
 /* The line for the commit, without the mark before it, or NULL. */
 static const char *line_of(const char *listing, const char *hash, struct arena *arena)
 {
@@ -39,20 +35,18 @@ static void drop_old(const char *listing, struct strings *hashes)
     arena_release(&arena);
 }
 
-void rewrites_drop_old(const char *folder, struct strings *hashes, const atomic_bool *cancel)
+void rewrites_drop_old(const char *folder, const struct hash_lists *lists, const atomic_bool *cancel)
 {
-    if (hashes->count < 2)
-        return;
-    struct buf names = {0};
-    LIST_EACH (const char *const, hash, *hashes)
-        if (text_is_commit_hash(*hash))
-            buf_printf(&names, "%s\n", *hash);
+    struct buf names = {0}, listing = {0};
+    LIST_EACH (struct strings *const, hashes, *lists)
+        LIST_EACH (const char *const, hash, **hashes)
+            if (text_is_commit_hash(*hash))
+                buf_printf(&names, "%s\n", *hash);
     const char *const args[] = {GIT_NO_FETCHING, "rev-list", "--ignore-missing", "--no-walk", "--format=@%H %at %P",
                                 "--stdin",       NULL};
-    struct process git = {
-        .cancel = cancel, .timeout_ms = GIT_TIMEOUT_MS, .input = buf_text(&names), .input_length = names.length};
-    if (git_run(folder, args, &git, NULL) && git.status == 0)
-        drop_old(buf_text(&git.out), hashes);
-    process_release(&git);
+    if (names.length && git_ask(folder, cancel, args, &names, &listing))
+        LIST_EACH (struct strings *const, hashes, *lists)
+            drop_old(buf_text(&listing), *hashes);
+    buf_release(&listing);
     buf_release(&names);
 }

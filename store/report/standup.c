@@ -16,6 +16,7 @@ enum {
 struct local_repository {
     struct default_branch branch;
     struct landing_questions commits, edits;
+    struct hash_lists maybe_rewritten;
 };
 
 struct builder {
@@ -132,8 +133,8 @@ static void ask_git(struct builder *builder)
 {
     LIST_EACH (struct piece, piece, builder->pieces) {
         struct local_repository *checkout = checkout_of(builder, piece->item.repository);
-        if (checkout)
-            rewrites_drop_old(checkout->branch.folder, &piece->item.commits, checkout->branch.cancel);
+        if (checkout && piece->item.commits.count > 1)
+            LIST_ADD(checkout->maybe_rewritten, &piece->item.commits);
         if (checkout && piece->last_commit)
             LIST_ADD(checkout->commits, (struct landing_question){piece->last_commit->name, 0, &piece->commit_landing});
         /* On another branch, a later change to the same file in the default one would be somebody else's. */
@@ -144,6 +145,8 @@ static void ask_git(struct builder *builder)
     LIST_EACH (struct local_repository, checkout, builder->checkouts) {
         default_branch_find_commits(&checkout->branch, &checkout->commits);
         default_branch_find_edits(&checkout->branch, &checkout->edits);
+        rewrites_drop_old(checkout->branch.folder, &checkout->maybe_rewritten, checkout->branch.cancel);
+        LIST_RELEASE(checkout->maybe_rewritten);
         LIST_RELEASE(checkout->commits);
         LIST_RELEASE(checkout->edits);
     }
