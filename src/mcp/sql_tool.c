@@ -56,18 +56,26 @@ static void add_without_marks(struct buf *out, const char *text, const struct st
     }
 }
 
+/* The text masked, or NULL if it holds no credential. */
+static const char *masked_or_null(const char *text, struct arena *arena)
+{
+    struct buf out = {0};
+    const char *masked = mask_text(&out, text) ? arena_take(arena, &out) : NULL;
+    buf_release(&out);
+    return masked;
+}
+
 static void mask_cells(struct sql_table *table, const char *sql)
 {
     struct strings marks = {0};
     find_match_marks(sql, &table->arena, &marks);
     LIST_EACH (struct sql_cell, cell, table->cells) {
-        struct buf bare = {0}, masked = {0};
-        add_without_marks(&bare, marks.count ? cell->text : NULL, &marks);
-        if (!mask_text(&masked, bare.data))
-            buf_truncate(&masked, 0);
-        if (masked.length || mask_text(&masked, cell->text))
-            cell->text = arena_take(&table->arena, &masked);
-        buf_release(&masked);
+        struct buf bare = {0};
+        if (marks.count)
+            add_without_marks(&bare, cell->text, &marks);
+        const char *masked = masked_or_null(bare.data, &table->arena);
+        if (masked || (masked = masked_or_null(cell->text, &table->arena)))
+            cell->text = masked;
         buf_release(&bare);
     }
     LIST_RELEASE(marks);

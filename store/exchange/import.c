@@ -80,6 +80,17 @@ static bool improves_on_index(struct query *query, const struct history *incomin
     return improves;
 }
 
+static bool write_session(const char *folder, const struct history *history, struct error *err)
+{
+    char *path = archive_path(folder, history->session.id);
+    struct buf lines = {0};
+    history_write_whole_jsonl(history, &lines);
+    bool ok = folder_make(folder, err) && file_replace(path, lines.data, lines.length, FILE_SYNCED, err);
+    buf_release(&lines);
+    free(path);
+    return ok;
+}
+
 static void take_session(struct import *import, struct history *history)
 {
     char *path = archive_path(import->settings->archive_folder, history->session.id);
@@ -90,19 +101,13 @@ static void take_session(struct import *import, struct history *history)
     /* A log comes before a copy, but goes on from an earlier part whose messages it can tell from its own. */
     const char *folder =
         has_log && history->claims.count ? import->settings->earlier_folder : import->settings->archive_folder;
-    free(path);
-    path = archive_path(folder, history->session.id);
-    struct buf lines = {0};
     struct error cause;
-    if (improves)
-        history_write_whole_jsonl(history, &lines);
     if (!improves)
         import->result->unchanged++;
-    else if (folder_make(folder, &cause) && file_replace(path, lines.data, lines.length, FILE_SYNCED, &cause))
+    else if (write_session(folder, history, &cause))
         ++*(is_known ? &import->result->updated : &import->result->added);
     else
         notices_add(&import->result->notices, "%s", cause.message);
-    buf_release(&lines);
     history_release(&archived);
     free(path);
 }

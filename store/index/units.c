@@ -124,18 +124,21 @@ static int64_t write_archive(struct index *index, struct job *job, struct batch 
     bool is_empty = batch->from_start && batch->last && !history->turns.count && !history->usage.count;
     if (!job->to_archive || index_failed(index))
         return UNKNOWN;
-    struct error cause;
     bool anew = job->from_start && batch->last && log_began_anew(index, job, &history->session);
     if (is_empty && !anew)
         return UNKNOWN;
+    if (job->archive_failed)
+        return 0;
+    struct error cause;
     struct archive_write write = {history, &job->lost, job->from_start, first, batch->last};
-    job->set_aside = anew && !job->archive_failed && archive_set_aside(index->settings, job->unit->id, &cause);
-    if (!job->archive_failed && !job->set_aside && (anew || !archive_add(index->settings, &write, &cause))) {
-        job->archive_failed = true;
+    bool ok =
+        anew ? archive_set_aside(index->settings, job->unit->id, &cause) : archive_add(index->settings, &write, &cause);
+    if (!ok)
         LIST_ADD(batch->problems, (struct problem){index->settings->archive_folder,
                                                    arena_strdup(&history->arena, cause.message), 0, 1, false});
-    }
-    return job->archive_failed || anew || !batch->last ? 0 : archive_file_size(index->settings, job->unit->id);
+    job->archive_failed = !ok;
+    job->set_aside = ok && anew;
+    return ok && !anew && batch->last ? archive_file_size(index->settings, job->unit->id) : 0;
 }
 
 void unit_write_batch(struct index *index, struct job *job, struct batch *batch)

@@ -156,13 +156,16 @@ static void write_date_sum(struct rewriter *rewriter, const struct operand *oper
     buf_printf(rewriter->out, ", %d, '%.*s days')) COLLATE instant ", sign, (int)days.length, days.text);
 }
 
-/* Casts what was written from `start` on. SQLite's own cast to DATE would make 2026 of a time. */
-static void wrap_in_cast(struct buf *out, size_t start, struct sql_token type)
+/* SQLite's own cast to DATE would make 2026 of a time. */
+static void wrap_in_cast(struct buf *out, struct operand *operand, struct sql_token type)
 {
-    if (sql_token_is(type, "DATE")) {
+    size_t start = operand->start;
+    operand->is_time = sql_token_is_one_of(type, TIME_TYPES);
+    operand->is_date = sql_token_is(type, "DATE");
+    if (operand->is_date) {
         insert(out, start, " date(");
         buf_puts(out, ") COLLATE instant ");
-    } else if (sql_token_is_one_of(type, TIME_TYPES)) {
+    } else if (operand->is_time) {
         insert(out, start, " time_add(");
         buf_puts(out, ", 1, '0 days') COLLATE instant ");
     } else {
@@ -184,9 +187,7 @@ static bool write_cast_to_next_type(struct rewriter *rewriter, struct operand *o
     if (sql_token_is(rewriter->token, "("))
         while (rewriter->token.kind != SQL_END && !sql_token_is(take(rewriter), ")")) {
         }
-    wrap_in_cast(rewriter->out, operand->start, type);
-    operand->is_time = sql_token_is_one_of(type, TIME_TYPES);
-    operand->is_date = sql_token_is(type, "DATE");
+    wrap_in_cast(rewriter->out, operand, type);
     return true;
 }
 
@@ -244,9 +245,7 @@ static bool write_value(struct rewriter *rewriter, struct operand *operand)
     if (sql_token_is_one_of(token, TIME_TYPES) && sql_token_after(token).kind == SQL_STRING) {
         take(rewriter);
         write_token(rewriter, NULL);
-        wrap_in_cast(rewriter->out, operand->start, token);
-        operand->is_time = true;
-        operand->is_date = sql_token_is(token, "DATE");
+        wrap_in_cast(rewriter->out, operand, token);
     } else if (rewriter->naming_agent &&
                (sql_token_is(token, LOCAL_AGENT) || sql_token_is(token, EARLIER_CLOUD_AGENT))) {
         write_token(rewriter, CLOUD_AGENT);

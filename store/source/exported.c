@@ -63,7 +63,23 @@ static void discover_sessions(struct discovery *discovery, const char *folder, c
             add_device_file(discovery, id, ROLE_DEVICE_SESSION, path, device);
         else if (path)
             add_archived(discovery, id, path);
-        else if (id && folder == discovery->settings->earlier_folder)
+        free(id);
+    }
+    LIST_RELEASE(names);
+}
+
+/* One stands for its session if nothing else is left of that, as when daybook was killed just after setting it aside.
+ */
+static void discover_earlier_parts(struct discovery *discovery)
+{
+    const char *folder = discovery->settings->earlier_folder;
+    struct strings names = {0};
+    discovery_list(discovery, folder, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *id = archive_id(names.items[i]);
+        if (id && is_wanted(discovery, id))
+            add_archived(discovery, id, discovery_path(discovery, folder, names.items[i]));
+        else if (id)
             earlier_part_discover(discovery, id);
         free(id);
     }
@@ -110,7 +126,7 @@ static void discover(struct discovery *discovery)
 {
     const struct settings *settings = discovery->settings;
     discover_sessions(discovery, settings->archive_folder, NULL);
-    discover_sessions(discovery, settings->earlier_folder, NULL);
+    discover_earlier_parts(discovery);
     struct sync_setup setup;
     struct error cause;
     if (!sync_setup_load(settings, &discovery->arena, &setup, &cause)) {
