@@ -1,6 +1,6 @@
 #include "src/help.h"
 
-#include "src/output.h"
+#include "src/output/output.h"
 #include "store/util/text.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Bringing the index up to date before a command, with something to look at meanwhile. */
 #include "src/invocation.h"
 
-#include "src/output.h"
+#include "src/output/output.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 

@@ -1,9 +1,9 @@
 #include "src/command.h"
 
+#include "src/demo/demo_home.h"
 #include "src/help.h"
 #include "src/invocation.h"
-#include "src/output.h"
-#include "store/demo/demo_home.h"
+#include "src/output/output.h"
 #include "store/index/refresh.h"
 #include "store/util/process.h"
 #include "store/util/text.h"

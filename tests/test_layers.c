@@ -8,30 +8,34 @@
 #include <string.h>
 
 /* Anyone may include from their own layer and from these. */
-static const char *const COMMON[] = {"store/util/", "store/record/", NULL};
+static const char *const COMMON[] = {"store/util/", "store/record/", "store/config/", "store/schema/", NULL};
 
 /* The first row whose path starts the file's holds. A layer has no row until someone decides where it stands. */
 static const struct layer {
     const char *path;
     const char *const *may_include;
 } LAYERS[] = {
+    {"src/demo/", ARGS("src/demo/", "store/git/", "store/source/kit/diff.h")},
     {"src/", ARGS("src/", "ui/", "store/report/", "store/exchange/", "store/query/", "store/index/", "store/journal/",
-                  "store/git/", "store/demo/")},
-    {"ui/text/", ARGS("ui/text/", "store/query/pattern.h")},
+                  "store/git/", "store/price/")},
+    {"ui/text/", ARGS("ui/text/", "store/query/search/pattern.h")},
     {"ui/terminal/", ARGS("ui/terminal/", "ui/text/")},
     {"ui/widgets/", ARGS("ui/widgets/", "ui/terminal/", "ui/text/", "ui/core/actions.h")},
     {"ui/",
      ARGS("ui/", "store/report/", "store/exchange/", "store/query/", "store/index/", "store/journal/", "store/git/")},
-    {"store/demo/", ARGS("store/demo/", "store/git/", "store/source/diff.h")},
-    {"store/exchange/", ARGS("store/exchange/", "store/report/", "store/query/", "store/journal/")},
-    {"store/report/", ARGS("store/report/", "store/query/", "store/git/")},
-    {"store/query/originals.c", ARGS("store/query/", "store/source/")},      /* loads a tool's whole output */
-    {"store/query/filter.c", ARGS("store/query/", "store/source/source.h")}, /* names the agents */
-    {"store/query/", ARGS("store/query/")},
-    {"store/index/", ARGS("store/index/", "store/source/", "store/journal/", "store/git/")},
-    {"store/source/", ARGS("store/source/")},
+    {"store/exchange/", ARGS("store/exchange/", "store/report/", "store/query/", "store/journal/", "store/archive/")},
+    {"store/report/", ARGS("store/report/", "store/query/", "store/price/", "store/git/")},
+    {"store/query/originals.c", ARGS("store/query/", "store/source/")},          /* loads a tool's whole output */
+    {"store/query/filter.c", ARGS("store/query/", "store/source/kit/source.h")}, /* names the agents */
+    {"store/query/", ARGS("store/query/", "store/price/", "store/archive/")},
+    {"store/price/", ARGS("store/price/")},
+    {"store/index/", ARGS("store/index/", "store/archive/", "store/source/", "store/journal/", "store/git/")},
+    {"store/source/", ARGS("store/source/", "store/archive/")},
+    {"store/archive/", ARGS("store/archive/")},
     {"store/journal/", ARGS("store/journal/")},
     {"store/git/", ARGS("store/git/")},
+    {"store/schema/", ARGS(NULL)},
+    {"store/config/", ARGS(NULL)},
     {"store/record/", ARGS(NULL)},
     {"store/util/", NULL}, /* not even records */
 };
@@ -158,10 +162,10 @@ static void a_wrong_include_is_found(void **state)
         const char *allowed, *refused, *include;
     } CASES[] = {
         {"src/a.c", "store/report/a.c", "\"ui/browser.h\""},
-        {"src/a.c", "ui/a.c", "\"src/output.h\""},
-        {"store/index/a.c", "ui/a.c", "\"store/source/source.h\""},
-        {"store/index/a.c", "src/commands/a.c", "\"store/source/source.h\""},
-        {"store/query/originals.c", "store/query/a.c", "\"store/source/reading.h\""},
+        {"src/a.c", "ui/a.c", "\"src/output/output.h\""},
+        {"store/index/a.c", "ui/a.c", "\"store/source/kit/source.h\""},
+        {"store/index/a.c", "src/commands/a.c", "\"store/source/kit/source.h\""},
+        {"store/query/originals.c", "store/query/a.c", "\"store/source/kit/reading.h\""},
         {"store/report/a.c", "store/source/a.c", "\"store/query/query.h\""},
         {"store/git/a.c", "store/util/a.c", "\"store/record/history.h\""},
         {"store/git/a.c", "store/new/a.c", "\"store/util/buf.h\""},
@@ -177,7 +181,7 @@ static void a_wrong_include_is_found(void **state)
         assert_contains(faults_of(CASES[i].refused, text), format("%s may not include", CASES[i].refused));
     }
     assert_contains(faults_of("ui/a.c", "#include \"ui/../src/output.h\"\n"), "may not include");
-    assert_contains(faults_of("ui/a.c", "#include <src/output.h>\n"), "may not include");
+    assert_contains(faults_of("ui/a.c", "#include <src/output/output.h>\n"), "may not include");
 }
 
 static void a_call_out_of_place_is_found(void **state)

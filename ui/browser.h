@@ -1,8 +1,8 @@
 /* The full-screen browser. */
 #pragma once
 
+#include "store/config/settings.h"
 #include "store/query/filter.h"
-#include "store/util/settings.h"
 
 struct browser_options {
     const char *query; /* text for the search box, or NULL */

@@ -1,4 +1,4 @@
-#include "src/origin_output.h"
+#include "src/output/origin_output.h"
 
 #include "store/util/file.h"
 #include "store/util/text.h"

@@ -1,6 +1,6 @@
 #include "src/command.h"
 
-#include "store/query/pattern.h"
+#include "store/query/search/pattern.h"
 #include "ui/browser.h"
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
-#include "store/report/cost.h"
-#include "src/output.h"
+#include "store/report/cost/cost.h"
+#include "src/output/output.h"
 #include "store/util/text.h"
 
 #include <math.h>

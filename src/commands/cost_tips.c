@@ -1,4 +1,4 @@
-#include "src/advice_output.h"
+#include "src/output/advice_output.h"
 
 static bool run(struct invocation *invocation, struct error *err)
 {

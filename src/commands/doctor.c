@@ -1,4 +1,4 @@
-#include "src/output.h"
+#include "src/output/output.h"
 
 #include "store/query/health.h"
 #include "store/util/file.h"

@@ -1,6 +1,6 @@
 #include "store/exchange/export.h"
-#include "src/notices.h"
-#include "src/output.h"
+#include "src/output/notices.h"
+#include "src/output/output.h"
 #include "store/exchange/mask.h"
 #include "store/util/file.h"
 #include "store/util/number.h"

@@ -1,6 +1,6 @@
 #include "src/marking.h"
 
-#include "src/output.h"
+#include "src/output/output.h"
 #include "store/git/hook.h"
 #include "store/report/origin/origin.h"
 #include "store/util/number.h"

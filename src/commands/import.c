@@ -1,6 +1,6 @@
 #include "store/exchange/import.h"
-#include "src/notices.h"
-#include "src/output.h"
+#include "src/output/notices.h"
+#include "src/output/output.h"
 #include "store/util/number.h"
 
 static void print_result(const struct invocation *invocation, const struct import_result *result)

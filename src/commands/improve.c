@@ -1,5 +1,5 @@
-#include "src/advice_output.h"
-#include "src/output.h"
+#include "src/output/advice_output.h"
+#include "src/output/output.h"
 #include "store/report/advice/instructions.h"
 #include "store/util/number.h"
 #include "store/util/path.h"

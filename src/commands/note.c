@@ -1,6 +1,6 @@
 #include "src/marking.h"
 
-#include "src/output.h"
+#include "src/output/output.h"
 #include "store/util/file.h"
 #include "store/util/number.h"
 #include "store/util/text.h"

@@ -1,6 +1,6 @@
 #include "src/marking.h"
 
-#include "src/output.h"
+#include "src/output/output.h"
 #include "store/query/changes.h"
 #include "store/query/last_copy.h"
 #include "store/util/number.h"

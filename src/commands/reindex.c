@@ -1,6 +1,6 @@
 #include "src/invocation.h"
 
-#include "src/output.h"
+#include "src/output/output.h"
 #include "store/util/number.h"
 
 struct tally {

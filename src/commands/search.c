@@ -1,7 +1,7 @@
-#include "src/output.h"
+#include "src/output/output.h"
 
-#include "src/session_lines.h"
-#include "store/query/search.h"
+#include "src/output/session_lines.h"
+#include "store/query/search/search.h"
 #include "store/query/sessions.h"
 #include "store/util/number.h"
 #include "store/util/text.h"

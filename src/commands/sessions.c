@@ -1,6 +1,6 @@
-#include "src/output.h"
+#include "src/output/output.h"
 
-#include "src/session_lines.h"
+#include "src/output/session_lines.h"
 #include "store/query/sessions.h"
 #include "store/report/origin/origin.h"
 #include "store/util/map.h"

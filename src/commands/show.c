@@ -1,4 +1,4 @@
-#include "src/output.h"
+#include "src/output/output.h"
 
 #include "store/query/sessions.h"
 #include "store/report/outline.h"

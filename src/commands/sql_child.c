@@ -1,5 +1,5 @@
 #include "src/command.h"
-#include "store/query/sql.h"
+#include "store/query/sql/sql.h"
 
 static bool run(struct invocation *invocation, struct error *err)
 {

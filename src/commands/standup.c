@@ -1,5 +1,5 @@
-#include "store/report/standup.h"
-#include "src/output.h"
+#include "store/report/standup/standup.h"
+#include "src/output/output.h"
 #include "store/util/json.h"
 #include "store/util/timestamp.h"
 

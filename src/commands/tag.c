@@ -1,6 +1,6 @@
 #include "src/marking.h"
 
-#include "src/output.h"
+#include "src/output/output.h"
 #include "store/util/text.h"
 
 static bool change_tags(struct invocation *invocation, const struct session *session, struct error *err)

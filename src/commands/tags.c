@@ -1,4 +1,4 @@
-#include "src/output.h"
+#include "src/output/output.h"
 
 #include "store/query/tags.h"
 #include "store/util/text.h"

@@ -1,6 +1,6 @@
 #include "src/marking.h"
 
-#include "src/output.h"
+#include "src/output/output.h"
 #include "store/journal/journal.h"
 #include "store/util/text.h"
 

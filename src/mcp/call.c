@@ -1,9 +1,9 @@
 #include "src/mcp/call.h"
 
-#include "src/output.h"
+#include "src/output/output.h"
 #include "store/exchange/mask.h"
 #include "store/index/refresh.h"
-#include "store/query/sql_table.h"
+#include "store/query/sql/sql_table.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"

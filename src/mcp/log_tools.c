@@ -1,4 +1,5 @@
-/* AgentLog's two tools, for agents that keep no log of their own. store/source/mcp_log.c reads the entries back. */
+/* AgentLog's two tools, for agents that keep no log of their own. store/source/agentlog/mcp_log.c reads the entries
+ * back. */
 #include "src/mcp/call.h"
 
 #include "store/git/git.h"

@@ -1,8 +1,8 @@
 /* A Model Context Protocol server: the stateless revision 2026-07-28, and the earlier ones with their handshake. */
 #pragma once
 
+#include "store/config/settings.h"
 #include "store/util/json.h"
-#include "store/util/settings.h"
 
 #include <stdatomic.h>
 

@@ -1,9 +1,9 @@
 /* The reports, in the Markdown that their commands print. */
 #include "src/mcp/call.h"
 
-#include "store/report/cost.h"
+#include "store/report/cost/cost.h"
 #include "store/report/origin/origin.h"
-#include "store/report/standup.h"
+#include "store/report/standup/standup.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
 

@@ -2,9 +2,9 @@
 #include "src/mcp/call.h"
 
 #include "store/exchange/mask.h"
-#include "store/query/search.h"
+#include "store/query/search/search.h"
 #include "store/query/sessions.h"
-#include "store/query/sql_table.h"
+#include "store/query/sql/sql_table.h"
 #include "store/report/session_markdown.h"
 #include "store/util/number.h"
 #include "store/util/text.h"

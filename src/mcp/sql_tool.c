@@ -2,8 +2,8 @@
 
 #include "store/exchange/mask.h"
 #include "store/index/refresh.h"
-#include "store/query/sql_table.h"
-#include "store/query/sql_token.h"
+#include "store/query/sql/sql_table.h"
+#include "store/query/sql/sql_token.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 

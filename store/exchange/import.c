@@ -1,10 +1,10 @@
 #include "store/exchange/import.h"
 
+#include "store/archive/archive_name.h"
 #include "store/exchange/export.h"
 #include "store/exchange/history_file.h"
 #include "store/exchange/mask.h"
 #include "store/journal/journal.h"
-#include "store/record/archive_name.h"
 #include "store/record/fields.h"
 #include "store/record/history_jsonl.h"
 #include "store/record/history_reader.h"

@@ -1,7 +1,7 @@
 #include "store/exchange/mask.h"
 
 #include "store/record/fields.h"
-#include "store/util/secrets.h"
+#include "store/record/secrets.h"
 #include "store/util/text.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
  * Each returns the number of credentials that it masked, and masking twice changes nothing more. */
 #pragma once
 
+#include "store/config/settings.h"
 #include "store/record/history.h"
-#include "store/util/settings.h"
 
 #define MASK "[masked]"
 

@@ -1,12 +1,12 @@
 #include "store/exchange/sync.h"
 
+#include "store/archive/archive_name.h"
 #include "store/exchange/export.h"
 #include "store/exchange/mask.h"
 #include "store/exchange/sync_device.h"
 #include "store/exchange/sync_manifest.h"
 #include "store/exchange/sync_policy.h"
 #include "store/query/sharing.h"
-#include "store/record/archive_name.h"
 #include "store/record/fields.h"
 #include "store/record/history_jsonl.h"
 #include "store/record/history_reader.h"

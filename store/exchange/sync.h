@@ -2,9 +2,9 @@
  */
 #pragma once
 
+#include "store/archive/sync_folder.h"
 #include "store/exchange/notices.h"
 #include "store/query/query.h"
-#include "store/record/sync_folder.h"
 
 struct sync_request {
     bool dry_run;

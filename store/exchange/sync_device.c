@@ -1,6 +1,6 @@
 #include "store/exchange/sync_device.h"
 
-#include "store/record/archive_name.h"
+#include "store/archive/archive_name.h"
 #include "store/record/history_jsonl.h"
 #include "store/util/file.h"
 #include "store/util/map.h"

@@ -1,7 +1,7 @@
 /* This device's place in the sync folder: joining, writing there, and leaving. */
 #pragma once
 
-#include "store/record/sync_folder.h"
+#include "store/archive/sync_folder.h"
 
 /* Turns sync on, and sends nothing. `name` NULL is the one from before, else the host's. A name that another device has
  * is refused, unless `take_over`. The arena owns the text of `out`. */

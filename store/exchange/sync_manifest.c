@@ -1,6 +1,6 @@
 #include "store/exchange/sync_manifest.h"
 
-#include "store/record/sync_folder.h"
+#include "store/archive/sync_folder.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 

@@ -2,8 +2,8 @@
  * compared, and only one that differs is written. Zeroed is empty. */
 #pragma once
 
+#include "store/config/settings.h"
 #include "store/util/map.h"
-#include "store/util/settings.h"
 
 struct sync_manifest {
     struct map earlier;

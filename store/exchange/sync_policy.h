@@ -1,9 +1,9 @@
 /* Which sessions must not be in the sync folder. */
 #pragma once
 
+#include "store/config/settings.h"
 #include "store/record/history.h"
 #include "store/util/map.h"
-#include "store/util/settings.h"
 
 struct sync_policy {
     const struct settings *settings;

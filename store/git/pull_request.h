@@ -1,7 +1,7 @@
 /* The state of pull requests: what gh says, remembered in the cache folder. */
 #pragma once
 
-#include "store/util/settings.h"
+#include "store/config/settings.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "store/index/archive.h"
 
-#include "store/record/archive_name.h"
+#include "store/archive/archive_name.h"
 #include "store/record/history_jsonl.h"
 #include "store/util/file.h"
 #include "store/util/jsonl.h"

@@ -4,9 +4,9 @@
 
 #include "store/index/refresh.h"
 #include "store/record/history.h"
+#include "store/schema/row_id.h"
 #include "store/util/db.h"
 #include "store/util/map.h"
-#include "store/util/row_id.h"
 
 enum withheld {
     WITHHELD_NOT,

@@ -1,7 +1,7 @@
 /* A session that needs reading. */
 #pragma once
 
-#include "store/source/reading.h"
+#include "store/source/kit/reading.h"
 
 struct job {
     /* Fixed by the plan, and read by both threads. */

@@ -3,7 +3,7 @@
 
 #include "store/index/index.h"
 #include "store/index/job.h"
-#include "store/source/discovery.h"
+#include "store/source/kit/discovery.h"
 
 /* The sessions that are new or changed, newest first. Those whose place among the units is in `failed` are
  * left out. `gone` may be NULL, and gets the keys of those that no source holds any more. */

@@ -1,6 +1,6 @@
 #include "store/index/reader.h"
 
-#include "store/source/foreign_db.h"
+#include "store/source/kit/foreign_db.h"
 #include "store/util/thread.h"
 
 #include <time.h>

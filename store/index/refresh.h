@@ -1,7 +1,7 @@
 /* Brings the index up to date with the sources and the journal. The only code that writes it. */
 #pragma once
 
-#include "store/util/settings.h"
+#include "store/config/settings.h"
 
 #include <stdatomic.h>
 

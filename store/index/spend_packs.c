@@ -1,6 +1,6 @@
 #include "store/index/spend_packs.h"
 
-#include "store/record/spend_pack.h"
+#include "store/schema/spend_pack.h"
 
 struct open_pack {
     int64_t id;

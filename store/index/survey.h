@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/index/index.h"
-#include "store/source/discovery.h"
+#include "store/source/kit/discovery.h"
 
 void survey_recall(struct index *index, struct discovery *discovery);
 void survey_save_containers(struct index *index, const struct discovery *discovery);

@@ -1,11 +1,11 @@
 #include "store/index/units.h"
 
+#include "store/archive/archive_name.h"
 #include "store/index/archive.h"
 #include "store/index/claims.h"
 #include "store/index/folders.h"
 #include "store/index/labels.h"
 #include "store/index/rows.h"
-#include "store/record/archive_name.h"
 #include "store/record/history_reader.h"
 #include "store/util/timestamp.h"
 

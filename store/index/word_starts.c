@@ -1,7 +1,7 @@
 #include "store/index/word_starts.h"
 
-#include "store/util/tokenizer.h"
-#include "store/util/word_start.h"
+#include "store/schema/tokenizer.h"
+#include "store/schema/word_start.h"
 
 enum {
     SPARE_SLOTS = 1024

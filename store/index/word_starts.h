@@ -1,4 +1,4 @@
-/* Writes the table word_start (store/util/word_start.h). */
+/* Writes the table word_start (store/schema/word_start.h). */
 #pragma once
 
 #include "store/index/index.h"

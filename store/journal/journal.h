@@ -3,8 +3,8 @@
  */
 #pragma once
 
+#include "store/config/settings.h"
 #include "store/record/history.h"
-#include "store/util/settings.h"
 
 struct journal;
 
@@ -26,7 +26,7 @@ bool journal_remove_mark(struct journal *journal, const char *session_id, enum m
 /* Adds every mark, oldest first, to `out->marks`. With no journal yet there are none, and none is created. */
 bool journal_read_marks(const struct settings *settings, struct history *out, struct error *err);
 
-/* Appends a JSON object to a session that an agent logs itself. store/source/mcp_log.c reads these back. */
+/* Appends a JSON object to a session that an agent logs itself. store/source/agentlog/mcp_log.c reads these back. */
 bool journal_log(struct journal *journal, const char *session_id, const char *entry_json, struct error *err);
 bool journal_has_log(struct journal *journal, const char *session_id, bool *found, struct error *err);
 

@@ -1,8 +1,8 @@
 /* Opening the journal's file: creating, migrating, and setting aside one that is damaged. */
 #pragma once
 
+#include "store/config/settings.h"
 #include "store/util/db.h"
-#include "store/util/settings.h"
 
 sqlite3 *journal_file_open(const struct settings *settings, struct error *err);
 /* Moves the closed file aside, starts a new one with what can still be read, and adds that to the message. */

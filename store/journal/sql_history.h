@@ -1,7 +1,7 @@
 /* The queries that were run in the SQL view, newest first. */
 #pragma once
 
-#include "store/util/settings.h"
+#include "store/config/settings.h"
 
 struct past_query {
     const char *text;

@@ -2,9 +2,9 @@
 
 #include "store/query/originals.h"
 #include "store/query/sessions.h"
+#include "store/schema/row_id.h"
 #include "store/util/json.h"
 #include "store/util/path.h"
-#include "store/util/row_id.h"
 #include "store/util/text.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "store/query/family.h"
 
+#include "store/schema/row_id.h"
 #include "store/util/map.h"
-#include "store/util/row_id.h"
 #include "store/util/text.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "store/query/filter.h"
 
-#include "store/source/source.h"
+#include "store/source/kit/source.h"
 #include "store/util/text.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "store/query/last_copy.h"
 
+#include "store/archive/archive_name.h"
 #include "store/query/family.h"
-#include "store/record/archive_name.h"
 #include "store/util/file.h"
 
 static bool is_only_in_archive(const struct settings *settings, const struct session *session)

@@ -2,8 +2,8 @@
 
 #include "store/query/sessions.h"
 #include "store/record/fields.h"
-#include "store/source/foreign_db.h"
-#include "store/source/reading.h"
+#include "store/source/kit/foreign_db.h"
+#include "store/source/kit/reading.h"
 #include "store/util/path.h"
 #include "store/util/process.h"
 #include "store/util/text.h"

@@ -1,4 +1,4 @@
--- The public tables, as views over store/index/schema.sql. Scripts depend on them: columns may be added, never changed.
+-- The public tables, as views over store/schema/schema.sql. Scripts depend on them: columns may be added, never changed.
 -- Each join states the tie between a row and its session both ways, so that the planner can start from either side.
 -- Columns with few distinct values are cast. SQLite would otherwise build an index on one of them and prefer it to
 -- that tie, which makes a join of two tables quadratic.

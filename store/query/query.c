@@ -1,7 +1,7 @@
 #include "store/query/query.h"
 
-#include "store/query/prices.h"
-#include "store/query/term_sets.h"
+#include "store/price/prices.h"
+#include "store/query/search/term_sets.h"
 #include "store/util/text.h"
 
 #include <strings.h>

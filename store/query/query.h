@@ -1,8 +1,8 @@
 /* The one way to read history: a read-only connection with the authorizer installed. One thread uses it at a time. */
 #pragma once
 
+#include "store/config/settings.h"
 #include "store/util/db.h"
-#include "store/util/settings.h"
 
 #include <stdatomic.h>
 
@@ -24,7 +24,7 @@ int64_t query_generation(struct query *query);
 
 /* ---- For the files of store/query. ---- */
 
-/* A statement on the private tables of store/index/schema.sql. */
+/* A statement on the private tables of store/schema/schema.sql. */
 struct stmt query_prepare(struct query *query, const char *sql);
 /* The same for a constant `sql` that runs too often to be prepared each time. Reset it after use; never finish it. */
 struct stmt *query_kept_statement(struct query *query, const char *sql);

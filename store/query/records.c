@@ -1,7 +1,7 @@
 /* A session's records, back from their rows. */
 #include "store/query/sessions.h"
 
-#include "store/util/row_id.h"
+#include "store/schema/row_id.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 #include "store/query/spend.h"
 
-#include "store/record/spend_pack.h"
-#include "store/util/row_id.h"
+#include "store/schema/row_id.h"
+#include "store/schema/spend_pack.h"
 
 static const char MADE_PRS[] =
     "SELECT coalesce(s.parent_id, s.id), s.repository, s.branch, r.value, r.url,"

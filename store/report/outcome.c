@@ -1,7 +1,7 @@
 #include "store/report/outcome.h"
 
+#include "store/record/shell.h"
 #include "store/util/path.h"
-#include "store/util/shell.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 

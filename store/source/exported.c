@@ -1,10 +1,10 @@
 /* Sessions in our own JSONL form: the archive, and other devices' files in the sync folder. */
-#include "store/record/archive_name.h"
+#include "store/archive/archive_name.h"
+#include "store/archive/sync_folder.h"
 #include "store/record/history_reader.h"
-#include "store/record/sync_folder.h"
-#include "store/source/discovery.h"
-#include "store/source/earlier_part.h"
-#include "store/source/reading.h"
+#include "store/source/kit/discovery.h"
+#include "store/source/kit/earlier_part.h"
+#include "store/source/kit/reading.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
 

@@ -1,4 +1,4 @@
-#include "store/source/source.h"
+#include "store/source/kit/source.h"
 
 extern const struct source copilot_cli_source;
 extern const struct source claude_code_source;

@@ -1,8 +1,8 @@
 #include "store/util/db.h"
 
+#include "store/schema/tokenizer.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
-#include "store/util/tokenizer.h"
 
 #include <fcntl.h>
 #include <string.h>

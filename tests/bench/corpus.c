@@ -1,6 +1,6 @@
 #include "tests/bench/corpus.h"
 
-#include "store/demo/log_writer.h"
+#include "src/demo/log_writer.h"
 #include "store/util/file.h"
 #include "store/util/json.h"
 #include "store/util/timestamp.h"

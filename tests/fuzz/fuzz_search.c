@@ -1,7 +1,7 @@
 /* The input is what was typed, and then a text to find it in. */
 #include "tests/fuzz/harness.h"
 
-#include "store/query/search.h"
+#include "store/query/search/search.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 

@@ -1,9 +1,9 @@
 /* The input is a query, which is tried in both dialects. */
 #include "tests/fuzz/harness.h"
 
-#include "store/query/sql_dialect.h"
-#include "store/query/sql_guard.h"
-#include "store/query/sql_token.h"
+#include "store/query/sql/sql_dialect.h"
+#include "store/query/sql/sql_guard.h"
+#include "store/query/sql/sql_token.h"
 
 #include <string.h>
 

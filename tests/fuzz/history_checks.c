@@ -8,9 +8,9 @@
 #include "store/record/history_jsonl.h"
 #include "store/record/history_reader.h"
 #include "store/report/session_markdown.h"
-#include "store/source/discovery.h"
-#include "store/source/foreign_db.h"
-#include "store/source/reading.h"
+#include "store/source/kit/discovery.h"
+#include "store/source/kit/foreign_db.h"
+#include "store/source/kit/reading.h"
 #include "store/util/text.h"
 
 #include <md4c.h>

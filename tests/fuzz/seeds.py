@@ -177,7 +177,7 @@ def mcp() -> Seeds:
 
 def sql() -> Seeds:
     yield from ([case["sql"]] for case in json.loads((SAMPLES / "sql-cases.json").read_text()) if "sql" in case)
-    yield from ([text] for text in strings_in("tests/store/query/test_sql_dialect.c") if "SELECT" in text)
+    yield from ([text] for text in strings_in("tests/store/query/sql/test_sql_dialect.c") if "SELECT" in text)
 
 
 def texts() -> list[str]:
@@ -212,15 +212,15 @@ def dictionary(*patterns: str) -> str:
     return "".join(f'"{word}"\n' for word in spelled)
 
 
-SHARED = ["store/source/refs.c", "store/source/diff.c", "store/source/message.c"]
+SHARED = ["store/source/kit/refs.c", "store/source/kit/diff.c", "store/source/kit/message.c"]
 TARGETS: dict[str, tuple[Callable[[], Seeds], list[str]]] = {
-    "copilot": (copilot, ["store/source/copilot_*.c", *SHARED]),
-    "claude_code": (claude_code, ["store/source/claude_code*.c", *SHARED]),
-    "codex": (codex, ["store/source/codex*.c", *SHARED]),
-    "vscode": (vscode, ["store/source/vscode*.c", "store/source/copilot_tools.c"]),
-    "agentlog": (agentlog, ["store/source/agentlog*.c", *SHARED]),
-    "import": (exports, ["store/record/*.c", "store/util/secrets.c", "store/report/markdown_*.c"]),
-    "mcp": (mcp, ["src/mcp/*.c", "store/source/mcp_log.c", "store/source/agentlog_tools.c"]),
+    "copilot": (copilot, ["store/source/copilot_cli/*.c", *SHARED]),
+    "claude_code": (claude_code, ["store/source/claude_code/*.c", *SHARED]),
+    "codex": (codex, ["store/source/codex/*.c", *SHARED]),
+    "vscode": (vscode, ["store/source/vscode/*.c", "store/source/copilot_cli/copilot_tools.c"]),
+    "agentlog": (agentlog, ["store/source/agentlog/agentlog*.c", *SHARED]),
+    "import": (exports, ["store/record/*.c", "store/record/secrets.c", "store/report/markdown_*.c"]),
+    "mcp": (mcp, ["src/mcp/*.c", "store/source/agentlog/mcp_log.c", "store/source/agentlog/agentlog_tools.c"]),
     "sql": (sql, ["store/query/sql_*.c"]),
     "search": (search, ["store/query/pattern*.c", "store/util/timestamp.c"]),
     "layout": (layout, ["ui/text/prose*.c", "ui/views/session/transcript*.c"]),

@@ -1,7 +1,7 @@
 /* Small histories for screen tests, written as their clients would write them. */
 #pragma once
 
-#include "store/demo/log_writer.h"
+#include "src/demo/log_writer.h"
 
 /* A session in ~/src/REPOSITORY, on main, that began this many hours before the tests' clock. */
 struct log_writer *begin_session(enum log_client client, const char *repository, int hours_ago);

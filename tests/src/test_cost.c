@@ -1,4 +1,4 @@
-#include "store/report/cost.h"
+#include "store/report/cost/cost.h"
 #include "tests/support/work.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A git repository in which sessions and a person take turns. Minutes count from three hours before TEST_NOW. */
 #pragma once
 
-#include "store/demo/log_writer.h"
+#include "src/demo/log_writer.h"
 #include "tests/support/support.h"
 
 /* Makes $HOME/shop, whose remote is acme/shop, with `file` committed at minute 0. */

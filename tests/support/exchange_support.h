@@ -1,7 +1,7 @@
 /* For the tests of export, import, the archive and sync. */
 #pragma once
 
-#include "store/demo/log_writer.h"
+#include "src/demo/log_writer.h"
 #include "tests/support/support.h"
 
 /* Made up, and in two parts so that no scanner takes it for a leak. */

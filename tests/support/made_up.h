@@ -1,7 +1,7 @@
 /* Sessions of a few words, for tests of the index and of search. */
 #pragma once
 
-#include "store/demo/log_writer.h"
+#include "src/demo/log_writer.h"
 
 /* In ~/src/REPOSITORY on main. It is freed with the test. */
 struct log_writer *made_up_begin(enum log_client client, const char *id, const char *repository, int hours_ago);

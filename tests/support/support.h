@@ -2,9 +2,9 @@
  * Text that these return, and every `struct run`, lives until the test ends. A helper that fails, fails the test. */
 #pragma once
 
+#include "store/config/settings.h"
 #include "store/util/arena.h"
 #include "store/util/json.h"
-#include "store/util/settings.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

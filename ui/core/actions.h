@@ -1,7 +1,7 @@
 /* Everything that a key can do, declared once. Key lookup, the footer, the help, the config and the manual walk it. */
 #pragma once
 
-#include "store/util/settings.h"
+#include "store/config/settings.h"
 #include "ui/terminal/keys.h"
 
 /* Where an action applies. A view has one or more of these. */

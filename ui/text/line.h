@@ -2,7 +2,7 @@
  * Nothing here touches the terminal, so any thread may build lines. Zeroed is empty; NULL text adds nothing. */
 #pragma once
 
-#include "store/query/pattern.h"
+#include "store/query/search/pattern.h"
 #include "ui/text/theme.h"
 
 struct stretch {

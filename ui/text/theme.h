@@ -1,7 +1,7 @@
 /* What text is for, and how each purpose looks. Text takes the terminal's own colours, so light and dark both work. */
 #pragma once
 
-#include "store/util/settings.h"
+#include "store/config/settings.h"
 
 enum role {
     ROLE_TEXT,

@@ -1,9 +1,9 @@
 #include "store/report/advice/instructions.h"
 
+#include "store/record/secrets.h"
 #include "store/report/advice/setup.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
-#include "store/util/secrets.h"
 #include "store/util/text.h"
 
 #include <errno.h>

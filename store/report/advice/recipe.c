@@ -1,8 +1,8 @@
 #include "store/report/advice/recipe.h"
 
+#include "store/record/shell.h"
 #include "store/report/outcome.h"
 #include "store/util/path.h"
-#include "store/util/shell.h"
 #include "store/util/text.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A session as the series of requests that it made, for working out what a change to it would have saved. */
 #pragma once
 
+#include "store/price/prices.h"
 #include "store/query/filter.h"
-#include "store/query/prices.h"
 
 enum {
     BYTES_PER_TOKEN = 4

@@ -1,7 +1,7 @@
 #include "store/report/advice/words.h"
 
+#include "store/schema/tokenizer.h"
 #include "store/util/text.h"
-#include "store/util/tokenizer.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "store/query/sql_table.h"
+#include "store/query/sql/sql_table.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
 #include "tests/support/support.h"

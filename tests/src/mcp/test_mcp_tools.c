@@ -1,6 +1,6 @@
 /* The tools and prompts, in process. */
 #include "src/mcp/mcp.h"
-#include "store/query/sql.h"
+#include "store/query/sql/sql.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
 #include "tests/support/support.h"

@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
 #include "store/index/live.h"
-#include "store/query/search.h"
+#include "store/query/search/search.h"
 #include "store/util/file.h"
 #include "store/util/process.h"
 #include "store/util/thread.h"

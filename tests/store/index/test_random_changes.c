@@ -1,8 +1,8 @@
 /* After any sequence of changes to the sources, a refreshed index equals one built from nothing. */
 #include "tests/support/support.h"
 
-#include "store/query/search.h"
-#include "store/report/cost.h"
+#include "store/query/search/search.h"
+#include "store/report/cost/cost.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"

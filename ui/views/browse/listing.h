@@ -1,7 +1,7 @@
 /* The answer to a search, as the rows of the session list. It is built off the input thread. */
 #pragma once
 
-#include "store/query/search.h"
+#include "store/query/search/search.h"
 #include "store/util/map.h"
 #include "ui/widgets/folds.h"
 

@@ -1,7 +1,7 @@
 /* What the cost views share: the totals above the chart, and a table of figures that fits any width. */
 #pragma once
 
-#include "store/report/cost.h"
+#include "store/report/cost/cost.h"
 #include "ui/core/view.h"
 
 struct cost_table {

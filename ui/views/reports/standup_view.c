@@ -1,5 +1,5 @@
 /* The standup. It is drawn from the index at once, then again with what git and gh add. */
-#include "store/report/standup.h"
+#include "store/report/standup/standup.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 #include "ui/views/reports/period.h"

@@ -1,7 +1,7 @@
 /* The pane that shows a session's turns. It holds only those near the cursor, so every session opens equally fast. */
 #pragma once
 
-#include "store/report/cost.h"
+#include "store/report/cost/cost.h"
 #include "ui/core/view.h"
 #include "ui/views/session/reader_page.h"
 

@@ -1,7 +1,7 @@
 #include "ui/views/session/reader_page.h"
 
 #include "store/query/originals.h"
-#include "store/query/search.h"
+#include "store/query/search/search.h"
 #include "store/query/sessions.h"
 #include "store/util/timestamp.h"
 

@@ -3,7 +3,7 @@
 
 #include "store/git/pull_request.h"
 #include "store/query/sessions.h"
-#include "store/report/cost.h"
+#include "store/report/cost/cost.h"
 #include "ui/text/rows.h"
 
 struct shown_ref {

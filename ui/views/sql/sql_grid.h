@@ -1,7 +1,7 @@
 /* A query's answer as rows of aligned columns. Zeroed is none. */
 #pragma once
 
-#include "store/query/sql_table.h"
+#include "store/query/sql/sql_table.h"
 #include "ui/text/rows.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/journal/sql_history.h"
-#include "store/query/sql.h"
+#include "store/query/sql/sql.h"
 #include "ui/core/view.h"
 
 /* A target's kind. */

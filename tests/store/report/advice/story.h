@@ -1,7 +1,7 @@
 /* Small histories for the tests of tips, cost tips and improve. All happen in the repository acme/shop, at ~/shop. */
 #pragma once
 
-#include "store/demo/log_writer.h"
+#include "src/demo/log_writer.h"
 #include "tests/support/support.h"
 
 /* A Claude Code session on claude-sonnet-4.6. Per million tokens: $3 input, $0.30 cache read, $3.75 cache write and

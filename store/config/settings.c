@@ -1,0 +1,333 @@
+#include "store/config/settings.h"
+
+#include "store/util/file.h"
+#include "store/util/path.h"
+#include "store/util/text.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <ini.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    CONFIG_LIMIT = 1024 * 1024,
+    LONGEST_LINE = 16 * 1024
+};
+
+/* Only Debian's inih has this setting. Others keep their limit of about 200 bytes, which a message then names. */
+#ifdef __ELF__
+extern int ini_max_line __attribute__((weak)); /* NOLINT(readability-redundant-declaration) */
+#endif
+
+#define AGENT_NAMES "copilot-cli", "vscode", "agentlog", "claude-code", "codex"
+
+enum value_kind {
+    VALUE_TEXT,
+    VALUE_FLAG,
+    VALUE_AGENTS,
+    VALUE_PATHS,
+};
+
+static const struct known_key {
+    const char *section;
+    const char *const *keys; /* NULL: any, checked by the code that reads them */
+    enum value_kind kind;
+} KNOWN_KEYS[] = {
+    {"sources", (const char *const[]){AGENT_NAMES, NULL}, VALUE_PATHS},
+    {"history", (const char *const[]){"exclude", NULL}, VALUE_TEXT},
+    {"history", (const char *const[]){"archive", NULL}, VALUE_AGENTS},
+    {"ui", (const char *const[]){"ascii", "mouse", NULL}, VALUE_FLAG},
+    {"privacy", (const char *const[]){"mask", "offline", NULL}, VALUE_FLAG},
+    {"sync", (const char *const[]){"exclude", NULL}, VALUE_TEXT},
+    {"keys", NULL, VALUE_TEXT},
+    {"colors", NULL, VALUE_TEXT},
+    {"price", NULL, VALUE_TEXT},
+};
+
+static const char *const YES[] = {"true", "yes", "on", "1", NULL};
+static const char *const NO[] = {"false", "no", "off", "0", NULL};
+
+struct config_reader {
+    struct settings *settings;
+    const char *rest;
+    const char *section; /* inih cuts its own copy at 49 bytes */
+    int line;
+    struct error failure;
+};
+
+bool config_error(const struct settings *settings, int line, struct error *err, const char *format, ...)
+{
+    struct buf cause = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&cause, format, args);
+    va_end(args);
+    error_set(err, ERROR_USAGE, "%s:%d: %s", settings->config_path, line, buf_text(&cause));
+    buf_release(&cause);
+    return false;
+}
+
+/* Without the spaces around it, and without its quotes if they are one pair. */
+static char *bare(struct arena *arena, const char *text, size_t length)
+{
+    while (length && isspace((unsigned char)*text))
+        text++, length--;
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    bool quoted = length > 1 && strchr("\"'", *text) && memchr(text + 1, *text, length - 1) == text + length - 1;
+    return arena_strndup(arena, text + quoted, quoted ? length - 2 : length);
+}
+
+static void split_list(const char *value, struct arena *arena, struct strings *out)
+{
+    /* As in TOML and JSON. Other brackets are a glob's. */
+    if (*value == '[' && strchr("\"']", *text_skip_space(value + 1)) && text_ends_with(value, "]"))
+        value = arena_strndup(arena, value + 1, strlen(value) - 2);
+    while (*(value += strspn(value, ", \t"))) {
+        size_t length = strcspn(value, ",");
+        const char *item = bare(arena, value, length);
+        if (*item)
+            LIST_ADD(*out, item);
+        value += length;
+    }
+}
+
+static bool check_value(struct settings *settings, const struct config_entry *entry, enum value_kind kind,
+                        struct error *err)
+{
+    if (kind == VALUE_FLAG && !text_is_one_of(entry->value, YES) && !text_is_one_of(entry->value, NO))
+        return config_error(settings, entry->line, err, "%s is true or false, not '%s'", entry->key, entry->value);
+    struct strings values = {0};
+    split_list(entry->value, &settings->arena, &values);
+    bool ok = true;
+    LIST_EACH (const char *const, value, values) {
+        if (ok && kind == VALUE_AGENTS && !text_is_one_of(*value, (const char *const[]){AGENT_NAMES, "none", NULL}))
+            ok = config_error(settings, entry->line, err,
+                              "unknown agent '%s' (copilot-cli, vscode, agentlog, claude-code, codex or none)", *value);
+        /* Its sessions would come and go with the folder that daybook is started in. */
+        if (ok && kind == VALUE_PATHS && *settings_expand(settings, *value, &settings->arena) != '/')
+            ok = config_error(settings, entry->line, err, "a path starts with / or ~/, and '%s' does not", *value);
+    }
+    LIST_RELEASE(values);
+    return ok;
+}
+
+static char *lower_case(struct arena *arena, const char *text)
+{
+    char *copy = arena_strndup(arena, text, strlen(text));
+    for (char *at = copy; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return copy;
+}
+
+static bool check_entry(struct settings *settings, struct config_entry *entry, struct error *err)
+{
+    const char *section = text_starts_with(entry->section, "price ") ? "price" : entry->section;
+    bool known_section = false;
+    for (const struct known_key *known = KNOWN_KEYS; known < KNOWN_KEYS + COUNT_OF(KNOWN_KEYS); known++) {
+        known_section |= text_equal(known->section, section);
+        if (!text_equal(known->section, section) || (known->keys && !text_is_one_of(entry->key, known->keys)))
+            continue;
+        if (known->kind == VALUE_FLAG || known->kind == VALUE_AGENTS)
+            entry->value = lower_case(&settings->arena, entry->value);
+        return check_value(settings, entry, known->kind, err);
+    }
+    if (!*section)
+        return config_error(settings, entry->line, err, "'%s' needs a [section] above it", entry->key);
+    return known_section
+               ? config_error(settings, entry->line, err, "[%s] has no key '%s'", section, entry->key)
+               : config_error(settings, entry->line, err, "'%s' is in an unknown section, [%s]", entry->key, section);
+}
+
+/* inih knows only comments that open with a semicolon. */
+static const char *find_hash_comment(const char *value)
+{
+    char quote = '\0';
+    for (const char *at = value; *at; at++) {
+        bool starts_word = at == value || strchr(" \t,[", at[-1]);
+        if (quote ? *at == quote : starts_word && strchr("\"'", *at))
+            quote = (char)(quote ? '\0' : *at);
+        else if (!quote && *at == '#' && at > value && isspace((unsigned char)at[-1]))
+            return at;
+    }
+    return NULL;
+}
+
+static int take_entry(void *context, const char *section, const char *key, const char *value)
+{
+    (void)section;
+    struct config_reader *reader = context;
+    struct arena *arena = &reader->settings->arena;
+    const char *comment = text_equal(reader->section, "keys") ? NULL : find_hash_comment(value); /* # is a key */
+    struct config_entry entry = {reader->section, lower_case(arena, key),
+                                 bare(arena, value, comment ? (size_t)(comment - value) : strlen(value)), reader->line};
+    if (comment && isdigit((unsigned char)comment[1]))
+        config_error(reader->settings, reader->line, &reader->failure,
+                     "'%s' may be a comment or part of the value: put a space after the #, or the value in quotes",
+                     comment);
+    else if (check_entry(reader->settings, &entry, &reader->failure))
+        LIST_ADD(reader->settings->config, entry);
+    return 1;
+}
+
+static void take_heading(struct config_reader *reader, const char *line)
+{
+    const char *end = *line == '[' ? strchr(line, ']') : NULL;
+    if (!end)
+        return;
+    struct arena *arena = &reader->settings->arena;
+    reader->section = lower_case(arena, bare(arena, line + 1, (size_t)(end - line - 1)));
+    const char *after = text_skip_space(end + 1);
+    if (!strchr("#;", *after))
+        config_error(reader->settings, reader->line, &reader->failure, "'%s' needs a line of its own", after);
+}
+
+/* inih would cut a long line without a word, and take an indented one as more of the value before it. */
+static char *give_line(char *into, int size, void *context)
+{
+    struct config_reader *reader = context;
+    const char *line;
+    size_t length;
+    if (reader->failure.kind || !text_next_line(&reader->rest, &line, &length))
+        return NULL;
+    reader->line++;
+    size_t indent = strspn(line, " \t");
+    length = strchr("#;", line[indent]) ? 0 : length - indent;
+    if (length >= (size_t)size - 1) {
+        config_error(reader->settings, reader->line, &reader->failure,
+                     "the line is longer than %d bytes; a list can go on in further lines with the same key", size - 2);
+        return NULL;
+    }
+    memcpy(into, line + indent, length);
+    into[length] = '\0';
+    take_heading(reader, into);
+    return into;
+}
+
+/* Without a byte order mark, with the line ends of any system, and with plain spaces for those from a web page. */
+static const char *plain_text(struct arena *arena, const char *text)
+{
+    struct buf plain = {0};
+    for (const char *at = text_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text; *at; at++) {
+        bool no_break_space = at[0] == '\xc2' && at[1] == '\xa0';
+        buf_putc(&plain, (char)(no_break_space ? ' ' : *at == '\r' && at[1] != '\n' ? '\n' : *at));
+        at += no_break_space;
+    }
+    return arena_take(arena, &plain);
+}
+
+static int parse(struct config_reader *reader, const char *text)
+{
+#ifdef __ELF__
+    if (&ini_max_line)
+        ini_max_line = LONGEST_LINE + 2;
+#endif
+    reader->rest = plain_text(&reader->settings->arena, text);
+    return ini_parse_stream(give_line, reader, take_entry, reader);
+}
+
+static bool read_config(struct settings *settings, struct error *err)
+{
+    struct buf text = {0};
+    struct config_reader reader = {.settings = settings, .section = ""};
+    if (file_read(settings->config_path, CONFIG_LIMIT, &text, &reader.failure)) {
+        int bad_line = strlen(buf_text(&text)) == text.length ? parse(&reader, buf_text(&text)) : -1;
+        if (bad_line < 0)
+            config_error(settings, 1, &reader.failure, "not UTF-8 text");
+        else if (bad_line)
+            config_error(settings, bad_line, &reader.failure, "expected [section] or key = value");
+    }
+    buf_release(&text);
+    return !reader.failure.kind || reader.failure.kind == ERROR_MISSING ||
+           error_set(err, reader.failure.kind, "%s", reader.failure.message);
+}
+
+static const char *xdg_home(struct settings *settings, const char *variable, const char *below_home)
+{
+    const char *value = getenv(variable);
+    return value && *value == '/' ? arena_strdup(&settings->arena, value)
+                                  : arena_adopt(&settings->arena, path_join(settings->home, below_home));
+}
+
+bool settings_load(struct settings *out, struct error *err)
+{
+    *out = (struct settings){0};
+    struct arena *arena = &out->arena;
+    if (!text_or(getenv("HOME"), NULL))
+        return error_set(err, ERROR_FAILED, "HOME is not set, so there is nowhere to look for history");
+    out->home = arena_strdup(arena, getenv("HOME"));
+    out->config_home = xdg_home(out, "XDG_CONFIG_HOME", ".config");
+    out->cache_folder = arena_printf(arena, "%s/daybook", xdg_home(out, "XDG_CACHE_HOME", ".cache"));
+    out->data_folder = arena_printf(arena, "%s/daybook", xdg_home(out, "XDG_DATA_HOME", ".local/share"));
+    out->config_path = arena_printf(arena, "%s/daybook/config.ini", out->config_home);
+    out->index_path = arena_printf(arena, "%s/index.db", out->cache_folder);
+    out->journal_path = arena_printf(arena, "%s/journal.db", out->data_folder);
+    out->archive_folder = arena_printf(arena, "%s/archive", out->data_folder);
+    out->earlier_folder = arena_printf(arena, "%s/earlier", out->archive_folder);
+    bool ok = read_config(out, err);
+    out->offline = config_flag(out, "privacy", "offline", false);
+    return ok;
+}
+
+void settings_release(struct settings *settings)
+{
+    LIST_RELEASE(settings->config);
+    arena_release(&settings->arena);
+    *settings = (struct settings){0};
+}
+
+static bool is_entry(const struct config_entry *entry, const char *section, const char *key)
+{
+    return text_equal(entry->section, section) && text_equal(entry->key, key);
+}
+
+const struct config_entry *config_find(const struct settings *settings, const char *section, const char *key)
+{
+    const struct config_entry *found = NULL;
+    LIST_EACH (const struct config_entry, entry, settings->config)
+        found = is_entry(entry, section, key) ? entry : found;
+    return found;
+}
+
+bool config_flag(const struct settings *settings, const char *section, const char *key, bool otherwise)
+{
+    const struct config_entry *entry = config_find(settings, section, key);
+    return entry ? text_is_one_of(entry->value, YES) : otherwise;
+}
+
+void config_list(const struct settings *settings, const char *section, const char *key, struct arena *arena,
+                 struct strings *out)
+{
+    LIST_EACH (const struct config_entry, entry, settings->config)
+        if (is_entry(entry, section, key))
+            split_list(entry->value, arena, out);
+}
+
+const char *settings_expand(const struct settings *settings, const char *path, struct arena *arena)
+{
+    for (const char *const *home = (const char *const[]){"~", "$HOME", "${HOME}", NULL}; *home; home++) {
+        const char *rest = text_after(path, *home);
+        if (rest && (!*rest || *rest == '/'))
+            return arena_adopt(arena, path_resolve(settings->home, rest + strspn(rest, "/")));
+    }
+    return arena_adopt(arena, path_resolve(NULL, path));
+}
+
+bool config_matches(const struct settings *settings, const char *section, const char *key, const char *repository,
+                    const char *folder)
+{
+    struct arena arena = {0};
+    struct strings globs = {0};
+    config_list(settings, section, key, &arena, &globs);
+    bool matches = false;
+    for (size_t i = 0; i < globs.count && !matches; i++) {
+        const char *glob = settings_expand(settings, globs.items[i], &arena);
+        matches =
+            (repository && fnmatch(lower_case(&arena, glob), lower_case(&arena, repository), 0) == 0) ||
+            (folder && (fnmatch(glob, folder, 0) == 0 || fnmatch(arena_printf(&arena, "%s/*", glob), folder, 0) == 0));
+    }
+    LIST_RELEASE(globs);
+    arena_release(&arena);
+    return matches;
+}

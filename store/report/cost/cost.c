@@ -1,0 +1,252 @@
+#include "store/report/cost/cost.h"
+
+#include "store/report/cost/cost_groups.h"
+#include "store/util/number.h"
+#include "store/util/text.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    NAMES_IN_A_NOTE = 6
+};
+
+const char *const COST_KEY_NAMES[] = {"day", "week",  "month", "repo",    "branch",
+                                      "pr",  "model", "agent", "session", NULL};
+
+struct tally {
+    const struct cost_request *request;
+    const struct prices *prices;
+    struct cost_report *report;
+    struct cost_groups rows, days, within;
+    const struct family *family; /* of the usage before */
+    bool in_codex;
+    struct map models_noted;
+    struct strings unpriced_models;
+    const char *oldest_price, *newest_price;
+    bool configured_price, estimated_codex, self_reported, tokenless;
+};
+
+static void note_price(struct tally *tally, const struct price *price)
+{
+    const char *date = price->as_of;
+    tally->configured_price |= !date;
+    if (date && (!tally->oldest_price || strcmp(date, tally->oldest_price) < 0))
+        tally->oldest_price = date;
+    if (date && (!tally->newest_price || strcmp(date, tally->newest_price) > 0))
+        tally->newest_price = date;
+}
+
+static void note_model(struct tally *tally, const struct usage *usage, const struct cost_sum *sum)
+{
+    bool has_tokens = usage->input >= 0 || usage->output >= 0;
+    tally->tokenless |= sum->unpriced && !has_tokens;
+    if (!(sum->estimated || (sum->unpriced && has_tokens)) ||
+        !map_add(&tally->models_noted, hash_text(usage->model) + sum->estimated))
+        return;
+    const struct price *price = prices_find(tally->prices, usage->model);
+    if (price && sum->estimated)
+        note_price(tally, price);
+    else
+        LIST_ADD(tally->unpriced_models,
+                 arena_printf(&tally->report->arena, "%s%s", text_or(usage->model, "an unnamed model"),
+                              price ? " in fast mode" : ""));
+}
+
+static void take_usage(void *context, const struct family *family, const struct usage *usage)
+{
+    struct tally *tally = context;
+    const struct cost_request *request = tally->request;
+    if (request->within && !text_equal(text_or(cost_groups_row(&tally->within, family->head, usage)->key, ""),
+                                       text_or(request->within_key, "")))
+        return;
+    struct cost_sum sum = cost_sum_of(usage, prices_cost(tally->prices, usage));
+    cost_sum_merge(&cost_groups_row(&tally->days, family->head, usage)->sum, &sum);
+    if (request->by != BY_DAY)
+        cost_sum_merge(&cost_groups_row(&tally->rows, family->head, usage)->sum, &sum);
+    note_model(tally, usage, &sum);
+    tally->self_reported |= usage->flags & USAGE_REPORTED;
+    if (family != tally->family) {
+        tally->family = family;
+        tally->report->total.sessions++;
+        tally->in_codex = text_equal(family->head->source, "codex");
+    }
+    tally->estimated_codex |= sum.estimated && tally->in_codex;
+}
+
+static const char *listed_names(struct strings *names, struct arena *arena)
+{
+    struct buf list = {0};
+    LIST_SORT(*names, compare_strings);
+    for (size_t i = 0; i < MIN(names->count, NAMES_IN_A_NOTE); i++)
+        buf_join(&list, ", ", names->items[i]);
+    if (names->count > NAMES_IN_A_NOTE)
+        buf_printf(&list, " and %zu more", names->count - NAMES_IN_A_NOTE);
+    return arena_take(arena, &list);
+}
+
+static void note_silent_sessions(struct cost_report *report, const struct family_list *families,
+                                 const struct numbers *silent)
+{
+    struct strings agents = {0};
+    int64_t count = 0;
+    LIST_EACH (const int64_t, place, *silent) {
+        const struct session *session = families->items[*place].head;
+        const char *agent = agent_of(session->source).name;
+        if (!session->turn_count || session->unlisted)
+            continue;
+        count++;
+        if (!strings_contain(&agents, agent))
+            LIST_ADD(agents, agent);
+    }
+    if (count)
+        LIST_ADD(report->notes, arena_printf(&report->arena, "Left out: %s with no recorded usage (%s).",
+                                             number_of(count, "session").text, listed_names(&agents, &report->arena)));
+    LIST_RELEASE(agents);
+}
+
+static const char *estimate_note(const struct tally *tally)
+{
+    struct buf source = {0};
+    if (tally->oldest_price)
+        buf_printf(&source, "list prices of %s", tally->oldest_price);
+    if (tally->oldest_price && !text_equal(tally->oldest_price, tally->newest_price))
+        buf_printf(&source, " to %s", tally->newest_price);
+    if (tally->configured_price)
+        buf_join(&source, " and ", "your config's prices");
+    const char *note = arena_printf(&tally->report->arena, "~ is an estimate from %s, not a bill.", buf_text(&source));
+    buf_release(&source);
+    return note;
+}
+
+static void add_notes(struct tally *tally)
+{
+    struct cost_report *report = tally->report;
+    if (tally->unpriced_models.count)
+        LIST_ADD(report->notes, arena_printf(&report->arena, "No price for %s: left out of the dollars (+).",
+                                             listed_names(&tally->unpriced_models, &report->arena)));
+    if (report->total.sum.estimated)
+        LIST_ADD(report->notes, estimate_note(tally));
+    if (report->total.sum.partial || tally->tokenless)
+        LIST_ADD(report->notes, "Some token counts were not recorded, so the true cost is higher (+).");
+    if (tally->self_reported)
+        LIST_ADD(report->notes, "Some token counts are an agent's own claim.");
+    if (tally->estimated_codex)
+        LIST_ADD(report->notes, "Codex seldom logs fast mode, which costs at least twice as much.");
+}
+
+static const char *subject_of(const struct cost_request *request, struct arena *arena)
+{
+    const struct filter *filter = &request->filter;
+    const char *const parts[] = {filter->repository, filter->branch, filter->agent, filter->device,
+                                 request->within_key};
+    struct buf subject = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i])
+            buf_join(&subject, ", ", parts[i]);
+    if (request->within && !request->within_key)
+        buf_printf(&subject, "%swork with no %s", subject.length ? ", " : "", COST_KEY_NAMES[request->within_by]);
+    return arena_take(arena, &subject);
+}
+
+static void finish_report(struct tally *tally)
+{
+    struct cost_report *report = tally->report;
+    report->subject = subject_of(tally->request, &report->arena);
+    report->days = cost_groups_take_rows(&tally->days);
+    report->rows = cost_groups_take_rows(&tally->rows);
+    cost_sort(&report->days, COLUMN_KEY, false);
+    LIST_EACH (const struct cost_row, day, report->days) {
+        cost_sum_merge(&report->total.sum, &day->sum);
+        if (report->by == BY_DAY)
+            LIST_ADD(report->rows, *day);
+    }
+    cost_sort(&report->rows, report->by <= BY_MONTH ? COLUMN_KEY : COLUMN_COST, report->by > BY_MONTH);
+    add_notes(tally);
+}
+
+bool cost_build(struct query *query, const struct cost_request *request, struct cost_report *out, struct error *err)
+{
+    *out = (struct cost_report){.by = request->by,
+                                .since_ms = request->filter.since_ms,
+                                .until_ms = request->filter.until_ms,
+                                .total = {.label = "Total", .sum = COST_SUM_EMPTY}};
+    const struct prices *prices = query_prices(query, err);
+    if (!prices)
+        return false;
+    struct tally tally = {
+        .request = request,
+        .prices = prices,
+        .report = out,
+        .rows = {.by = request->by, .arena = &out->arena, .prices = prices},
+        .days = {.by = BY_DAY, .arena = &out->arena, .prices = prices},
+        .within = {.by = request->within_by, .arena = &out->arena, .prices = prices},
+    };
+    struct family_list families = {0};
+    struct numbers silent = {0};
+    query_hold(query);
+    bool ok = cost_groups_prepare(&tally.rows, query, err) && cost_groups_prepare(&tally.within, query, err) &&
+              query_families(query, &request->filter, &families, err) &&
+              query_spend(query, &families, &request->filter, take_usage, &tally, &silent, err);
+    query_let_go(query);
+    if (ok)
+        finish_report(&tally);
+    if (ok && !request->within)
+        note_silent_sessions(out, &families, &silent);
+    LIST_RELEASE(silent);
+    family_list_release(&families);
+    cost_groups_release(&tally.rows);
+    cost_groups_release(&tally.days);
+    cost_groups_release(&tally.within);
+    map_release(&tally.models_noted);
+    LIST_RELEASE(tally.unpriced_models);
+    return ok;
+}
+
+void cost_report_release(struct cost_report *report)
+{
+    LIST_RELEASE(report->rows);
+    LIST_RELEASE(report->days);
+    LIST_RELEASE(report->notes);
+    arena_release(&report->arena);
+    *report = (struct cost_report){0};
+}
+
+struct ranked {
+    double value;  /* rises in the order wanted */
+    int direction; /* of the names, where values are equal */
+    struct cost_row row;
+};
+
+static int compare_ranked(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+    if (a->value != b->value)
+        return COMPARE(a->value, b->value);
+    int order = strcasecmp(a->row.label, b->row.label);
+    if (!order)
+        order = strcmp(text_or(a->row.key, ""), text_or(b->row.key, ""));
+    return a->direction * order;
+}
+
+void cost_sort(struct cost_rows *rows, enum cost_column column, bool descending)
+{
+    struct ranked *ranked = xcalloc(rows->count + 1, sizeof *ranked);
+    int direction = descending ? -1 : 1;
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct cost_row *row = &rows->items[i];
+        double value = column == COLUMN_KEY && row->key ? 0 : cost_row_value(row, column);
+        ranked[i] =
+            (struct ranked){isnan(value) ? INFINITY : direction * value, column == COLUMN_KEY ? direction : 1, *row};
+    }
+    list_sort(ranked, rows->count, sizeof *ranked, compare_ranked);
+    for (size_t i = 0; i < rows->count; i++)
+        rows->items[i] = ranked[i].row;
+    free(ranked);
+}
+
+bool cost_has_column(const struct cost_row *total, enum cost_column column)
+{
+    return (column != COLUMN_CREDITS && column != COLUMN_PREMIUM) || cost_row_value(total, column) > 0;
+}

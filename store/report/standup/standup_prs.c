@@ -1,0 +1,68 @@
+/* Which pull requests a piece of work has: those that its sessions made, and its branch's. */
+#include "store/report/standup/standup_work.h"
+
+#include "store/util/text.h"
+
+static void add_pr(struct piece *piece, struct pull_request pr, struct standup_place place, struct arena *arena)
+{
+    pr.url = arena_strdup(arena, pr.url);
+    LIST_EACH (struct standup_pr, known, piece->item.prs) {
+        const char *one = pr_repository_of_url(known->pr.url, arena), *other = pr_repository_of_url(pr.url, arena);
+        if (known->pr.number == pr.number && (!one || !other || text_equal(one, other))) {
+            known->pr = known->pr.state == PR_UNKNOWN && pr.url ? pr : known->pr;
+            return;
+        }
+    }
+    LIST_ADD(piece->item.prs, (struct standup_pr){pr, place});
+}
+
+static void add_made_pr(struct piece *piece, const struct pr_event *made, struct pr_cache *cache, struct arena *arena)
+{
+    struct pr_question question = {
+        .repository = made->url ? pr_repository_of_url(made->url, arena) : piece->item.repository,
+        .folder = piece->folder,
+    };
+    if (!text_to_int(made->event.name, &question.number) || question.number <= 0)
+        return;
+    const struct pull_request *known = pr_cache_find(cache, &question);
+    struct pull_request pr = known ? *known : (struct pull_request){.number = question.number};
+    pr.url = text_or(pr.url, made->url);
+    add_pr(piece, pr, made->event.place, arena);
+}
+
+/* A name such as `fix` is used again and again: a pull request that ended before this work began is another's. */
+static void add_branch_pr(struct piece *piece, struct pr_cache *cache, struct arena *arena)
+{
+    const struct pull_request *pr = pr_cache_find(cache, &(struct pr_question){.repository = piece->item.repository,
+                                                                               .branch = piece->item.branch,
+                                                                               .folder = piece->folder});
+    int64_t began_ms = INT64_MAX;
+    LIST_EACH (const struct work *const, work, piece->works)
+        began_ms = MIN(began_ms, (*work)->session->created_ms);
+    if (pr && (pr_is_open(pr) || !pr->closed_ms || pr->closed_ms >= began_ms))
+        add_pr(piece, *pr, piece->item.start, arena);
+}
+
+static int compare_prs(const void *left, const void *right)
+{
+    const struct standup_pr *a = left, *b = right;
+    return COMPARE(a->pr.number, b->pr.number);
+}
+
+void piece_find_prs(struct piece *piece, struct pr_cache *cache, struct arena *arena)
+{
+    const struct pr_event *newest = NULL;
+    piece->item.prs.count = 0;
+    LIST_EACH (const struct work *const, work, piece->works)
+        LIST_EACH (const struct pr_event, made, (*work)->prs) {
+            newest = !newest || made->event.time_ms >= newest->event.time_ms ? made : newest;
+            if (made->in_window)
+                add_made_pr(piece, made, cache, arena);
+        }
+    /* Of those from before the window, only the last can be what the work went on with. */
+    if (newest && !piece->item.prs.count)
+        add_made_pr(piece, newest, cache, arena);
+    if (piece->on_own_branch)
+        add_branch_pr(piece, cache, arena);
+    LIST_SORT(piece->item.prs, compare_prs);
+}

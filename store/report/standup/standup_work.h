@@ -1,0 +1,71 @@
+/* The steps of the standup: what each session did, those gathered into pieces of work, and the verdict on each. */
+#pragma once
+
+#include "store/git/default_branch.h"
+#include "store/query/family.h"
+#include "store/report/standup/standup.h"
+#include "store/util/timestamp.h"
+
+struct event {
+    const char *name; /* a path, a hash or a pull request's number */
+    int64_t time_ms;
+    struct standup_place place;
+};
+
+struct edit {
+    struct event event; /* its path is relative to the repository */
+    bool outside;       /* the file is not in the repository, and only its name is given */
+};
+
+struct pr_event {
+    struct event event;
+    const char *url;
+    bool in_window;
+};
+
+/* What a session and its subagents did in the window. */
+struct work {
+    const struct session *session;
+    const char *id; /* its id again, to outlive it */
+    int first_turn;
+    int64_t last_ms;
+    struct ending ending; /* by all but its tests */
+    enum test_result tests;
+    struct event test_run; /* the last; its name is the command */
+    LIST(struct edit) edits;
+    LIST(struct event) commits;
+    LIST(struct pr_event) prs; /* that it made, at any time */
+};
+
+/* `out->session` stays NULL if no turn was in the window. Release `out` even after a failure. */
+bool work_read(struct query *query, const struct family *family, const struct standup_request *request,
+               struct arena *arena, struct work *out, struct error *err);
+void work_release(struct work *work);
+
+/* An item of the report, with the facts that its verdict rests on. */
+struct piece {
+    struct standup_item item;
+    LIST(const struct work *) works; /* newest first */
+    const char *default_branch;      /* its name, if git told */
+    const char *folder;              /* a checkout on this machine, or NULL */
+    bool on_own_branch;
+    int64_t edited_files;
+    const struct event *last_edit;   /* inside the repository */
+    const struct event *last_commit; /* the newest in the window */
+    const struct work *last_tested;
+    enum landing edit_landing, commit_landing;
+};
+
+static inline bool piece_has_later_edits(const struct piece *piece)
+{
+    return piece->last_edit && (!piece->last_commit || piece->last_edit->time_ms > piece->last_commit->time_ms);
+}
+
+/* Fills in all that follows from the works alone. */
+void piece_summarize(struct piece *piece);
+/* From the cache as it is now. */
+void piece_find_prs(struct piece *piece, struct pr_cache *cache, struct arena *arena);
+/* How one of its sessions ended, counting failed tests only where no other has run them since. */
+struct ending piece_ending(const struct piece *piece, const struct work *work, struct arena *arena);
+/* Sets done, status, reason and evidence. */
+void piece_judge(struct piece *piece, struct arena *arena);

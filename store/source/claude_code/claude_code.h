@@ -1,0 +1,64 @@
+/* The inside of the Claude Code adapter, for the files that make it up. */
+#pragma once
+
+#include "store/source/kit/reading.h"
+
+enum claude_role {
+    CLAUDE_LOG,
+    CLAUDE_TITLE,       /* custom-title.json */
+    CLAUDE_AGENT_META,  /* a subagent's type and description */
+    CLAUDE_MODEL_CALLS, /* requests outside the conversation, such as for compaction */
+    CLAUDE_SUBAGENTS,   /* their folder, which only tells that there are some */
+};
+
+struct side_request {
+    const char *id;
+    struct usage usage;
+};
+
+struct claude_log {
+    struct reading *reading;
+    struct recorder *recorder;
+    bool is_subagent;
+    struct buf text, scratch;
+    cJSON *intended_diffs; /* by call id, for results that describe no change themselves */
+
+    struct arena arena;
+    LIST(struct side_request) side_requests;
+    size_t next_side_request;
+    const char *side_model;
+
+    /* The line being read. */
+    const cJSON *line;
+    int64_t time_ms;
+    bool on_sidechain; /* it is a subagent's, in its parent's log */
+};
+
+/* claude_code_log.c */
+bool claude_read(struct reading *reading, struct error *err);
+/* False if the line is a copy of another session's. */
+bool claude_owns(struct claude_log *log, const char *uid);
+
+/* claude_code_prompts.c */
+void claude_read_user_text(struct claude_log *log, const cJSON *content);
+void claude_read_queued_prompt(struct claude_log *log);
+void claude_read_summary(struct claude_log *log, const cJSON *content);
+/* Call it for each line that the model wrote, before anything else is made of that. */
+void claude_note_answer(struct claude_log *log);
+void claude_reply(struct claude_log *log, const char *text);
+/* At the end of the log: gives a session that only ever ran a slash command that command as its turn. */
+void claude_finish_turns(struct claude_log *log);
+/* Such a turn goes when a prompt comes, so a read cannot carry on from it. */
+bool claude_has_stand_in_turn(const struct reading *reading);
+
+/* claude_code_tools.c */
+void claude_read_tool_use(struct claude_log *log, const cJSON *block);
+void claude_read_tool_result(struct claude_log *log, const cJSON *block);
+
+/* claude_code_usage.c */
+void claude_load_side_requests(struct claude_log *log);
+/* Records those that were made by the time of the line, so that each falls in its turn. */
+void claude_count_side_requests(struct claude_log *log);
+void claude_count_response(struct claude_log *log, const cJSON *message);
+void claude_count_web_searches(struct claude_log *log, const cJSON *details);
+void claude_read_cost_state(struct claude_log *log);

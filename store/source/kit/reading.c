@@ -1,0 +1,333 @@
+#include "store/source/kit/reading.h"
+
+#include "store/source/kit/earlier_part.h"
+#include "store/source/kit/recorder_state.h"
+#include "store/util/file.h"
+#include "store/util/jsonl.h"
+#include "store/util/number.h"
+#include "store/util/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MOST_NAMED_PROBLEMS = 20,
+    MOST_UNKNOWN_NAMES = 64,
+    SUSPICIOUSLY_LARGE = 256 * 1024
+};
+enum {
+    FINGERPRINT_BLOCK = 4096,
+    FINGERPRINT_BLOCKS = 64
+};
+
+struct read {
+    struct reading reading; /* first, so that the adapter's pointer is ours too */
+    const struct read_request *request;
+    struct recorder recorder;
+    struct batch batch;
+    bool starting_over, delivered;
+    int named_problems;
+    /* The record being streamed. */
+    const char *path;
+    int64_t line;
+    bool in_log;
+    /* The log, once reading_log was called or from the saved state. */
+    char *log_path;
+    struct jsonl_place place;
+    struct short_text fingerprint;
+    bool log_was_read;
+};
+
+static struct read *read_of(struct reading *reading)
+{
+    return (struct read *)reading;
+}
+
+static bool reading_is_cancelled(const struct reading *reading)
+{
+    const atomic_bool *cancel = ((const struct read *)reading)->request->cancel;
+    return cancel && atomic_load(cancel);
+}
+
+static void add_problem(struct read *read, const char *path, int64_t line, const char *cause, bool lasting)
+{
+    struct arena *arena = &read->recorder.batch.arena;
+    if (lasting && read->named_problems >= MOST_NAMED_PROBLEMS) {
+        line = 0;
+        cause = "more records were skipped";
+    }
+    read->named_problems += lasting && read->named_problems < MOST_NAMED_PROBLEMS;
+    struct problem *last = read->batch.problems.count ? LIST_LAST(read->batch.problems) : NULL;
+    bool alike = last && last->lasting == lasting && text_equal(last->path, path);
+    if (alike && ((last->line == line && text_equal(last->cause, cause)) ||
+                  read->batch.problems.count > 4 * MOST_NAMED_PROBLEMS))
+        last->records++;
+    else
+        LIST_ADD(read->batch.problems,
+                 (struct problem){arena_strdup(arena, path), arena_strdup(arena, cause), line, 1, lasting});
+}
+
+void reading_problem(struct reading *reading, const char *path, int64_t line, const char *format, ...)
+{
+    struct read *read = read_of(reading);
+    struct buf cause = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&cause, format, args);
+    va_end(args);
+    add_problem(read, path ? path : text_or(read->path, ""), path ? line : read->line, buf_text(&cause), read->in_log);
+    buf_release(&cause);
+}
+
+void reading_try_again(struct reading *reading, const char *path, const struct error *cause)
+{
+    add_problem(read_of(reading), path, 0, cause->message, false);
+    read_of(reading)->batch.try_again = true;
+}
+
+static void count_unknown(struct read *read, const char *kind, const char *name)
+{
+    name = text_or(name, "(none)");
+    for (int pass = 0; pass < 2; pass++) {
+        LIST_EACH (struct unknown_name, unknown, read->batch.unknown)
+            if (text_equal(unknown->kind, kind) && text_equal(unknown->name, name)) {
+                unknown->count++;
+                return;
+            }
+        name = read->batch.unknown.count < MOST_UNKNOWN_NAMES && strlen(name) < 100 ? name : "(others)";
+    }
+    LIST_ADD(read->batch.unknown, (struct unknown_name){kind, arena_strdup(&read->recorder.batch.arena, name), 1});
+}
+
+void reading_unknown_type(struct reading *reading, const char *type)
+{
+    count_unknown(read_of(reading), "type", type);
+}
+
+void reading_unknown_fields(struct reading *reading, const cJSON *object, const char *const known[])
+{
+    for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member; member = member->next)
+        if (!text_is_one_of(member->string, known))
+            count_unknown(read_of(reading), "field", member->string);
+}
+
+void reading_keep_text(struct reading *reading, const char *key, const char *text)
+{
+    cJSON *copy = text ? cJSON_CreateString(text) : NULL; /* first: `text` may be the old value */
+    cJSON_DeleteItemFromObjectCaseSensitive(reading->state, key);
+    cJSON_AddItemToObject(reading->state, key, copy);
+}
+
+void reading_keep_number(struct reading *reading, const char *key, double number)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(reading->state, key);
+    cJSON_AddNumberToObject(reading->state, key, number);
+}
+
+bool reading_start_over(struct reading *reading)
+{
+    read_of(reading)->starting_over = true;
+    return false;
+}
+
+/* Of the file's first `length` bytes: all of a small file, and spread blocks and the end of a large one. Clients that
+ * rewrite a log move everything after the change, so a sample tells. */
+static struct short_text fingerprint(const char *path, int64_t length)
+{
+    struct short_text out = {0};
+    int fd = file_open(path, NULL);
+    if (fd < 0)
+        return out;
+    uint64_t hash = 0;
+    bool whole = length <= FINGERPRINT_BLOCK * FINGERPRINT_BLOCKS, ok = true;
+    char *bytes = xmalloc(whole ? (size_t)length : FINGERPRINT_BLOCK);
+    for (int64_t block = 0; ok && block < (whole ? 1 : FINGERPRINT_BLOCKS); block++) {
+        size_t size = whole ? (size_t)length : FINGERPRINT_BLOCK;
+        int64_t at = whole ? 0 : (length - FINGERPRINT_BLOCK) * block / (FINGERPRINT_BLOCKS - 1);
+        ok = pread(fd, bytes, size, (off_t)at) == (ssize_t)size;
+        hash = ok ? hash_bytes(bytes, size, hash) : 0;
+    }
+    free(bytes);
+    close(fd);
+    if (ok)
+        snprintf(out.text, sizeof out.text, "%" PRIx64, hash);
+    return out;
+}
+
+static bool stream(struct read *read, struct jsonl *file, record_handler *handler, void *context, struct error *err)
+{
+    int64_t last_offset = read->in_log && read->request->to_offset ? read->request->to_offset : INT64_MAX;
+    bool seekable = read->in_log && !jsonl_is_compressed(read->path);
+    for (struct jsonl_record record; jsonl_next(file, &record) && record.offset <= last_offset;) {
+        if (reading_is_cancelled(&read->reading) || read->starting_over)
+            break;
+        read->line = record.line;
+        read->recorder.offset = seekable ? record.offset : UNKNOWN;
+        if (record.fault)
+            add_problem(read, read->path, record.line, record.fault, read->in_log && !record.unfinished);
+        if (record.value)
+            handler(context, record.value);
+    }
+    if (read->in_log)
+        read->place = jsonl_place(file);
+    read->recorder.offset = UNKNOWN;
+    return jsonl_close(file, err) && !read->starting_over &&
+           (!reading_is_cancelled(&read->reading) || error_set(err, ERROR_CANCELLED, "cancelled"));
+}
+
+bool reading_log(struct reading *reading, const char *path, record_handler *handler, void *context, struct error *err)
+{
+    struct read *read = read_of(reading);
+    if (reading->resumed && (!text_equal(path, read->log_path) ||
+                             !text_equal(read->fingerprint.text, fingerprint(path, read->place.offset).text)))
+        return reading_start_over(reading);
+    struct jsonl *file = jsonl_open(path, read->place, err);
+    if (!file)
+        return false;
+    xreplace(&read->log_path, path);
+    read->path = path;
+    read->in_log = read->log_was_read = true;
+    bool ok = stream(read, file, handler, context, err);
+    read->in_log = false;
+    read->path = NULL;
+    return ok;
+}
+
+bool reading_file(struct reading *reading, const char *path, record_handler *handler, void *context, struct error *err)
+{
+    struct read *read = read_of(reading);
+    struct jsonl *file = jsonl_open(path, (struct jsonl_place){0}, err);
+    if (!file)
+        return false;
+    const char *outer_path = read->path;
+    bool outer_in_log = read->in_log;
+    read->path = path;
+    read->in_log = false;
+    bool ok = stream(read, file, handler, context, err);
+    read->path = outer_path;
+    read->in_log = outer_in_log;
+    return ok;
+}
+
+static const char *saved_state(struct read *read, struct arena *arena)
+{
+    if (!read->log_was_read || jsonl_is_compressed(read->log_path) ||
+        (read->batch.try_again && !read->reading.carries_on))
+        return NULL;
+    struct buf json = {0};
+    json_begin_object(&json, NULL);
+    json_put_text(&json, "log", read->log_path);
+    json_put_int(&json, "offset", read->place.offset);
+    json_put_int(&json, "line", read->place.line);
+    json_put_text(&json, "fingerprint", fingerprint(read->log_path, read->place.offset).text);
+    json_put_int(&json, "named_problems", read->named_problems);
+    json_put_value(&json, "adapter", read->reading.state, SIZE_MAX);
+    recorder_save(&read->recorder, &json, "recorder");
+    json_end_object(&json);
+    return arena_take(arena, &json);
+}
+
+static void restore_state(struct read *read, const char *state)
+{
+    cJSON *saved = json_parse(state, NULL);
+    if (!json_text(saved, "recorder.session.id") || !text_or(json_text(saved, "fingerprint"), NULL)) {
+        cJSON_Delete(saved);
+        return;
+    }
+    read->reading.resumed = true;
+    read->reading.state = cJSON_DetachItemFromObjectCaseSensitive(saved, "adapter");
+    read->log_path = xstrdup(json_text(saved, "log"));
+    read->place = (struct jsonl_place){json_int(saved, "offset", 0), json_int(saved, "line", 0)};
+    snprintf(read->fingerprint.text, sizeof read->fingerprint.text, "%s", json_text(saved, "fingerprint"));
+    read->named_problems = (int)json_int(saved, "named_problems", 0);
+    recorder_restore(&read->recorder, json_get(saved, "recorder"), read->request->seen);
+    cJSON_Delete(saved);
+}
+
+static void deliver(struct read *read, bool last)
+{
+    struct batch *batch = &read->batch;
+    recorder_take_batch(&read->recorder, &batch->history, &batch->seen);
+    batch->from_start = !read->reading.resumed && !read->delivered;
+    batch->last = last;
+    batch->marks_only = read->reading.marks_only;
+    batch->state = last ? saved_state(read, &batch->history.arena) : NULL;
+    batch->offset = MAX(read->recorder.offset, 0);
+    bool try_again = batch->try_again;
+    read->request->on_batch(read->request->context, batch);
+    *batch = (struct batch){.try_again = try_again};
+    read->delivered = true;
+}
+
+static void deliver_full_batch(void *context)
+{
+    deliver(context, false);
+}
+
+/* A client that changed its format looks like this, where an empty session's files are small. */
+static void check_for_silence(struct read *read)
+{
+    const struct unit *unit = read->reading.unit;
+    if (recorder_turn_count(&read->recorder) || unit->source->holds_copies || read->recorder.session.forked_from ||
+        (read->request->foreign && read->request->foreign->count))
+        return;
+    LIST_EACH (const struct unit_file, file, unit->files)
+        if (file->size >= SUSPICIOUSLY_LARGE)
+            reading_problem(&read->reading, file->path, 0, "%s but no turns; the client's format may have changed",
+                            number_bytes(file->size).text);
+}
+
+static bool read_once(const struct read_request *request, const char *state, bool *starting_over, struct error *err)
+{
+    const struct unit *unit = request->unit;
+    struct read read = {.request = request, .place.offset = request->from_offset};
+    read.recorder = (struct recorder){
+        .detail = request->detail,
+        .foreign = request->foreign,
+        .offset = UNKNOWN,
+        .on_full = request->in_one_batch ? NULL : deliver_full_batch,
+        .context = &read,
+        .session = {.id = unit->id,
+                    .source = unit->source->name,
+                    .agent_name = unit->source->agent_name,
+                    .cwd = request->cwd},
+    };
+    read.reading = (struct reading){.unit = unit, .recorder = &read.recorder};
+    if (state)
+        restore_state(&read, state);
+    bool reads_all = !read.reading.resumed && !request->to_offset;
+    earlier_part_load(unit, reads_all ? &read.recorder : NULL, &read.recorder.in_earlier_part);
+    if (!read.reading.state && !(read.reading.state = cJSON_CreateObject()))
+        out_of_memory();
+    bool ok = unit->source->read(&read.reading, err) && !read.starting_over;
+    if (ok) {
+        check_for_silence(&read);
+        deliver(&read, true);
+    }
+    *starting_over = read.starting_over;
+    batch_release(&read.batch);
+    recorder_release(&read.recorder);
+    cJSON_Delete(read.reading.state);
+    free(read.log_path);
+    return ok;
+}
+
+bool source_read(const struct read_request *request, struct error *err)
+{
+    bool starting_over;
+    bool ok = read_once(request, request->state, &starting_over, err);
+    if (starting_over && request->state)
+        ok = read_once(request, NULL, &starting_over, err);
+    return starting_over ? error_set(err, ERROR_FAILED, "session %s changed while it was read", request->unit->id) : ok;
+}
+
+void batch_release(struct batch *batch)
+{
+    history_release(&batch->history);
+    LIST_RELEASE(batch->seen);
+    LIST_RELEASE(batch->problems);
+    LIST_RELEASE(batch->unknown);
+    *batch = (struct batch){0};
+}

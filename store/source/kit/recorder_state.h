@@ -1,0 +1,71 @@
+/* The recorder's inside, for the files that make it up and for reading.c, which drives it. */
+#pragma once
+
+#include "store/source/kit/recorder.h"
+#include "store/util/map.h"
+
+enum {
+    MOST_OPEN_CALLS = 128,
+    RECENT_USAGE = 16
+};
+
+struct open_call {
+    struct arena arena;
+    uint64_t id_hash;
+    struct call call;
+    LIST(struct touch) touches;
+    bool stored; /* a batch has it as pending */
+};
+
+struct turn_start {
+    int64_t time_ms;
+    uint64_t follows;
+};
+
+struct recent_usage {
+    uint64_t uid;
+    int number, turn;
+    int64_t output;
+};
+
+struct recorder {
+    enum detail detail;
+    const struct map *foreign;  /* claims that other sessions won */
+    struct map in_earlier_part; /* claims */
+    int64_t offset;             /* of the log line being read, or UNKNOWN */
+    /* Called between events when the batch has grown large. */
+    void (*on_full)(void *context);
+    void *context;
+
+    struct history batch;
+    struct numbers newly_seen;
+    struct buf reply; /* of the current turn, since the last batch */
+    bool turn_changed;
+
+    /* What carries over from batch to batch, and from one refresh to the next. */
+    struct arena arena;
+    struct session session;
+    struct map seen;
+    const struct buf *seen_earlier; /* packed, and not yet in `seen` */
+    int searches;                   /* of that */
+    LIST(struct turn_start) turn_starts;
+    struct turn turn; /* the current one; its prompt only until a batch has it */
+    int64_t reply_length;
+    bool turn_is_open; /* not after a rewind */
+    int next_call, next_thought, next_usage, next_checkpoint;
+    LIST(struct open_call) open_calls;
+    struct recent_usage recent_usage[RECENT_USAGE];
+};
+
+/* Hands over the records since the last batch, and the hashes that recorder_first_sight and its kin took note of. */
+void recorder_take_batch(struct recorder *recorder, struct history *batch, struct numbers *seen);
+void recorder_save(const struct recorder *recorder, struct buf *out, const char *key);
+void recorder_restore(struct recorder *recorder, const cJSON *saved, const struct buf *seen);
+void recorder_release(struct recorder *recorder);
+
+/* Shared by the recorder's own files. */
+int recorder_current_turn(const struct recorder *recorder);
+void recorder_note_activity(struct recorder *recorder, int64_t time_ms);
+void recorder_offer_batch(struct recorder *recorder);
+void recorder_store_open_calls(struct recorder *recorder);
+void recorder_drop_open_call(struct recorder *recorder, size_t index);

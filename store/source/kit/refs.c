@@ -1,0 +1,241 @@
+#include "store/source/kit/refs.h"
+
+#include "store/record/shell.h"
+#include "store/util/json.h"
+#include "store/util/path.h"
+#include "store/util/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    SHORTEST_HASH = 7,
+    LONGEST_HASH = 64,
+    MOST_LINKS_IN_A_PROMPT = 20
+};
+
+#define HEX "0123456789abcdef"
+#define DIGITS "0123456789"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+
+static size_t hash_length(const char *text)
+{
+    size_t length = strspn(text, HEX);
+    return length >= SHORTEST_HASH && length <= LONGEST_HASH && !isalnum((unsigned char)text[length]) ? length : 0;
+}
+
+static void add_ref(struct history *history, struct ref ref, const char *value, size_t length)
+{
+    char *copy = xstrndup(value, length);
+    ref.value = copy;
+    history_add_ref(history, &ref);
+    free(copy);
+}
+
+struct link {
+    enum ref_type type;
+    const char *start, *value, *end;
+};
+
+/* The next https://HOST/OWNER/NAME/{pull,issues,commit}/VALUE. */
+static bool next_link(const char **text, struct link *link)
+{
+    static const char *const PARTS[] = {[REF_COMMIT] = "commit/", [REF_PR] = "pull/", [REF_ISSUE] = "issues/"};
+    while (*text && (*text = link->start = strstr(*text, "https://"))) {
+        const char *at = *text += strlen("https://");
+        int names = 0;
+        for (size_t length; names < 3 && (length = strspn(at, NAME_CHARACTERS)) && at[length] == '/'; names++)
+            at += length + 1;
+        for (link->type = REF_COMMIT; names == 3 && link->type <= REF_ISSUE; link->type++) {
+            link->value = text_after(at, PARTS[link->type]);
+            size_t length = !link->value               ? 0
+                            : link->type == REF_COMMIT ? hash_length(link->value)
+                                                       : strspn(link->value, DIGITS);
+            if (length) {
+                *text = link->end = link->value + length;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void add_link(struct history *history, struct ref ref, const struct link *link)
+{
+    char *url = xstrndup(link->start, (size_t)(link->end - link->start));
+    ref.type = (int)link->type;
+    ref.url = url;
+    add_ref(history, ref, link->value, (size_t)(link->end - link->value));
+    free(url);
+}
+
+void refs_from_prompt(struct history *history, const struct turn *turn)
+{
+    const char *text = turn->prompt;
+    struct link link;
+    for (int count = 0; count < MOST_LINKS_IN_A_PROMPT && next_link(&text, &link); count++)
+        add_link(history, (struct ref){.turn = turn->index, .time_ms = turn->time_ms}, &link);
+}
+
+/* The words after `PROGRAM [options]` where the command runs that, else none. */
+static struct strings arguments_for(const struct shell_command *command, const char *program)
+{
+    static const char *const WRAPPERS[] = {"env", "command", "sudo", "time", "timeout", "xargs", "rtk", NULL};
+    static const char *const OPTIONS_WITH_VALUE[] = {"-C", "-c", "-R", "--repo", "--git-dir", "--work-tree", NULL};
+    const struct strings *words = &command->words;
+    size_t at = 0;
+    while (at < words->count && !text_equal(path_name(words->items[at]), program))
+        at = text_is_one_of(words->items[0], WRAPPERS) ? at + 1 : words->count;
+    for (at++; at < words->count && *words->items[at] == '-';)
+        at += text_is_one_of(words->items[at], OPTIONS_WITH_VALUE) ? 2 : 1;
+    return at < words->count ? (struct strings){words->items + at, words->count - at, 0} : (struct strings){0};
+}
+
+/* git prints "[main (root-commit) 780e6dc] subject". False if there is no such line. */
+static bool add_announced_commits(struct history *history, struct ref ref, const char *output)
+{
+    bool found = false;
+    const char *line;
+    for (size_t length; text_next_line(&output, &line, &length);) {
+        const char *close = *line == '[' ? memchr(line, ']', length) : NULL, *hash = close;
+        while (hash && hash > line && hash[-1] != ' ')
+            hash--;
+        if (hash && hash > line && hash < close && hash_length(hash) == (size_t)(close - hash)) {
+            add_ref(history, ref, hash, hash_length(hash));
+            found = true;
+        }
+    }
+    return found;
+}
+
+static void add_first_hash(struct history *history, struct ref ref, const char *output)
+{
+    const char *line;
+    for (size_t length; text_next_line(&output, &line, &length);) {
+        const char *hash = text_or(text_after(line, "commit "), line);
+        if (hash_length(hash)) {
+            add_ref(history, ref, hash, hash_length(hash));
+            return;
+        }
+    }
+}
+
+/* After `commit -q`, agents print the hash with a command of their own. It is the new commit's only if that command
+ * ran on condition that the commit succeeded, and no other printed a hash before. */
+static void find_commits(struct history *history, struct ref ref, const struct shell_line *line, bool succeeded,
+                         const char *output)
+{
+    static const char *const COMMITTING[] = {"commit", "cherry-pick", "revert", NULL};
+    static const char *const PRINTING[] = {"log", "rev-parse", "show", NULL};
+    bool commits = false, conditional = false, printed = false, prints_new_hash = false;
+    LIST_EACH (const struct shell_command, command, line->commands) {
+        struct strings arguments = arguments_for(command, "git");
+        const char *verb = arguments.count ? arguments.items[0] : NULL;
+        if (text_is_one_of(verb, COMMITTING)) {
+            commits = conditional = true;
+        } else if (text_is_one_of(verb, PRINTING) && !printed) {
+            printed = true;
+            prints_new_hash = conditional;
+        }
+        conditional &= command->joint == JOINT_AND;
+    }
+    if (commits && !add_announced_commits(history, ref, output) && prints_new_hash && succeeded)
+        add_first_hash(history, ref, output);
+}
+
+/* The number or link that a `gh pr` or `gh issue` command is about, or NULL. An option's value is neither. */
+static const char *gh_operand(struct strings arguments)
+{
+    static const char *const SWITCHES[] = {"--squash", "--merge",         "--rebase",  "--auto",
+                                           "--admin",  "--delete-branch", "--approve", "--comments",
+                                           "--watch",  "--web",           NULL};
+    for (size_t i = 2; i < arguments.count; i++) {
+        const char *word = arguments.items[i], *before = arguments.items[i - 1], *digits = word + (*word == '#');
+        bool is_value = *before == '-' && !strchr(before, '=') && !text_is_one_of(before, SWITCHES);
+        if (!is_value && (text_starts_with(word, "https://") || (*digits && !digits[strspn(digits, DIGITS)])))
+            return digits;
+    }
+    return NULL;
+}
+
+/* `unclaimed` is the output from which no earlier command of the line took its link. */
+static void find_gh_ref(struct history *history, struct ref ref, struct strings arguments, bool succeeded,
+                        const char **unclaimed)
+{
+    static const char *const MAKING[] = {"create", "merge", "ready", NULL};
+    static const char *const VISITING[] = {"view",    "checkout", "edit",  "checks", "diff",
+                                           "comment", "review",   "close", "reopen", NULL};
+    bool is_pr = text_equal(arguments.items[0], "pr"), makes = text_is_one_of(arguments.items[1], MAKING);
+    if (!(is_pr || text_equal(arguments.items[0], "issue")) || !(makes || text_is_one_of(arguments.items[1], VISITING)))
+        return;
+    bool creates = text_equal(arguments.items[1], "create");
+    const char *operand = creates ? NULL : gh_operand(arguments);
+    const char *number = text_starts_with(operand, "https://") ? NULL : operand;
+    const char *rest = operand && !number ? operand : *unclaimed;
+    ref.type = is_pr ? REF_PR : REF_ISSUE;
+    ref.made = makes && succeeded;
+    for (struct link link; next_link(&rest, &link);) {
+        size_t length = (size_t)(link.end - link.value);
+        if ((int)link.type == ref.type &&
+            (!number || (strlen(number) == length && !memcmp(link.value, number, length)))) {
+            add_link(history, ref, &link);
+            *unclaimed = creates ? rest : *unclaimed;
+            return;
+        }
+    }
+    if (number && succeeded)
+        add_ref(history, ref, number, strlen(number));
+}
+
+static void find_shell_refs(struct history *history, struct ref ref, const struct call *call, const char *output)
+{
+    struct shell_line line = shell_split(call->subject);
+    find_commits(history, ref, &line, call->status == CALL_OK, output);
+    LIST_EACH (const struct shell_command, command, line.commands) {
+        struct strings arguments = arguments_for(command, "gh");
+        if (arguments.count >= 2)
+            find_gh_ref(history, ref, arguments, call->status == CALL_OK, &output);
+    }
+    shell_line_release(&line);
+}
+
+static void find_mcp_refs(struct history *history, struct ref ref, const struct call *call, const char *output)
+{
+    bool about_pr = strstr(call->name, "pull_request");
+    ref.type = about_pr ? REF_PR : strstr(call->name, "issue") ? REF_ISSUE : REF_COMMIT;
+    ref.made = text_ends_with(call->name, "create_pull_request") || text_ends_with(call->name, "merge_pull_request") ||
+               text_ends_with(call->name, "create_issue");
+    cJSON *arguments = json_parse(call->arguments, NULL);
+    int64_t number = about_pr ? json_int(arguments, "pullNumber", json_int(arguments, "pull_number", 0))
+                              : json_int(arguments, "issue_number", 0);
+    const char *sha = strstr(call->name, "commit") ? json_text(arguments, "sha") : NULL;
+    const char *owner = json_text(arguments, "owner"), *name = json_text(arguments, "repo");
+    struct link link;
+    if (ref.type != REF_COMMIT && number > 0) {
+        char *value = xformat("%" PRId64, number);
+        char *url = owner && name
+                        ? xformat("https://github.com/%s/%s/%s/%s", owner, name, about_pr ? "pull" : "issues", value)
+                        : NULL;
+        ref.url = url;
+        add_ref(history, ref, value, strlen(value));
+        free(url);
+        free(value);
+    } else if (ref.type == REF_COMMIT && sha && hash_length(sha)) {
+        add_ref(history, ref, sha, hash_length(sha));
+    } else if (ref.made && next_link(&output, &link) && (int)link.type == ref.type) {
+        add_link(history, ref, &link);
+    }
+    cJSON_Delete(arguments);
+}
+
+void refs_from_call(struct history *history, const struct call *call, const char *output)
+{
+    struct ref ref = {.type = REF_COMMIT, .turn = call->turn, .time_ms = call->time_ms, .made = true};
+    if (call->kind == CALL_SHELL && call->subject) {
+        if (strstr(call->subject, "git ") || strstr(call->subject, "gh "))
+            find_shell_refs(history, ref, call, output);
+    } else if (call->status == CALL_OK && call->name && strstr(call->name, "github")) {
+        find_mcp_refs(history, ref, call, output);
+    }
+}

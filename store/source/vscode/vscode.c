@@ -1,0 +1,257 @@
+#include "store/source/vscode/vscode.h"
+
+#include "store/source/copilot_cli/copilot_events.h"
+#include "store/source/copilot_cli/copilot_store.h"
+#include "store/util/file.h"
+#include "store/util/path.h"
+#include "store/util/text.h"
+#include "store/util/timestamp.h"
+
+#include <string.h>
+
+enum {
+    OPENING_CHARACTERS = 40
+};
+/* The store dates a turn when it writes it, some seconds after the reply ended. */
+#define STORE_DELAY_MS (10 * SECOND_MS)
+
+void vscode_note_prompt(struct vscode_merge *merge, int64_t time_ms, const char *prompt)
+{
+    if (time_ms < merge->known_until_ms && merge->last_opening)
+        return;
+    free(merge->last_opening);
+    merge->last_opening = text_line(prompt, OPENING_CHARACTERS);
+    merge->known_until_ms = MAX(merge->known_until_ms, time_ms);
+}
+
+bool vscode_is_news(struct vscode_merge *merge, int64_t time_ms, const char *prompt)
+{
+    char *opening = text_line(prompt, OPENING_CHARACTERS);
+    merge->adding |= !merge->last_opening || (merge->known_until_ms && time_ms > merge->known_until_ms &&
+                                              !text_equal(opening, merge->last_opening));
+    free(opening);
+    if (merge->adding)
+        vscode_note_prompt(merge, time_ms, prompt);
+    return merge->adding;
+}
+
+/* VS Code copies a chat to the new workspace when a folder is added, and carries on with the copy. */
+static const struct unit_file *newest_file(const struct unit *unit, enum vscode_role role)
+{
+    const struct unit_file *newest = NULL;
+    struct stat status, newest_status;
+    LIST_EACH (const struct unit_file, file, unit->files)
+        if (file->role == (int)role &&
+            (!newest || (stat(file->path, &status) == 0 && stat(newest->path, &newest_status) == 0 &&
+                         file_modified_ms(&status) > file_modified_ms(&newest_status))))
+            newest = file;
+    return newest;
+}
+
+/* A damaged file is reported and the others stand in. False if it could not be read at all. */
+static bool load_json(struct reading *reading, const struct unit_file *file, cJSON **out, struct error *err)
+{
+    struct buf bytes = {0};
+    struct error cause;
+    bool readable = file_read(file->path, JSON_RECORD_LIMIT, &bytes, &cause);
+    if (readable && bytes.length && !(*out = json_parse_in_place(bytes.data, bytes.length, &cause)))
+        reading_problem(reading, file->path, 0, "%s", cause.message);
+    buf_release(&bytes);
+    if (!readable && cause.kind == ERROR_LIMIT)
+        reading_problem(reading, file->path, 0, "%s", cause.message);
+    else if (!readable)
+        return error_set(err, cause.kind, "%s", cause.message);
+    return true;
+}
+
+static bool load_chat(struct reading *reading, cJSON **chat, cJSON *undone, struct error *err)
+{
+    const struct unit_file *changes = newest_file(reading->unit, VSCODE_CHAT_CHANGES);
+    const struct unit_file *whole = newest_file(reading->unit, VSCODE_CHAT);
+    if (changes && !(*chat = vscode_replay_changes(reading, changes->path, undone, err)))
+        return false;
+    if (!whole || json_array(*chat, "requests"))
+        return true;
+    cJSON_Delete(*chat);
+    *chat = NULL;
+    return load_json(reading, whole, chat, err);
+}
+
+static const char *folder_uri(const char *uri)
+{
+    return text_starts_with(uri, "file://") || text_starts_with(uri, "vscode-remote://") || path_is_absolute(uri)
+               ? uri
+               : NULL;
+}
+
+/* A workspace of several folders is known by where its file lies. */
+static void record_workspace_folder(struct reading *reading, const struct unit_file *file)
+{
+    struct recorder *recorder = reading->recorder;
+    cJSON *workspace = NULL;
+    struct error cause;
+    if (!load_json(reading, file, &workspace, &cause))
+        reading_try_again(reading, file->path, &cause);
+    const char *several = folder_uri(json_text(workspace, "workspace"));
+    char *beside = text_ends_with(several, ".code-workspace") ? path_folder(several) : NULL;
+    recorder_set(recorder, &recorder_session(recorder)->cwd,
+                 text_or(folder_uri(json_text(workspace, "folder")), beside));
+    free(beside);
+    cJSON_Delete(workspace);
+}
+
+static void record_place(struct reading *reading, const struct session *stored, const cJSON *chat)
+{
+    copilot_record_place(reading->recorder, stored);
+    copilot_record_place(reading->recorder, &(struct session){.cwd = folder_uri(json_text(chat, "workingDirectory")),
+                                                              .repository = json_text(chat, "repoData.remoteUrl"),
+                                                              .branch = json_text(chat, "repoData.localBranch")});
+    const struct unit_file *workspace = newest_file(reading->unit, VSCODE_WORKSPACE);
+    if (workspace && !recorder_session(reading->recorder)->cwd)
+        record_workspace_folder(reading, workspace);
+}
+
+static void record_identity(struct reading *reading, const struct session *stored)
+{
+    /* Earlier builds gave these rows of their own, and named no parent. */
+    static const char *const HELPERS[] = {"Explore", "summarizeConversationHistory", "title", "categorization", NULL};
+    struct recorder *recorder = reading->recorder;
+    struct session *session = recorder_session(recorder);
+    const struct unit_file *own_log = unit_file(reading->unit, VSCODE_SUBAGENT_LOG);
+    const char *slash = own_log && own_log->text ? strchr(own_log->text, '/') : NULL;
+    if (slash) {
+        char *parent = xstrndup(own_log->text, (size_t)(slash - own_log->text));
+        recorder_set(recorder, &session->parent_id, parent);
+        recorder_set(recorder, &session->agent_name, slash + 1);
+        free(parent);
+    }
+    recorder_set(recorder, &session->agent_name, stored->agent_name);
+    recorder_set(recorder, &session->agent_description, stored->agent_description);
+    recorder_set(recorder, &session->summary, stored->summary);
+    bool has_chat = unit_file(reading->unit, VSCODE_CHAT_CHANGES) || unit_file(reading->unit, VSCODE_CHAT);
+    session->unlisted =
+        !slash && !has_chat &&
+        (text_is_one_of(stored->agent_name, HELPERS) || text_contains_folded(stored->agent_name, "subagent"));
+}
+
+struct transcript {
+    struct vscode_merge *merge;
+    const char *path;
+};
+
+static void take_transcript_event(void *context, const cJSON *event)
+{
+    const struct transcript *transcript = context;
+    struct vscode_merge *merge = transcript->merge;
+    int64_t time_ms = json_time(event, "timestamp");
+    if (!recorder_first_sight(merge->reading->recorder, json_text(event, "id")))
+        return;
+    if (copilot_is_prompt(event))
+        vscode_is_news(merge, time_ms, json_text(event, "data.content"));
+    if (merge->adding || !merge->last_opening)
+        copilot_take_event(merge->reading, transcript->path, event);
+    if (merge->adding)
+        merge->known_until_ms = MAX(merge->known_until_ms, time_ms);
+}
+
+static bool read_logs(struct vscode_merge *merge, struct error *err)
+{
+    const struct unit *unit = merge->reading->unit;
+    const struct unit_file *transcript = newest_file(unit, VSCODE_TRANSCRIPT);
+    if (transcript && !reading_file(merge->reading, transcript->path, take_transcript_event,
+                                    &(struct transcript){merge, transcript->path}, err))
+        return false;
+    LIST_EACH (const struct unit_file, file, unit->files) {
+        merge->adding = false;
+        bool is_log =
+            file->role == VSCODE_DEBUG_LOG || file->role == VSCODE_SUBAGENT_LOG || file->role == VSCODE_ERRAND_LOG;
+        if (is_log && !vscode_read_debug_log(merge, file, err))
+            return false;
+    }
+    return true;
+}
+
+static void record_store(struct vscode_merge *merge)
+{
+    const struct history *stored = merge->stored;
+    struct recorder *recorder = merge->reading->recorder;
+    size_t first = 0;
+    for (merge->adding = false; first < stored->turns.count; first++)
+        if (vscode_is_news(merge, stored->turns.items[first].time_ms - STORE_DELAY_MS,
+                           stored->turns.items[first].prompt))
+            break;
+    copilot_store_record(recorder, stored, first);
+    /* A reindex sets updated_at to its own time, so that is the last resort. */
+    if (!recorder_session(recorder)->updated_ms)
+        recorder_time(recorder, stored->session.updated_ms);
+    recorder_time(recorder, stored->session.created_ms);
+}
+
+static bool merge_files(struct reading *reading, const struct history *stored, struct error *err)
+{
+    struct vscode_merge merge = {reading, stored, .has_log = unit_file(reading->unit, VSCODE_DEBUG_LOG)};
+    cJSON *chat = NULL, *undone = cJSON_CreateArray();
+    if (!undone)
+        out_of_memory();
+    bool ok = load_chat(reading, &chat, undone, err);
+    if (ok) {
+        record_place(reading, &stored->session, chat);
+        record_identity(reading, &stored->session);
+        vscode_record_chat(&merge, chat, undone);
+        ok = read_logs(&merge, err);
+    }
+    if (ok) {
+        record_store(&merge);
+        vscode_record_chat_usage(&merge, chat, undone);
+        LIST_EACH (const struct usage, usage, merge.logged.usage)
+            recorder_usage(reading->recorder, NULL, usage);
+    }
+    history_release(&merge.logged);
+    free(merge.last_opening);
+    cJSON_Delete(undone);
+    cJSON_Delete(chat);
+    return ok;
+}
+
+static bool read_session(struct reading *reading, struct error *err)
+{
+    const struct unit_file *store = newest_file(reading->unit, VSCODE_STORE);
+    struct history stored = {0};
+    struct error cause;
+    if (store && !copilot_store_load(store->path, reading->unit->id, STORE_CONVERSATION, &stored, &cause)) {
+        if (reading->unit->files.count == 1)
+            return error_set(err, cause.kind, "%s", cause.message);
+        reading_try_again(reading, store->path, &cause);
+    }
+    bool ok = merge_files(reading, &stored, err);
+    history_release(&stored);
+    return ok;
+}
+
+/* A link to the folder and the chat. Builds from before mid-2026 open only the folder. */
+static void resume(const struct session *session, struct arena *arena, struct strings *argv)
+{
+    LIST_ADD(*argv, "code");
+    if (!text_starts_with(session->cwd, "/")) {
+        LIST_ADD(*argv, "--new-window");
+        return;
+    }
+    struct buf link = {0};
+    buf_puts(&link, "vscode://file");
+    path_add_encoded(&link, session->cwd, "/");
+    buf_puts(&link, "?session=");
+    path_add_encoded(&link, "vscode-chat-session://local/", "");
+    text_add_base64(&link, session->id, BASE64_URL);
+    LIST_ADD(*argv, "--open-url");
+    LIST_ADD(*argv, arena_take(arena, &link));
+}
+
+const struct source vscode_source = {
+    .name = "vscode",
+    .agent_name = "GitHub Copilot Chat",
+    .badge = "vscode",
+    .version = 1,
+    .discover = vscode_discover,
+    .read = read_session,
+    .resume = resume,
+};

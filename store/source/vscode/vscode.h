@@ -1,0 +1,44 @@
+/* Copilot Chat in VS Code. Up to four files tell of one chat, and none tells all. They are read from the best down:
+ * the chat file, the transcript, the debug log, the store. Each adds only the turns that come after those so far. */
+#pragma once
+
+#include "store/source/kit/discovery.h"
+#include "store/source/kit/reading.h"
+
+enum vscode_role {
+    VSCODE_CHAT_CHANGES, /* chatSessions/<id>.jsonl */
+    VSCODE_CHAT,         /* chatSessions/<id>.json */
+    VSCODE_TRANSCRIPT,
+    VSCODE_DEBUG_LOG,
+    VSCODE_SUBAGENT_LOG, /* in place of a debug log. Its text is the parent's id, a slash and the subagent's name */
+    VSCODE_ERRAND_LOG,   /* of making a title or the like: only its usage counts */
+    VSCODE_STORE,
+    VSCODE_WORKSPACE,
+};
+
+struct vscode_merge {
+    struct reading *reading;
+    const struct history *stored;
+    /* The latest prompt so far, also if it was undone, and when its turn ended. */
+    char *last_opening;
+    int64_t known_until_ms;
+    bool adding;  /* the file being read has come to turns that are news */
+    bool has_log; /* so subagents are sessions of their own */
+    /* The debug logs' usage. It waits for the turns that it is placed in. */
+    struct history logged;
+    int64_t logged_from_ms, logged_until_ms;
+};
+
+void vscode_discover(struct discovery *discovery);
+
+/* Takes each prompt of a file in order. True from the first that no better file had. */
+bool vscode_is_news(struct vscode_merge *merge, int64_t time_ms, const char *prompt);
+void vscode_note_prompt(struct vscode_merge *merge, int64_t time_ms, const char *prompt);
+
+/* The chat object, or NULL. Requests that were undone go to the array `undone`. */
+cJSON *vscode_replay_changes(struct reading *reading, const char *path, cJSON *undone, struct error *err);
+void vscode_record_chat(struct vscode_merge *merge, const cJSON *chat, const cJSON *undone);
+/* After the debug logs: the chat's own, rougher counts, for the requests that they do not cover. */
+void vscode_record_chat_usage(struct vscode_merge *merge, const cJSON *chat, const cJSON *undone);
+void vscode_record_response(struct vscode_merge *merge, const cJSON *request);
+bool vscode_read_debug_log(struct vscode_merge *merge, const struct unit_file *file, struct error *err);

@@ -1,0 +1,234 @@
+#include "tests/support/support.h"
+
+#include "store/query/search/search.h"
+#include "store/util/text.h"
+#include "tests/support/made_up.h"
+
+#include <string.h>
+
+static struct query *query;
+
+static void release_result(void *result)
+{
+    search_result_release(result);
+}
+
+static const struct search_result *search(struct search_request request)
+{
+    struct search_result *result = arena_alloc(test_arena(), sizeof *result);
+    struct error err;
+    at_test_end(release_result, result);
+    require(query_search(query, &request, result, &err), &err);
+    return result;
+}
+
+static const char *ids_of(const struct search_result *result)
+{
+    struct buf ids = {0};
+    LIST_EACH (const struct session_row *const, hit, result->hits)
+        buf_join(&ids, " ", (*hit)->id);
+    return arena_take(test_arena(), &ids);
+}
+
+#define assert_finds(typed, ids) assert_string_equal(ids_of(search((struct search_request){.text = (typed)})), ids)
+
+/* "place/turn: snippet" of the first hit, with its highlights in brackets. */
+static const char *match_of(const char *typed)
+{
+    const struct search_result *result = search((struct search_request){.text = typed});
+    struct search_match match;
+    struct error err;
+    assert_true(result->hits.count > 0);
+    require(query_search_match(query, &result->pattern, result->hits.items[0], false, &match, &err), &err);
+    const char *text = format("%s/%d: ", MATCH_PLACE_NAMES[match.place], match.turn);
+    size_t at = 0;
+    LIST_EACH (const struct span, span, match.highlights) {
+        text = format("%s%.*s[%.*s]", text, (int)(span->start - at), match.snippet + at, (int)(span->end - span->start),
+                      match.snippet + span->start);
+        at = span->end;
+    }
+    text = format("%s%s", text, match.snippet + at);
+    search_match_release(&match);
+    return text;
+}
+
+static void write_history(void)
+{
+    struct log_writer *log = made_up_begin(LOG_COPILOT, "a", "acme/shop", 1);
+    made_up_turn(log, "The checkout is flaky", "It calls withRetryPolicy twice.");
+    log_prompt(log, "Then mend it");
+    log_edit(log, "src/cart.c", "old\n", "new\n");
+    log_shell(log, "make lint", "undefined symbol zebra", 2);
+    log_shell(log, "make docs", "wrote giraffe", 0);
+    log_shell(log, "git commit -m Mend", "[main 780e6dc] Mend", 0);
+    log_shell(log, "gh pr create", "https://github.com/acme/shop/pull/42", 0);
+    log_reply(log, "Mended at the Café, in C++.");
+    log_compaction(log, "An okapi summary", (struct log_tokens){0});
+    made_up_flush(log);
+    made_up_turn(made_up_begin(LOG_COPILOT, "b", "acme/infra", 30), "修改youer服务端的登录流程",
+                 "Set retry_count; NOT more. Use --force.");
+    log = made_up_begin(LOG_CLAUDE, "c", "notes", 100);
+    log_prompt(log, "Flaky wifi, flaky cable: flaky checkout");
+    log_subagent_end(log_subagent_begin(log, "Explore", "Look for the walrus", NULL), "None here");
+    log_reply(log, "Try ask-codex.");
+    made_up_flush(log);
+    query = test_query();
+}
+
+static void words_are_anded_over_a_session_and_the_last_is_a_prefix(void **state)
+{
+    (void)state;
+    write_history();
+    assert_finds("", "a b c");
+    assert_finds("flaky mended", "a");
+    assert_finds("flaky c", "a c");
+    assert_finds("fla checkout", "");
+    assert_finds("checkout fla", "a c");
+    assert_finds("CAFE", "a");
+    assert_finds("walrus wifi", "c");
+}
+
+static void parts_of_identifiers_and_cjk_are_found(void **state)
+{
+    (void)state;
+    write_history();
+    assert_finds("retry", "a b");
+    assert_finds("withretryp", "a");
+    assert_finds("RetryPolicy twice", "a");
+    assert_finds("retry_c", "b");
+    assert_finds("登录", "b");
+    assert_finds("youer服务", "b");
+    assert_finds("录登", "");
+}
+
+static void phrases_exclusions_and_alternatives(void **state)
+{
+    (void)state;
+    write_history();
+    assert_finds("\"flaky checkout\"", "c");
+    assert_finds("“checkout is”", "a");
+    assert_finds("flaky -wifi", "a");
+    assert_finds("-\"flaky checkout\" -walrus", "a b");
+    assert_finds("wifi OR youer", "b c");
+    assert_finds("flaky wifi OR mended OR youer", "a c");
+    assert_finds("wifi or youer", "");
+}
+
+static void filters(void **state)
+{
+    (void)state;
+    write_history();
+    daybook_ok("tag", "b", "Later");
+    daybook_ok("note", "c", "ask the platypus");
+    daybook_ok("star", "c");
+    assert_finds("repo:ACME", "a b");
+    assert_finds("repo:other", "c");
+    assert_finds("-repo:shop branch:main agent:copilot", "b");
+    assert_finds("agent:claude", "c");
+    assert_finds("file:src/ca", "a");
+    assert_finds("ref:#42", "a");
+    assert_finds("ref:4", "");
+    assert_finds("ref:780e6dc0b4b8", "a");
+    assert_finds("tag:later", "b");
+    assert_finds("platypus is:starred", "c");
+    assert_finds("since:2d", "a b");
+    assert_finds("until:yesterday", "b c");
+    assert_finds("device:local repo: since:2", "a b c");
+}
+
+static void nothing_typed_is_a_syntax_error(void **state)
+{
+    (void)state;
+    write_history();
+    assert_finds("C++", "a");
+    assert_finds("withRetryPolicy(", "a");
+    assert_finds("ask-codex", "c");
+    assert_finds("#42", "a");
+    assert_finds("src/cart.c", "a");
+    assert_finds("NOT", "b");
+    assert_finds("--force", "b");
+    assert_finds("\"checkout flak", "a c");
+    assert_finds("wifi OR", "c");
+    assert_finds("* ^ ( ) : \" - \x1f \xff", "a b c");
+}
+
+static void a_match_says_where_it_is(void **state)
+{
+    (void)state;
+    write_history();
+    assert_string_equal(match_of("policy"), "turn/0: …calls withRetry[Policy] twice.");
+    assert_string_equal(match_of("\"at the cafe\""), "turn/1: Mended [at the Café], in C++.");
+    assert_contains(match_of("zebra"), "tool/1: …symbol [zebra]");
+    assert_string_equal(match_of("okapi"), "checkpoint/1: An [okapi] summary");
+    assert_string_equal(match_of("780e"), "ref/1: [780e6dc]");
+    assert_contains(match_of("cart.c"), "src/[cart.c]");
+    assert_finds("giraffe", "");
+}
+
+static void best_match_puts_the_likeliest_first(void **state)
+{
+    (void)state;
+    made_up_turn(made_up_begin(LOG_COPILOT, "passing", "acme/shop", 1), "Tidy up", "There was a deadlock once.");
+    made_up_turn(made_up_begin(LOG_COPILOT, "about", "acme/shop", 50), "Find the deadlock",
+                 "The deadlock is in the pool.");
+    query = test_query();
+    assert_finds("deadlock", "passing about");
+    assert_string_equal(ids_of(search((struct search_request){.text = "deadlock", .order = ORDER_BEST})),
+                        "about passing");
+}
+
+static void a_short_word_goes_with_the_name_that_held_it(void **state)
+{
+    (void)state;
+    made_up_session(LOG_COPILOT, "a", "Tidy up", "Done");
+    daybook_ok("name", "a", "Yak");
+    query = test_query();
+    assert_finds("ya", "a");
+    daybook_ok("name", "a", "Gnu");
+    assert_finds("ya", "");
+    assert_finds("gnu tid", "a");
+}
+
+static void short_words_are_right_after_their_table_is_compacted(void **state)
+{
+    (void)state;
+    made_up_session(LOG_COPILOT, "a", "Yak", "Done");
+    struct log_writer *log = made_up_session(LOG_COPILOT, "b", "Gnu", "Done");
+    query = test_query();
+    run_sqlite(".cache/daybook/index.db", "UPDATE meta SET value = 5000 WHERE name = 'slots_taken'");
+    made_up_session(LOG_COPILOT, "c", "Elk", "Done");
+    made_up_turn(log, "Emu", "Done");
+    assert_sql("3", "SELECT value FROM meta WHERE name = 'slots_taken'");
+    assert_finds("ya", "a");
+    assert_finds("gnu em", "b");
+    assert_finds("el", "c");
+}
+
+static void text_past_the_limit_is_refused(void **state)
+{
+    (void)state;
+    struct buf text = {0};
+    buf_repeat(&text, "登", PATTERN_LIMIT);
+    const char *longest = arena_take(test_arena(), &text);
+    assert_int_equal(daybook("search", longest).status, 0);
+    struct run run = daybook("search", format("%s!", longest));
+    assert_int_equal(run.status, 2);
+    assert_contains(run.errors, "limit of 1,000 characters");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        HOME_TEST(words_are_anded_over_a_session_and_the_last_is_a_prefix),
+        HOME_TEST(parts_of_identifiers_and_cjk_are_found),
+        HOME_TEST(phrases_exclusions_and_alternatives),
+        HOME_TEST(filters),
+        HOME_TEST(nothing_typed_is_a_syntax_error),
+        HOME_TEST(a_match_says_where_it_is),
+        HOME_TEST(best_match_puts_the_likeliest_first),
+        HOME_TEST(a_short_word_goes_with_the_name_that_held_it),
+        HOME_TEST(short_words_are_right_after_their_table_is_compacted),
+        HOME_TEST(text_past_the_limit_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,94 @@
+#include "tests/support/support.h"
+
+#include "store/source/kit/refs.h"
+#include "store/util/text.h"
+
+#define PR_URL "https://github.com/acme/shop/pull/42"
+
+static const char *describe(struct history *history)
+{
+    struct buf lines = {0};
+    LIST_EACH (const struct ref, ref, history->refs)
+        buf_join(&lines, "\n",
+                 format("%s %s%s%s%s", REF_TYPE_NAMES[ref->type], ref->value, ref->made ? " made" : "",
+                        ref->url ? " " : "", text_or(ref->url, "")));
+    history_release(history);
+    return arena_take(test_arena(), &lines);
+}
+
+static const char *refs_of_call(struct call call, const char *output)
+{
+    struct history history = {0};
+    refs_from_call(&history, &call, output);
+    return describe(&history);
+}
+
+static void commands_give_the_refs_that_they_made_or_looked_at(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *command, *output, *refs;
+        bool failed;
+    } CASES[] = {
+        {"git commit -m x", "[main (root-commit) 780e6dc] x\r\n", "commit 780e6dc made", false},
+        {"git -C 'a b' -c a=b commit -m x && make", "[detached HEAD 780e6dc] x", "commit 780e6dc made", true},
+        {"A=1 env B=2 /usr/bin/git cherry-pick 1234567", "[main 780e6dc] x", "commit 780e6dc made", false},
+        {"git commit -m x", "[lint ] ok\n[] \n[main 780e6dc] x", "commit 780e6dc made", false},
+        {"git commit -q -m x && git log --oneline -2", "780e6dc x\n1234567 y", "commit 780e6dc made", false},
+        {"git commit -q -m 'a && b'; git log -1", "commit 780e6dc", "", false},
+        {"git log -1 --oneline && git commit -qm x && git log -1 --oneline", "1234567 y\n780e6dc x", "", false},
+        {"git commit -m x", NULL, "", true},
+        {"echo 'run git commit' && cat log", "[main 780e6dc] x", "", false},
+        {"cat <<EOF\ngh pr view 7\nEOF", "", "", false},
+        {"gh pr create --title 7 --body 'after gh pr merge 9'", PR_URL "\n", "pr 42 made " PR_URL, false},
+        {"gh pr create", "already exists:\n" PR_URL, "pr 42 " PR_URL, true},
+        {"gh pr merge --squash 42", "", "pr 42 made", false},
+        {"gh -R acme/shop pr view '#4' --json url", PR_URL, "pr 4", false},
+        {"gh pr checks --interval 10", "", "", false},
+        {"gh pr view " PR_URL "/files", "", "pr 42 " PR_URL, false},
+        {"gh pr view 7 2>&1", "no such pull request", "", true},
+        {"gh pr list", PR_URL, "", false},
+        {"gh issue create -t a; gh issue create -t b", "https://h/o/r/issues/1\nhttps://h/o/r/issues/2",
+         "issue 1 made https://h/o/r/issues/1\nissue 2 made https://h/o/r/issues/2", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        struct call call = {
+            .kind = CALL_SHELL, .subject = CASES[i].command, .status = CASES[i].failed ? CALL_FAILED : CALL_OK};
+        assert_string_equal(format("%s: %s", call.subject, refs_of_call(call, CASES[i].output)),
+                            format("%s: %s", call.subject, CASES[i].refs));
+    }
+}
+
+static void githubs_tools_give_refs(void **state)
+{
+    (void)state;
+    struct call call = {.name = "mcp__github__get_pull_request",
+                        .status = CALL_OK,
+                        .arguments = quoted("{'owner':'acme','repo':'shop','pull_number':42}")};
+    assert_string_equal(refs_of_call(call, NULL), "pr 42 " PR_URL);
+    call = (struct call){.name = "github-create_pull_request", .status = CALL_OK};
+    assert_string_equal(refs_of_call(call, "{\"url\":\"" PR_URL "\"}"), "pr 42 made " PR_URL);
+    call.status = CALL_FAILED;
+    assert_string_equal(refs_of_call(call, PR_URL), "");
+}
+
+static void links_in_a_prompt_are_refs(void **state)
+{
+    (void)state;
+    struct history history = {0};
+    refs_from_prompt(&history,
+                     &(struct turn){.prompt =
+                                        "See (" PR_URL "#top), " PR_URL
+                                        ", https://h/o/r/commit/780e6dc. Not #7, https://h/o/r/pull/new or https://"});
+    assert_string_equal(describe(&history), "pr 42 " PR_URL "\ncommit 780e6dc https://h/o/r/commit/780e6dc");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        HOME_TEST(commands_give_the_refs_that_they_made_or_looked_at),
+        HOME_TEST(githubs_tools_give_refs),
+        HOME_TEST(links_in_a_prompt_are_refs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
