@@ -1,5 +1,7 @@
 #include "store/index/index.h"
 
+#include "store/schema/index_db.h"
+
 #include "store/index/documents.h"
 #include "store/index/word_starts.h"
 
@@ -16,7 +18,7 @@ static int is_cancelled(void *context)
 bool index_open(struct index *index, struct error *err)
 {
     if (!index_prepare(index->settings, err) ||
-        !(index->db = db_open(index->settings->index_path, SQLITE_OPEN_READWRITE, err)))
+        !(index->db = index_db_open(index->settings->index_path, SQLITE_OPEN_READWRITE, err)))
         return false;
     sqlite3_progress_handler(index->db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, index);
     return db_exec(index->db,

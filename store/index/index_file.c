@@ -1,6 +1,7 @@
 /* Creating the index's file, and replacing one that is damaged or of another version. */
 #include "store/index/refresh.h"
 
+#include "store/schema/index_db.h"
 #include "store/util/db.h"
 #include "store/util/file.h"
 #include "store/util/map.h"
@@ -29,7 +30,7 @@ static bool is_current(const struct settings *settings, struct error *failure)
     if (!file_exists(settings->index_path))
         return false;
     int64_t version = 0;
-    sqlite3 *db = db_open(settings->index_path, SQLITE_OPEN_READONLY, failure);
+    sqlite3 *db = index_db_open(settings->index_path, SQLITE_OPEN_READONLY, failure);
     if (db)
         db_read_int(db, "PRAGMA user_version", &version, failure);
     sqlite3_close(db);
@@ -50,7 +51,7 @@ void index_discard(const struct settings *settings)
 static bool create(const struct settings *settings, struct error *err)
 {
     index_discard(settings);
-    sqlite3 *db = db_open(settings->index_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
+    sqlite3 *db = index_db_open(settings->index_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
     char *finish = xformat("PRAGMA user_version = %" PRId64 "; COMMIT", expected_version());
     bool ok = db &&
               db_exec(db, "PRAGMA page_size = 8192; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN", err) &&

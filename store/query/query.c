@@ -2,6 +2,7 @@
 
 #include "store/price/prices.h"
 #include "store/query/search/term_sets.h"
+#include "store/schema/index_db.h"
 #include "store/util/text.h"
 
 #include <strings.h>
@@ -106,7 +107,7 @@ static void disconnect(struct query *query)
 
 static bool connect_to_index(struct query *query, struct error *err)
 {
-    sqlite3 *db = db_open(query->settings->index_path, SQLITE_OPEN_READONLY, err);
+    sqlite3 *db = index_db_open(query->settings->index_path, SQLITE_OPEN_READONLY, err);
     if (!db)
         return false;
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);

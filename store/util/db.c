@@ -1,6 +1,5 @@
 #include "store/util/db.h"
 
-#include "store/schema/tokenizer.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -64,14 +63,7 @@ sqlite3 *db_open(const char *path, int flags, struct error *err)
     sqlite3_create_collation(db, "instant", SQLITE_UTF8, NULL, compare_instants);
     sqlite3_create_function(db, "iso_time", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, NULL,
                             iso_time_function, NULL, NULL);
-    if (tokenizer_register(db))
-        return db;
-    if (sqlite3_errcode(db) == SQLITE_ERROR)
-        error_set(err, ERROR_FAILED, "this SQLite was built without FTS5");
-    else
-        db_error(db, err);
-    sqlite3_close(db);
-    return NULL;
+    return db;
 }
 
 static bool describe_failure(sqlite3 *db, int code, const char *message, struct error *err)

@@ -8,7 +8,7 @@
 #include <sqlite3.h>
 
 /* Opens one of our own databases, creating it with mode 0600 under SQLITE_OPEN_CREATE. One thread uses it at a time.
- * It knows the `daybook` tokenizers, the `instant` collation and iso_time(ms). */
+ * It knows the `instant` collation and iso_time(ms). */
 sqlite3 *db_open(const char *path, int flags, struct error *err);
 bool db_exec(sqlite3 *db, const char *sql, struct error *err);
 /* Sets `err` from the connection's last failure, naming its file, and returns false. */

@@ -1,4 +1,5 @@
 /* An index and a journal that are damaged, at any page, or not ours to read. */
+#include "store/schema/index_db.h"
 #include "store/util/db.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
@@ -95,7 +96,7 @@ static void an_index_damaged_at_any_page_gives_the_same_answers(void **state)
 
 static size_t first_page_of(const char *path, const char *table)
 {
-    sqlite3 *db = db_open(home_path(path), SQLITE_OPEN_READONLY, NULL);
+    sqlite3 *db = index_db_open(home_path(path), SQLITE_OPEN_READONLY, NULL);
     int64_t page;
     assert_true(db_read_int(db, format("SELECT rootpage FROM sqlite_master WHERE name = '%s'", table), &page, NULL));
     sqlite3_close(db);

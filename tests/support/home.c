@@ -1,6 +1,7 @@
 /* The scratch HOME and its files. */
 #include "tests/support/support.h"
 
+#include "store/schema/index_db.h"
 #include "store/util/db.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
@@ -194,7 +195,7 @@ void write_program(const char *name, const char *script)
 void run_sqlite(const char *path, const char *statements)
 {
     struct error err;
-    sqlite3 *db = db_open(with_its_folder(path), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &err);
+    sqlite3 *db = index_db_open(with_its_folder(path), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &err);
     bool ok = db && db_exec(db, "PRAGMA synchronous = OFF", &err) && db_exec(db, statements, &err);
     sqlite3_close(db);
     require(ok, &err);
