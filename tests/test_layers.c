@@ -1,4 +1,4 @@
-/* Includes run one way, and each sharp edge stays in its folder. */
+/* Includes run one way, no folders form a circle, and each sharp edge stays in its folder. */
 #include "tests/support/support.h"
 
 #include "store/util/file.h"
@@ -7,37 +7,33 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Anyone may include from their own layer and from these. */
-static const char *const COMMON[] = {"store/util/", "store/record/", "store/config/", "store/schema/", NULL};
+/* From the top down. A file belongs to the first folder that starts its path, and includes only from that folder and
+ * from later rows. Two folders in one row do not include each other. Subfolders need no row: the search for circles
+ * keeps them in order. */
+static const char *const LAYERS[][2] = {
+    {"src/"},          {"ui/"},
+    {"store/ops/"},    {"store/exchange/"},
+    {"store/report/"}, {"store/live/"},
+    {"store/query/"},  {"store/price/"},
+    {"store/index/"},  {"store/archive/"},
+    {"store/source/"}, {"store/journal/", "store/git/"},
+    {"store/schema/"}, {"store/config/"},
+    {"store/record/"}, {"store/util/"},
+};
 
-/* The first row whose path starts the file's holds. A layer has no row until someone decides where it stands. */
-static const struct layer {
-    const char *path;
-    const char *const *may_include;
-} LAYERS[] = {
-    {"src/demo/", ARGS("src/demo/", "store/git/", "store/source/kit/diff.h")},
-    {"src/", ARGS("src/", "ui/", "store/report/", "store/exchange/", "store/query/", "store/index/", "store/journal/",
-                  "store/git/", "store/price/")},
-    {"ui/text/", ARGS("ui/text/", "store/query/search/pattern.h")},
-    {"ui/terminal/", ARGS("ui/terminal/", "ui/text/")},
-    {"ui/widgets/", ARGS("ui/widgets/", "ui/terminal/", "ui/text/", "ui/core/actions.h")},
-    {"ui/",
-     ARGS("ui/", "store/report/", "store/exchange/", "store/query/", "store/index/", "store/journal/", "store/git/")},
-    {"store/exchange/", ARGS("store/exchange/", "store/report/", "store/query/", "store/journal/", "store/archive/")},
-    {"store/report/", ARGS("store/report/", "store/query/", "store/price/", "store/git/")},
-    {"store/query/originals.c", ARGS("store/query/", "store/source/")},          /* loads a tool's whole output */
-    {"store/query/filter.c", ARGS("store/query/", "store/source/kit/source.h")}, /* names the agents */
-    {"store/query/", ARGS("store/query/", "store/price/", "store/archive/")},
-    {"store/price/", ARGS("store/price/")},
-    {"store/index/", ARGS("store/index/", "store/archive/", "store/source/", "store/journal/", "store/git/")},
-    {"store/source/", ARGS("store/source/", "store/archive/")},
-    {"store/archive/", ARGS("store/archive/")},
-    {"store/journal/", ARGS("store/journal/")},
-    {"store/git/", ARGS("store/git/")},
-    {"store/schema/", ARGS(NULL)},
-    {"store/config/", ARGS(NULL)},
-    {"store/record/", ARGS(NULL)},
-    {"store/util/", NULL}, /* not even records */
+/* Includes that are on their way out: a folder, and the start of what it still includes. */
+static const char *const TOLERATED[][2] = {
+    {"store/source/", "store/archive/"},
+    {"store/query/query.c", "store/query/search/"},
+    {"src/output/", "src/command.h"},
+};
+
+/* Headers that only some files may include. */
+static const struct private_header {
+    const char *header;
+    const char *const *users;
+} PRIVATE_HEADERS[] = {
+    {"ui/core/app.h", ARGS("ui/core/", "ui/browser.c")}, /* views use view.h */
 };
 
 /* C11, POSIX, three that every Unix has, and the libraries. */
@@ -76,14 +72,37 @@ static bool starts_with_one_of(const char *text, const char *const starts[])
     return *starts;
 }
 
+struct layer {
+    const char *folder; /* NULL for a path that has no row */
+    size_t row;
+};
+
+static struct layer layer_of(const char *path)
+{
+    for (size_t row = 0; row < COUNT_OF(LAYERS); row++)
+        for (size_t i = 0; i < COUNT_OF(LAYERS[row]); i++)
+            if (LAYERS[row][i] && text_starts_with(path, LAYERS[row][i]))
+                return (struct layer){LAYERS[row][i], row};
+    return (struct layer){0};
+}
+
+static bool is_tolerated(const char *path, const char *header)
+{
+    for (size_t i = 0; i < COUNT_OF(TOLERATED); i++)
+        if (text_starts_with(path, TOLERATED[i][0]) && text_starts_with(header, TOLERATED[i][1]))
+            return true;
+    return false;
+}
+
 static bool may_include(const char *path, const char *header)
 {
-    for (const struct layer *layer = LAYERS; layer < LAYERS + COUNT_OF(LAYERS) && !strstr(header, ".."); layer++)
-        if (text_starts_with(path, layer->path))
-            return layer->may_include
-                       ? starts_with_one_of(header, layer->may_include) || starts_with_one_of(header, COMMON)
-                       : text_starts_with(header, layer->path);
-    return false;
+    struct layer from = layer_of(path), to = layer_of(header);
+    if (!from.folder || !to.folder || strstr(header, ".."))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(PRIVATE_HEADERS); i++)
+        if (text_equal(header, PRIVATE_HEADERS[i].header))
+            return starts_with_one_of(path, PRIVATE_HEADERS[i].users);
+    return from.folder == to.folder || from.row < to.row || is_tolerated(path, header);
 }
 
 static bool may_include_system(const char *path, const char *header)
@@ -104,21 +123,102 @@ static void refuse_words(struct buf *faults, const char *path, const char *text,
             }
 }
 
+struct include {
+    const char *header;
+    bool is_system;
+};
+
+static bool next_include(const char **rest, struct include *out)
+{
+    const char *line;
+    for (size_t length; text_next_line(rest, &line, &length);) {
+        const char *at = text_after(line, "#include ");
+        if (at) {
+            *out = (struct include){format("%.*s", (int)strcspn(at + 1, "\">"), at + 1), *at != '"'};
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *faults_of(const char *path, const char *text)
 {
     struct buf faults = {0};
-    const char *line;
-    size_t length;
-    for (const char *rest = text; text_next_line(&rest, &line, &length);) {
-        const char *at = text_after(line, "#include ");
-        const char *header = at ? format("%.*s", (int)strcspn(at + 1, "\">"), at + 1) : NULL;
-        if (at && !(*at == '"' ? may_include : may_include_system)(path, header))
-            buf_printf(&faults, "%s may not include %s\n", path, header);
-    }
+    struct include include;
+    for (const char *rest = text; next_include(&rest, &include);)
+        if (include.is_system ? !may_include_system(path, include.header) : !may_include(path, include.header))
+            buf_printf(&faults, "%s may not include %s\n", path, include.header);
     if (!text_starts_with(path, "store/"))
         refuse_words(&faults, path, text, DATABASE_CALLS);
     if (!text_ends_with(path, "_linux.c") && !text_ends_with(path, "_portable.c"))
         refuse_words(&faults, path, text, LINUX_ONLY);
+    return arena_take(test_arena(), &faults);
+}
+
+/* An include from one folder into another. */
+struct arrow {
+    const char *from, *to;
+    const char *cause;
+    bool seen;
+};
+
+struct arrows {
+    struct arrow *items;
+    size_t count, capacity;
+};
+
+/* Of a path, the folder that comes after its first `shared` bytes; for a file right there, the shared folder itself. */
+static const char *folder_after(const char *path, size_t shared)
+{
+    const char *slash = strchr(path + shared, '/');
+    return format("%.*s", (int)(slash ? (size_t)(slash + 1 - path) : shared), path);
+}
+
+/* An arrow joins the folders at which the two paths part. So a/x/ using b/, and b/ using a/y/, is a circle between a/
+ * and b/, and a folder's own files count as one more of its subfolders. */
+static void add_arrows(struct arrows *arrows, const char *path, const char *text)
+{
+    struct include include;
+    for (const char *rest = text; next_include(&rest, &include);) {
+        if (include.is_system || is_tolerated(path, include.header))
+            continue;
+        size_t shared = 0;
+        for (size_t i = 0; path[i] && path[i] == include.header[i]; i++)
+            if (path[i] == '/')
+                shared = i + 1;
+        struct arrow arrow = {.from = folder_after(path, shared), .to = folder_after(include.header, shared)};
+        bool known = text_equal(arrow.from, arrow.to);
+        LIST_EACH (const struct arrow, other, *arrows)
+            known = known || (text_equal(other->from, arrow.from) && text_equal(other->to, arrow.to));
+        arrow.cause = format("%s includes %s", path, include.header);
+        if (!known)
+            LIST_ADD(*arrows, arrow);
+    }
+}
+
+static bool leads_to(struct arrows *arrows, const char *from, const char *goal)
+{
+    LIST_EACH (struct arrow, arrow, *arrows) {
+        if (arrow->seen || !text_equal(arrow->from, from))
+            continue;
+        arrow->seen = true;
+        if (text_equal(arrow->to, goal) || leads_to(arrows, arrow->to, goal))
+            return true;
+    }
+    return false;
+}
+
+/* Names one include for each arrow that is part of a circle. Releases the arrows. */
+static const char *circles_in(struct arrows *arrows)
+{
+    struct buf faults = {0};
+    LIST_EACH (const struct arrow, arrow, *arrows) {
+        LIST_EACH (struct arrow, each, *arrows)
+            each->seen = false;
+        if (leads_to(arrows, arrow->to, arrow->from))
+            buf_printf(&faults, "%s and %s are in a circle: %s\n", arrow->from, arrow->to, arrow->cause);
+    }
+    LIST_RELEASE(*arrows);
     return arena_take(test_arena(), &faults);
 }
 
@@ -143,15 +243,19 @@ static void the_tree_keeps_to_its_layers(void **state)
     find_code("src", &paths);
     find_code("ui", &paths);
     find_code("store", &paths);
-    assert_true(strings_contain(&paths, "store/index/watch_linux.c"));
+    assert_true(strings_contain(&paths, "src/main.c"));
     struct buf faults = {0};
+    struct arrows arrows = {0};
     LIST_EACH (const char *const, path, paths) {
-        buf_puts(&faults, faults_of(*path, read_file(source_path(*path))));
+        const char *text = read_file(source_path(*path));
+        buf_puts(&faults, faults_of(*path, text));
+        add_arrows(&arrows, *path, text);
         if (text_ends_with(*path, "_linux.c") &&
             !strings_contain(&paths, format("%.*sportable.c", (int)(strlen(*path) - strlen("linux.c")), *path)))
             buf_printf(&faults, "%s has no portable twin\n", *path);
     }
     LIST_RELEASE(paths);
+    buf_puts(&faults, circles_in(&arrows));
     assert_string_equal(arena_take(test_arena(), &faults), "");
 }
 
@@ -163,16 +267,15 @@ static void a_wrong_include_is_found(void **state)
     } CASES[] = {
         {"src/a.c", "store/report/a.c", "\"ui/browser.h\""},
         {"src/a.c", "ui/a.c", "\"src/output/output.h\""},
-        {"store/index/a.c", "ui/a.c", "\"store/source/kit/source.h\""},
-        {"store/index/a.c", "src/commands/a.c", "\"store/source/kit/source.h\""},
-        {"store/query/originals.c", "store/query/a.c", "\"store/source/kit/reading.h\""},
+        {"store/ops/a.c", "store/live/a.c", "\"store/report/outline.h\""},
+        {"store/git/a.c", "store/journal/a.c", "\"store/git/git.h\""},
         {"store/report/a.c", "store/source/a.c", "\"store/query/query.h\""},
         {"store/git/a.c", "store/util/a.c", "\"store/record/history.h\""},
         {"store/git/a.c", "store/new/a.c", "\"store/util/buf.h\""},
         {"ui/terminal/a.c", "src/a.c", "<curses.h>"},
         {"ui/terminal/a.c", "ui/views/a.c", "<curses.h>"},
         {"ui/terminal/a.c", "ui/terminal/a.h", "<curses.h>"},
-        {"ui/core/a.c", "ui/widgets/a.c", "\"ui/core/view.h\""},
+        {"ui/core/a.c", "ui/views/a.c", "\"ui/core/app.h\""},
         {"store/index/a_linux.c", "store/index/a_portable.c", "<sys/inotify.h>"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
@@ -182,6 +285,31 @@ static void a_wrong_include_is_found(void **state)
     }
     assert_contains(faults_of("ui/a.c", "#include \"ui/../src/output.h\"\n"), "may not include");
     assert_contains(faults_of("ui/a.c", "#include <src/output/output.h>\n"), "may not include");
+}
+
+/* Takes pairs of a file and the header that it includes. */
+static const char *circles_among(const char *const pairs[])
+{
+    struct arrows arrows = {0};
+    for (; *pairs; pairs += 2)
+        add_arrows(&arrows, pairs[0], format("#include \"%s\"\n", pairs[1]));
+    return circles_in(&arrows);
+}
+
+static void a_circle_is_found(void **state)
+{
+    (void)state;
+    assert_string_equal(circles_among(ARGS("ui/a/a.c", "ui/b/b.h", "ui/b/b.c", "ui/a/a.h", "ui/c/c.c", "ui/a/a.h")),
+                        "ui/a/ and ui/b/ are in a circle: ui/a/a.c includes ui/b/b.h\n"
+                        "ui/b/ and ui/a/ are in a circle: ui/b/b.c includes ui/a/a.h\n");
+    assert_contains(circles_among(ARGS("ui/a/a.c", "ui/b/b.h", "ui/b/b.c", "ui/c/c.h", "ui/c/c.c", "ui/a/a.h")),
+                    "ui/c/ and ui/a/ are in a circle");
+    assert_contains(circles_among(ARGS("ui/a/a.c", "ui/a/x/x.h", "ui/a/x/x.c", "ui/a/a.h")),
+                    "ui/a/ and ui/a/x/ are in a circle");
+    assert_contains(circles_among(ARGS("ui/a/x/x.c", "ui/b/b.h", "ui/b/b.c", "ui/a/y/y.h")),
+                    "ui/a/ and ui/b/ are in a circle");
+    assert_string_equal(
+        circles_among(ARGS("ui/a/a.c", "ui/a/x/x.h", "ui/a/x/x.c", "ui/ab/b.h", "ui/a/a.c", "ui/a/b.h")), "");
 }
 
 static void a_call_out_of_place_is_found(void **state)
@@ -198,6 +326,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HOME_TEST(the_tree_keeps_to_its_layers),
         HOME_TEST(a_wrong_include_is_found),
+        HOME_TEST(a_circle_is_found),
         HOME_TEST(a_call_out_of_place_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

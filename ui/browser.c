@@ -3,6 +3,7 @@
 
 #include "ui/core/app.h"
 #include "ui/terminal/terminal.h"
+#include "ui/views/views.h"
 
 #include <unistd.h>
 
@@ -20,7 +21,7 @@ bool browser_check_config(const struct settings *settings, struct error *err)
 static void follow_index(struct app *app)
 {
     /* The first list has the machine to itself. */
-    if (app->wants_refresh && !view_job_pending(app->main_views[0], NULL)) {
+    if (app->wants_refresh && !view_job_pending(app_home(app), NULL)) {
         app->wants_refresh = false;
         app_refresh(app, false);
     }
@@ -86,7 +87,7 @@ bool browser_run(const struct settings *settings, const struct browser_options *
     app.folder = arena_adopt(&app.arena, getcwd(NULL, 0));
     app.folder = app.folder ? app.folder : settings->home;
     app.jobs = jobs_new(settings, terminal_wake);
-    app_switch(&app, 0);
+    app_open_views(&app, VIEWS);
     run_loop(&app);
     terminal_stop();
 

@@ -1,15 +1,14 @@
-/* What the core's files share. Views use view.h. */
+/* What the core's files share. Views use view.h, and the layer test holds them to it. */
 #pragma once
 
 #include "store/index/live.h"
 #include "ui/core/view.h"
 
-enum {
-    MAIN_VIEW_COUNT = 5
+/* A view that has its name in the header. */
+struct main_view {
+    const struct view_row *row;
+    struct view *view; /* made when first shown */
 };
-
-/* In the order of the header and of their actions, from ACTION_BROWSE on. */
-extern const struct view_ops *const MAIN_VIEWS[MAIN_VIEW_COUNT];
 
 /* A place on the last frame that answers to the mouse: a pane, an action, or else a tab. */
 struct zone {
@@ -44,8 +43,9 @@ struct app {
     size_t session_count;
     int64_t skipped_count;
 
-    struct view *main_views[MAIN_VIEW_COUNT]; /* each made when first shown */
-    int main_view;
+    const struct view_row *view_table;
+    LIST(struct main_view) main_views;
+    struct main_view *shown_main;
     LIST(struct view *) pushed;
 
     struct question question;
@@ -57,7 +57,13 @@ struct app {
 };
 
 struct view *app_view(const struct app *app);
-void app_switch(struct app *app, int main_view);
+/* Shows the table's first view. */
+void app_open_views(struct app *app, const struct view_row *table);
+/* The first view, which is there from start to end. */
+struct view *app_home(const struct app *app);
+void app_go_home(struct app *app);
+/* Opens the view that the table has for the action. False if it has none. */
+bool app_open_view(struct app *app, enum action action);
 void app_pop(struct app *app);
 void app_close_views(struct app *app);
 /* Has every view load again: when it next shows and is idle, or with `at_once` without waiting for its jobs. */

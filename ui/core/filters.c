@@ -45,7 +45,7 @@ void app_next_agent(struct app *app)
     static const struct job_ops AGENTS = {LANE_REPORT, sizeof(struct health), read_agents, choose_agent,
                                           release_agents};
     app->agent_steps++;
-    view_start_job(app->main_views[0], &AGENTS, &(struct health){0});
+    view_start_job(app_home(app), &AGENTS, &(struct health){0});
 }
 
 struct here_job {
@@ -85,7 +85,7 @@ void app_toggle_here(struct app *app)
     static const struct job_ops HERE = {LANE_REPORT, sizeof(struct here_job), find_repository, choose_repository,
                                         release_here};
     if (app->filter.repository == app->first_filter.repository) {
-        view_start_job(app->main_views[0], &HERE, &(struct here_job){.folder = app->folder});
+        view_start_job(app_home(app), &HERE, &(struct here_job){.folder = app->folder});
         return;
     }
     app->filter.repository = app->first_filter.repository;

@@ -75,11 +75,12 @@ static void draw_header(struct app *app, struct rect row)
     line_add(&line, ROLE_TITLE, " daybook ");
     line_add(&line, ROLE_WARNING, app->demo ? "demo " : " ");
     bool all_views = row.width >= 60;
-    for (int i = 0; i < MAIN_VIEW_COUNT; i++) {
+    LIST_EACH (const struct main_view, each, app->main_views) {
         int start = line.cells;
-        if (all_views || i == app->main_view)
-            line_printf(&line, i == app->main_view ? ROLE_TAB : ROLE_TEXT, " %s ", MAIN_VIEWS[i]->name);
-        add_zone(app, row, start, line.cells, (enum action)(ACTION_BROWSE + i));
+        bool shown = each == app->shown_main;
+        if (all_views || shown)
+            line_printf(&line, shown ? ROLE_TAB : ROLE_TEXT, " %s ", each->row->ops->name);
+        add_zone(app, row, start, line.cells, each->row->action);
     }
     int room = row.width - line.cells - 2;
     add_state(app, &state, room);

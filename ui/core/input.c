@@ -3,7 +3,6 @@
 #include "store/util/text.h"
 #include "ui/core/app.h"
 #include "ui/terminal/terminal.h"
-#include "ui/views/pages/pages.h"
 
 enum {
     WHEEL_ROWS = 3
@@ -50,24 +49,12 @@ static void go_back(struct app *app, struct view *view)
     else if (app->pushed.count)
         app_pop(app);
     else
-        app_switch(app, 0);
-}
-
-static void toggle_page(struct app *app, const struct view_ops *page)
-{
-    if (app_view(app)->ops == page)
-        app_pop(app);
-    else
-        view_push(app_view(app), page);
+        app_go_home(app);
 }
 
 static void act_on_app(struct app *app, enum action action)
 {
-    if (action >= ACTION_BROWSE && action < ACTION_BROWSE + MAIN_VIEW_COUNT) {
-        app_switch(app, (int)action - ACTION_BROWSE);
-    } else if (action == ACTION_HELP || action == ACTION_SOURCES) {
-        toggle_page(app, action == ACTION_HELP ? &help_view : &sources_view);
-    } else if (action == ACTION_REINDEX) {
+    if (action == ACTION_REINDEX) {
         app_refresh(app, true);
         app->reindexing = true;
         view_say(app_view(app), "Reading all history again");
@@ -89,11 +76,10 @@ static void act(struct app *app, enum action action)
     struct view *view = app_view(app);
     if (!action || (view->ops->act && view->ops->act(view, action)) || pane_move(view->focus, action))
         return;
-    struct target target = pane_target(view->focus);
-    if (action == ACTION_OPEN && target.session_id)
-        view_open_session(view, target.session_id, target.turn);
-    else if (action == ACTION_COPY)
-        view_copy(view, "the session's id", target.session_id);
+    if (app_open_view(app, action))
+        return;
+    if (action == ACTION_COPY)
+        view_copy(view, "the session's id", pane_target(view->focus).session_id);
     else if (action == ACTION_SEARCH)
         view_prompt(view, "Find:", NULL, start_finding);
     else if (action == ACTION_NEXT_MATCH || action == ACTION_PREVIOUS_MATCH)

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-struct job {
+struct lane_job {
     const struct job_ops *ops;
     struct view *view; /* NULL once nobody wants its answer */
     void *data;
@@ -15,7 +15,7 @@ struct job {
     bool ok;
     enum index_loss loss;
     struct error error;
-    struct job *next_waiting;
+    struct lane_job *next_waiting;
 };
 
 struct worker {
@@ -23,7 +23,7 @@ struct worker {
     pthread_t thread;
     bool started;
     pthread_cond_t has_work;
-    struct job *waiting;
+    struct lane_job *waiting;
     struct query *query;
     ino_t index_file;
 };
@@ -35,7 +35,7 @@ struct jobs {
     pthread_mutex_t index_lock; /* over creating and discarding the index */
     bool ending;
     struct worker workers[LANE_COUNT];
-    LIST(struct job *) open; /* the input thread's: started and not yet delivered */
+    LIST(struct lane_job *) open; /* the input thread's: started and not yet delivered */
 };
 
 static ino_t index_file(const struct settings *settings)
@@ -52,7 +52,7 @@ static void close_query(struct worker *worker)
 }
 
 /* Any daybook may replace the index, and a connection would go on reading the file that is gone. */
-static bool open_query(struct worker *worker, struct job *job)
+static bool open_query(struct worker *worker, struct lane_job *job)
 {
     const struct settings *settings = worker->jobs->settings;
     if (worker->query && worker->index_file == index_file(settings))
@@ -69,7 +69,7 @@ static bool open_query(struct worker *worker, struct job *job)
     return worker->query != NULL;
 }
 
-static void run_job(struct worker *worker, struct job *job)
+static void run_job(struct worker *worker, struct lane_job *job)
 {
     if (open_query(worker, job)) {
         query_set_cancel(worker->query, &job->cancel);
@@ -89,12 +89,12 @@ static void run_job(struct worker *worker, struct job *job)
     pthread_mutex_unlock(&worker->jobs->index_lock);
 }
 
-static struct job *next_job(struct worker *worker)
+static struct lane_job *next_job(struct worker *worker)
 {
     pthread_mutex_lock(&worker->jobs->lock);
     while (!worker->waiting && !worker->jobs->ending)
         pthread_cond_wait(&worker->has_work, &worker->jobs->lock);
-    struct job *job = worker->waiting;
+    struct lane_job *job = worker->waiting;
     if (job)
         worker->waiting = job->next_waiting;
     pthread_mutex_unlock(&worker->jobs->lock);
@@ -104,7 +104,7 @@ static struct job *next_job(struct worker *worker)
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    for (struct job *job; (job = next_job(worker));) {
+    for (struct lane_job *job; (job = next_job(worker));) {
         if (!atomic_load(&job->cancel))
             run_job(worker, job);
         bool wanted = !atomic_load(&job->cancel) || job->loss;
@@ -134,14 +134,14 @@ void jobs_start(struct jobs *jobs, struct view *view, const struct job_ops *ops,
 {
     if (ops->lane != LANE_WRITE)
         jobs_cancel(jobs, view, ops);
-    struct job *job = xcalloc(1, sizeof *job);
+    struct lane_job *job = xcalloc(1, sizeof *job);
     job->ops = ops;
     job->view = view;
     job->data = memcpy(xmalloc(ops->size), data, ops->size);
     LIST_ADD(jobs->open, job);
     struct worker *worker = &jobs->workers[ops->lane];
     pthread_mutex_lock(&jobs->lock);
-    struct job **last = &worker->waiting;
+    struct lane_job **last = &worker->waiting;
     while (*last)
         last = &(*last)->next_waiting;
     *last = job;
@@ -152,7 +152,7 @@ void jobs_start(struct jobs *jobs, struct view *view, const struct job_ops *ops,
     worker->started = true;
 }
 
-static void abandon(struct job *job)
+static void abandon(struct lane_job *job)
 {
     job->view = NULL;
     atomic_store(&job->cancel, job->ops->lane != LANE_WRITE);
@@ -160,14 +160,14 @@ static void abandon(struct job *job)
 
 void jobs_cancel(struct jobs *jobs, const struct view *view, const struct job_ops *ops)
 {
-    LIST_EACH (struct job *, job, jobs->open)
+    LIST_EACH (struct lane_job *, job, jobs->open)
         if ((*job)->view == view && (!ops || (*job)->ops == ops))
             abandon(*job);
 }
 
 bool jobs_pending(const struct jobs *jobs, const struct view *view, const struct job_ops *ops)
 {
-    LIST_EACH (struct job *, job, jobs->open)
+    LIST_EACH (struct lane_job *, job, jobs->open)
         if ((*job)->view == view && (ops ? (*job)->ops == ops : (*job)->ops->lane != LANE_SLOW))
             return true;
     return false;
@@ -177,7 +177,7 @@ enum index_loss jobs_deliver(struct jobs *jobs)
 {
     enum index_loss loss = INDEX_KEPT;
     for (size_t i = 0; i < jobs->open.count;) {
-        struct job *job = jobs->open.items[i];
+        struct lane_job *job = jobs->open.items[i];
         if (!atomic_load(&job->finished)) {
             i++;
             continue;
@@ -196,7 +196,7 @@ enum index_loss jobs_deliver(struct jobs *jobs)
 
 void jobs_free(struct jobs *jobs)
 {
-    LIST_EACH (struct job *, job, jobs->open)
+    LIST_EACH (struct lane_job *, job, jobs->open)
         abandon(*job);
     pthread_mutex_lock(&jobs->lock);
     jobs->ending = true;

@@ -32,6 +32,70 @@ struct short_text view_key(const struct view *view, enum action action)
     return keymap_key(&view->app->keymap, action);
 }
 
+const struct keymap *view_keymap(const struct view *view)
+{
+    return &view->app->keymap;
+}
+
+const char *view_first_search(const struct view *view)
+{
+    return view->app->first_search;
+}
+
+bool view_is_demo(const struct view *view)
+{
+    return view->app->demo;
+}
+
+bool view_shows_only_here(const struct view *view)
+{
+    return view->app->filter.repository != view->app->first_filter.repository;
+}
+
+bool view_is_touched(const struct view *view)
+{
+    return view->app->touched;
+}
+
+struct index_state view_index_state(const struct view *view)
+{
+    const struct app *app = view->app;
+    return (struct index_state){
+        .followed = app->live != NULL,
+        .refresh_awaited = app->wants_refresh || (app->live && !app->status.finished_once),
+        .refreshed = app->status.finished_once,
+        .failure = app->status.error.kind ? &app->status.error : NULL,
+    };
+}
+
+void view_notice_change(struct view *view)
+{
+    if (view->app->live)
+        app_refresh(view->app, false);
+    else
+        app_reload(view->app, false);
+}
+
+void view_set_session_count(struct view *view, size_t count)
+{
+    view->app->session_count = count;
+}
+
+void view_set_skipped_count(struct view *view, int64_t count)
+{
+    view->app->skipped_count = count;
+}
+
+void view_add_button(struct view *view, struct rect area, enum action action)
+{
+    LIST_ADD(view->app->zones, (struct zone){area, .action = action});
+}
+
+void view_redraw_in(struct view *view, int ms)
+{
+    app_redraw_in(view->app, ms);
+}
+
 void view_start_job(struct view *view, const struct job_ops *ops, const void *data)
 {
     jobs_start(view->app->jobs, view, ops, data);

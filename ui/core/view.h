@@ -4,8 +4,8 @@
 
 #include "store/query/filter.h"
 #include "ui/core/jobs.h"
+#include "ui/core/pane.h"
 #include "ui/widgets/editor.h"
-#include "ui/widgets/pane.h"
 
 /* One entry of the footer. */
 struct hint {
@@ -38,6 +38,10 @@ struct view_ops {
     /* In place of `hints`, where they depend on the state. */
     const struct hint *(*current_hints)(const struct view *view);
 
+    /* For a view of one session: told which, before it loads. `turn` may be NO_TURN. */
+    void (*open)(struct view *view, const char *session_id, int turn);
+    /* For the first view: shows the sessions that match. */
+    void (*search)(struct view *view, const char *text);
     /* Each time that the user switches to it. */
     void (*enter)(struct view *view);
     /* Starts the job that reads its data. Called while it shows: at first, and when the tab or the filter has changed,
@@ -59,7 +63,18 @@ struct view_ops {
     void (*close)(struct view *view);
 };
 
-extern const struct view_ops browse_view, standup_view, cost_view, tips_view, sql_view;
+enum view_place {
+    VIEW_IN_HEADER,  /* it has a name in the header, and keeps its state while another shows */
+    VIEW_ON_TOP,     /* it opens over the view that shows, and its key closes it again */
+    VIEW_OF_SESSION, /* the same, on the session under the cursor */
+};
+
+/* A row of the table of views, ui/views/views.c. */
+struct view_row {
+    enum action action; /* that opens it; ACTION_NONE ends the table */
+    const struct view_ops *ops;
+    enum view_place place;
+};
 
 /* ---- What the browser was started with. Their text lives until it ends, so jobs may borrow it. ---- */
 
@@ -70,6 +85,30 @@ struct filter view_filter(const struct view *view);
 const char *view_folder(const struct view *view);
 /* The name of the action's first key, for text such as "Press w to look further back". */
 struct short_text view_key(const struct view *view, enum action action);
+const struct keymap *view_keymap(const struct view *view);
+/* The command line's text for the search box, or NULL. */
+const char *view_first_search(const struct view *view);
+bool view_is_demo(const struct view *view);
+/* Whether the here key has narrowed the filter. */
+bool view_shows_only_here(const struct view *view);
+/* Whether the user has pressed anything yet. */
+bool view_is_touched(const struct view *view);
+
+/* ---- The index. ---- */
+
+struct index_state {
+    bool followed;               /* it is kept up to date, which under --no-refresh it is not */
+    bool refresh_awaited;        /* the first refresh has yet to start or to end */
+    bool refreshed;              /* it has ended */
+    const struct error *failure; /* of the last refresh, or NULL */
+};
+
+struct index_state view_index_state(const struct view *view);
+/* After a change: has the index brought up to date or, where it is not followed, every view load again. */
+void view_notice_change(struct view *view);
+/* For the header. */
+void view_set_session_count(struct view *view, size_t count);
+void view_set_skipped_count(struct view *view, int64_t count);
 
 /* ---- Jobs: see jobs.h. ---- */
 
@@ -93,6 +132,10 @@ struct rect view_draw_box(struct rect area, struct box *box);
 struct rect view_draw_frame(struct view *view, struct rect area);
 /* Fills an area whose right edge is a box's, on which the scroll bar goes. Rows start one cell in. */
 void view_draw_pane(struct view *view, struct pane *pane, struct rect area);
+/* A click there does what the action's key does. */
+void view_add_button(struct view *view, struct rect area, enum action action);
+/* For a frame that time alone will change. */
+void view_redraw_in(struct view *view, int ms);
 
 /* ---- Talking to the user. ---- */
 
@@ -110,5 +153,9 @@ void view_copy(struct view *view, const char *what, const char *text);
 
 /* `turn` may be NO_TURN. */
 void view_open_session(struct view *view, const char *session_id, int turn);
+/* Opens the VIEW_OF_SESSION view whose row has this action. */
+void view_open_on_session(struct view *view, enum action action, const char *session_id, int turn);
+/* Closes every page, and shows the sessions that match. `view` may be gone afterwards. */
+void view_search_sessions(struct view *view, const char *text);
 /* Shows a new view over this one, and returns it for its state to be filled in before it loads. */
 struct view *view_push(struct view *view, const struct view_ops *ops);

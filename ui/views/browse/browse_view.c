@@ -1,7 +1,6 @@
 /* The first screen: the search box, the session list, and the panes of the selected session. */
 #include "store/util/number.h"
 #include "store/util/text.h"
-#include "ui/core/app.h"
 #include "ui/views/browse/list_pane.h"
 #include "ui/views/pages/pages.h"
 #include "ui/views/session/session_panes.h"
@@ -53,7 +52,7 @@ static void update(struct view *view)
     const struct search_match *match = listing_match(listing, session);
     const char *search = listing->has_snippets ? listing->text : NULL;
     const char *shown_id = match && match->subagent_id ? match->subagent_id : session->id;
-    const struct reader *reader = &browse->panes.reader;
+    const struct session_reader *reader = &browse->panes.reader;
     if (!text_equal(browse->panes.session_id, session->id) || !text_equal(reader->search, search) ||
         !text_equal(reader->session_id, shown_id) || (match && !browse->at_match)) {
         session_panes_show(&browse->panes, session->id, session->title, shown_id, match ? match->turn : NO_TURN,
@@ -66,7 +65,7 @@ static void draw_search_line(struct view *view, struct rect row)
 {
     struct list_pane *list = &((struct browse *)view->state)->list;
     struct line mark = {0}, count = {0};
-    LIST_ADD(view->app->zones, (struct zone){row, .action = ACTION_SEARCH});
+    view_add_button(view, row, ACTION_SEARCH);
     line_add(&mark, view->editor ? ROLE_FOCUS | STYLE_BOLD : ROLE_MUTED, " / ");
     canvas_put(rect_take_left(&row, 3), 0, &mark);
     const struct search_result *result = list_pane_answer(list);
@@ -85,15 +84,14 @@ static void draw_search_line(struct view *view, struct rect row)
 
 static void add_no_match(const struct view *view, struct rows *rows, int width)
 {
-    const struct filter *filter = &view->app->filter;
     struct buf advice = {0};
     buf_puts(&advice, "Every word must be somewhere in one session. Try fewer words, or a OR b.\n\n");
     buf_printf(&advice, "%s clears the search.\n", view_key(view, ACTION_BACK).text);
     if (!((const struct browse *)view->state)->list.search.text.length)
         buf_truncate(&advice, 0);
-    if (filter->agent)
+    if (view_filter(view).agent)
         buf_printf(&advice, "%s shows another agent.\n", view_key(view, ACTION_AGENT).text);
-    if (filter->repository != view->app->first_filter.repository)
+    if (view_shows_only_here(view))
         buf_printf(&advice, "%s shows every repository.\n", view_key(view, ACTION_HERE).text);
     rows_add_text(rows, ROLE_TITLE, "No session matches.", 0, width);
     rows_add_gap(rows);
@@ -103,18 +101,18 @@ static void add_no_match(const struct view *view, struct rows *rows, int width)
 
 static void add_no_history(const struct view *view, const struct health *health, struct rows *rows, int width)
 {
-    const struct app *app = view->app;
-    if (app->wants_refresh || (app->live && !app->status.finished_once)) {
+    struct index_state index = view_index_state(view);
+    if (index.refresh_awaited) {
         rows_add_text(rows, ROLE_MUTED, "Reading your history…", 0, width);
         return;
     }
-    if (!app->live && !health->roots.count) {
+    if (!index.followed && !health->roots.count) {
         rows_add_text(rows, ROLE_TITLE, "There is no index yet, and --no-refresh builds none.", 0, width);
         line_printf(rows_add(rows), ROLE_MUTED, "Press %s to read your history.", view_key(view, ACTION_REINDEX).text);
         return;
     }
     rows_add_text(rows, ROLE_TITLE, "No history found yet.", 0, width);
-    rows_add_text(rows, ROLE_ERROR, app->status.error.kind ? app->status.error.message : NULL, 0, width);
+    rows_add_text(rows, ROLE_ERROR, index.failure ? index.failure->message : NULL, 0, width);
     rows_add_text(rows, ROLE_TEXT, "Sessions appear here as your agents write them. To look around first, run:", 0,
                   width);
     rows_add_text(rows, ROLE_KEY, "daybook --demo", 2, width);
@@ -176,13 +174,11 @@ static void edited(struct view *view, enum edit edit)
     list_pane_search(list, edit == EDIT_CHANGED);
 }
 
-void browse_search_for(struct app *app, const char *text)
+static void search_for(struct view *view, const char *text)
 {
-    struct view *view = app->main_views[0];
     editor_set(&((struct browse *)view->state)->list.search, text);
     view->focus = &view->pane;
     edited(view, EDIT_CHANGED);
-    app_switch(app, 0);
 }
 
 static bool act(struct view *view, enum action action)
@@ -202,8 +198,6 @@ static bool act(struct view *view, enum action action)
         view->focus = &view->pane;
     } else if (action == ACTION_BACK) {
         edited(view, EDIT_CANCELLED);
-    } else if (action == ACTION_TAGS) {
-        view_push(view, &tags_view);
     } else {
         return false;
     }
@@ -243,6 +237,7 @@ const struct view_ops browse_view = {
     .scopes = SCOPE_LIST | SCOPE_SESSION,
     .state_size = sizeof(struct browse),
     .current_hints = current_hints,
+    .search = search_for,
     .enter = enter,
     .load = load,
     .draw = draw,

@@ -1,7 +1,6 @@
 #include "ui/views/browse/list_pane.h"
 
 #include "store/util/text.h"
-#include "ui/core/app.h"
 
 enum {
     FIRST_FRAME_HITS = 100,
@@ -57,7 +56,7 @@ static bool run_search(void *data, struct query *query, struct error *err)
  * yet expects the newest. */
 static const struct entry *kept_entry(const struct list_pane *list)
 {
-    return list->starts_over || (!list->caught_up && !list->view->app->touched) ? NULL : list_pane_entry(list);
+    return list->starts_over || (!list->caught_up && !view_is_touched(list->view)) ? NULL : list_pane_entry(list);
 }
 
 static void replace_listing(struct list_pane *list, struct listing *listing)
@@ -101,9 +100,9 @@ static void take_search(struct view *view, void *data, const struct error *err)
     health_release(&list->health);
     list->health = job->health;
     job->health = (struct health){0};
-    view->app->session_count = list->listing->result.listed;
+    view_set_session_count(view, list->listing->result.listed);
     if (!*job->text)
-        view->app->skipped_count = job->skipped;
+        view_set_skipped_count(view, job->skipped);
     if (list->listing->result.partial)
         list_pane_search(list, false);
 }
@@ -163,7 +162,7 @@ void list_pane_init(struct list_pane *list, struct view *view)
 {
     list->view = view;
     list->search.limit = PATTERN_LIMIT;
-    editor_set(&list->search, view->app->first_search);
+    editor_set(&list->search, view_first_search(view));
     list->shows_empty = view_filter(view).all;
     view->pane = (struct pane){.format_row = list_pane_format_row, .context = list};
 }
@@ -185,7 +184,7 @@ void list_pane_search(struct list_pane *list, bool starts_over)
                     .order = list->order,
                     .enough = list->listing ? 0 : FIRST_FRAME_HITS},
         .folds = {folds_copy(&present_folds(list)->folds), present_folds(list)->all},
-        .after_refresh = list->view->app->status.finished_once,
+        .after_refresh = view_index_state(list->view).refreshed,
         .selected = selected ? entry_key(selected) : 0,
         .height = height ? (size_t)height : HEIGHT_BEFORE_DRAWING,
     };

@@ -1,9 +1,8 @@
 /* How the session list's rows look. */
 #include "store/util/number.h"
 #include "store/util/text.h"
-#include "ui/core/app.h"
 #include "ui/views/browse/list_pane.h"
-#include "ui/views/session/session_facts.h"
+#include "ui/widgets/badges.h"
 
 #include <string.h>
 
@@ -33,7 +32,7 @@ static void add_age(const struct list_pane *list, const struct session_row *sess
     else
         line_add_column(line, ROLE_MUTED, time_age(session->updated_ms, now).text, -AGE_CELLS);
     if (age < DAY_MS)
-        app_redraw_in(list->view->app, (int)((age < HOUR_MS ? 1 : 10) * MINUTE_MS));
+        view_redraw_in(list->view, (int)((age < HOUR_MS ? 1 : 10) * MINUTE_MS));
 }
 
 static void add_title(const struct list_pane *list, const struct entry *entry, int width, struct line *line)

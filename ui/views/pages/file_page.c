@@ -1,9 +1,10 @@
 /* Every session that touched one file. */
+#include "store/query/sessions.h"
 #include "store/util/number.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 #include "ui/views/pages/pages.h"
-#include "ui/views/session/session_facts.h"
+#include "ui/widgets/badges.h"
 
 struct file_page {
     char *path;

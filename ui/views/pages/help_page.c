@@ -1,5 +1,4 @@
 /* The keys as they are bound, and the search grammar. */
-#include "ui/core/app.h"
 #include "ui/views/pages/pages.h"
 
 enum {
@@ -35,8 +34,8 @@ static void add_sections(const struct view *view, struct rows *rows, int width)
     };
     for (int action = ACTION_NONE + 1; action < ACTION_COUNT; action++) {
         struct buf keys = {0};
-        for (int i = 0; i < KEYS_PER_ACTION && view->app->keymap.keys[action][i]; i++)
-            buf_join(&keys, " ", key_label(view->app->keymap.keys[action][i]).text);
+        for (int i = 0; i < KEYS_PER_ACTION && view_keymap(view)->keys[action][i]; i++)
+            buf_join(&keys, " ", key_label(view_keymap(view)->keys[action][i]).text);
         if (ACTIONS[action].section)
             rows_add_heading(rows, ACTIONS[action].section);
         if (keys.length)

@@ -4,7 +4,6 @@
 #include "store/query/health.h"
 #include "ui/core/view.h"
 
-extern const struct view_ops help_view, sources_view, tags_view;
 extern const struct hint PAGE_HINTS[];
 
 /* Every session that read or changed the file. */
@@ -15,5 +14,3 @@ void commit_page_open(struct view *view, const char *folder, const char *hash);
 /* A row for each place where daybook looks. With `brief`, an agent's places that are not there share one. */
 void sources_add_roots(struct rows *rows, const struct health *health, const struct settings *settings, bool brief,
                        int width);
-/* Closes every page, and shows the sessions that match. */
-void browse_search_for(struct app *app, const char *text);

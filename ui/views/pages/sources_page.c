@@ -1,7 +1,6 @@
 /* Where daybook looked, what it found, and what it skipped. */
 #include "store/util/number.h"
 #include "store/util/text.h"
-#include "ui/core/app.h"
 #include "ui/views/pages/pages.h"
 
 enum {
@@ -74,8 +73,9 @@ static void add_problems(struct rows *rows, const struct health *health, const s
 static void layout(struct view *view, struct rows *rows, int width)
 {
     const struct health *health = view->state;
-    if (view->app->status.error.kind)
-        rows_add_text(rows, ROLE_ERROR, view->app->status.error.message, 0, width);
+    const struct error *failure = view_index_state(view).failure;
+    if (failure)
+        rows_add_text(rows, ROLE_ERROR, failure->message, 0, width);
     rows_add_heading(rows, "Found");
     LIST_EACH (const struct health_count, count, health->counts) {
         struct line line = line_for(count->source);

@@ -68,7 +68,7 @@ static bool act(struct view *view, enum action action)
     } else if (action == ACTION_OPEN && tag) {
         struct buf search = {0};
         pattern_add_filter(&search, "tag", tag);
-        browse_search_for(view->app, buf_text(&search));
+        view_search_sessions(view, buf_text(&search));
         buf_release(&search);
     } else {
         return false;

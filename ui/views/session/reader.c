@@ -9,11 +9,11 @@ enum {
 };
 
 struct page_job {
-    struct reader *reader;
+    struct session_reader *reader;
     struct reader_page page;
 };
 
-static void add_turn_rule(const struct reader *reader, int turn, int width, struct line *line)
+static void add_turn_rule(const struct session_reader *reader, int turn, int width, struct line *line)
 {
     const struct session_cost *cost = reader->cost;
     struct line right = {0};
@@ -32,7 +32,7 @@ static void add_turn_rule(const struct reader *reader, int turn, int width, stru
 
 static void format_row(void *context, size_t index, int width, struct row *out)
 {
-    const struct reader *reader = context;
+    const struct session_reader *reader = context;
     const struct row *row = &reader->page.rows.items[index];
     *out = (struct row){.target = row->target, .rest = row->rest};
     line_append(&out->line, &row->line);
@@ -40,18 +40,18 @@ static void format_row(void *context, size_t index, int width, struct row *out)
         add_turn_rule(reader, row->target.turn, width, &out->line);
 }
 
-void reader_init(struct reader *reader, struct view *view, const struct session_cost *cost)
+void reader_init(struct session_reader *reader, struct view *view, const struct session_cost *cost)
 {
-    *reader = (struct reader){.view = view, .cost = cost};
+    *reader = (struct session_reader){.view = view, .cost = cost};
     reader->pane = (struct pane){.format_row = format_row, .context = reader, .prose = true};
 }
 
-int reader_turn(const struct reader *reader)
+int reader_turn(const struct session_reader *reader)
 {
     return MAX(pane_target(&reader->pane).turn, 0);
 }
 
-const struct call *reader_call(const struct reader *reader)
+const struct call *reader_call(const struct session_reader *reader)
 {
     struct target target = pane_target(&reader->pane);
     if (target.kind == PIECE_CALL || target.kind == PIECE_OUTPUT)
@@ -92,7 +92,7 @@ static size_t same_place(const struct rows *old, size_t index, const struct rows
     return start;
 }
 
-static bool select_match(struct reader *reader, size_t from, int direction)
+static bool select_match(struct session_reader *reader, size_t from, int direction)
 {
     const struct rows *rows = &reader->page.rows;
     for (size_t index = from; index < rows->count; index += (size_t)direction)
@@ -104,7 +104,7 @@ static bool select_match(struct reader *reader, size_t from, int direction)
     return false;
 }
 
-static void reach_goal(struct reader *reader)
+static void reach_goal(struct session_reader *reader)
 {
     const struct reader_page *page = &reader->page;
     size_t start = first_row_of(&page->rows, page->turn);
@@ -132,7 +132,7 @@ static void size_pane(struct pane *pane, const struct reader_page *page)
 static void take_page(struct view *view, void *data, const struct error *err)
 {
     struct page_job *job = data;
-    struct reader *reader = job->reader;
+    struct session_reader *reader = job->reader;
     reader->goal = GOAL_KEEP;
     if (job->page.no_match) {
         view_say(view, "No match in this session's turns");
@@ -168,12 +168,12 @@ static void release_page(void *data)
 
 static const struct job_ops READ_PAGE = {LANE_READER, sizeof(struct page_job), read_page, take_page, release_page};
 
-static int radius_of(const struct reader *reader)
+static int radius_of(const struct session_reader *reader)
 {
     return MAX(reader->pane.area.height / ROWS_PER_SHORT_TURN, LEAST_RADIUS) * 2;
 }
 
-void reader_reload(struct reader *reader)
+void reader_reload(struct session_reader *reader)
 {
     /* It has no width until it has been placed. */
     if (!reader->session_id || !reader->pane.area.width)
@@ -191,14 +191,14 @@ void reader_reload(struct reader *reader)
     view_start_job(reader->view, &READ_PAGE, &(struct page_job){reader, page});
 }
 
-static void go(struct reader *reader, enum goal goal, int turn)
+static void go(struct session_reader *reader, enum goal goal, int turn)
 {
     reader->goal = goal;
     reader->turn = turn;
     reader_reload(reader);
 }
 
-void reader_show(struct reader *reader, const char *session_id, int turn, const char *search)
+void reader_show(struct session_reader *reader, const char *session_id, int turn, const char *search)
 {
     bool same_session = text_equal(session_id, reader->session_id);
     xreplace(&reader->session_id, session_id);
@@ -217,7 +217,7 @@ void reader_show(struct reader *reader, const char *session_id, int turn, const 
     }
 }
 
-void reader_update(struct reader *reader)
+void reader_update(struct session_reader *reader)
 {
     const struct reader_page *page = &reader->page;
     int turn = reader_turn(reader), near = page->radius / 2;
@@ -228,13 +228,13 @@ void reader_update(struct reader *reader)
         reader_reload(reader);
 }
 
-void reader_find(struct reader *reader, const char *text)
+void reader_find(struct session_reader *reader, const char *text)
 {
     xreplace(&reader->find, text_is_blank(text) ? NULL : text);
     go(reader, reader->find ? GOAL_NEXT_MATCH : GOAL_KEEP, reader_turn(reader));
 }
 
-static void step_turn(struct reader *reader, int direction)
+static void step_turn(struct session_reader *reader, int direction)
 {
     const struct reader_page *page = &reader->page;
     bool waiting = reader->goal == GOAL_TURN;
@@ -250,7 +250,7 @@ static void step_turn(struct reader *reader, int direction)
         go(reader, GOAL_TURN, turn);
 }
 
-static void step_match(struct reader *reader, int direction)
+static void step_match(struct session_reader *reader, int direction)
 {
     if (!reader->find && !reader->search)
         view_say(reader->view, "Press %s to search first", view_key(reader->view, ACTION_SEARCH).text);
@@ -259,7 +259,7 @@ static void step_match(struct reader *reader, int direction)
            direction > 0 ? reader->page.end : reader->page.first - 1);
 }
 
-bool reader_jump(struct reader *reader, enum action action)
+bool reader_jump(struct session_reader *reader, enum action action)
 {
     if (action == ACTION_NEXT_TURN || action == ACTION_PREVIOUS_TURN) {
         step_turn(reader, action == ACTION_NEXT_TURN ? 1 : -1);
@@ -276,7 +276,7 @@ bool reader_jump(struct reader *reader, enum action action)
 }
 
 /* Folding takes away the rows below a piece's first, so the cursor goes up to that. */
-static void toggle(struct reader *reader, enum piece piece, int item)
+static void toggle(struct session_reader *reader, enum piece piece, int item)
 {
     const struct rows *rows = &reader->page.rows;
     size_t index = 0;
@@ -290,7 +290,7 @@ static void toggle(struct reader *reader, enum piece piece, int item)
     reader_reload(reader);
 }
 
-static void copy(struct reader *reader, const struct target *target)
+static void copy(struct session_reader *reader, const struct target *target)
 {
     static const char *const NAMES[] = {[PIECE_NONE] = "",
                                         [PIECE_NOTE] = "the note",
@@ -306,7 +306,7 @@ static void copy(struct reader *reader, const struct target *target)
     view_copy(reader->view, NAMES[target->kind], target->text);
 }
 
-bool reader_act(struct reader *reader, enum action action)
+bool reader_act(struct session_reader *reader, enum action action)
 {
     struct target target = pane_target(&reader->pane);
     bool folds = action == ACTION_OPEN || action == ACTION_FOLD;
@@ -330,7 +330,7 @@ bool reader_act(struct reader *reader, enum action action)
     return true;
 }
 
-void reader_release(struct reader *reader)
+void reader_release(struct session_reader *reader)
 {
     reader_page_release(&reader->page);
     folds_release(&reader->folds);

@@ -5,7 +5,7 @@
 #include "ui/core/view.h"
 #include "ui/views/session/reader_page.h"
 
-struct reader {
+struct session_reader {
     struct view *view;
     struct pane pane;
     struct reader_page page; /* what is on screen */
@@ -20,20 +20,20 @@ struct reader {
     struct folds folds;
 };
 
-void reader_init(struct reader *reader, struct view *view, const struct session_cost *cost);
+void reader_init(struct session_reader *reader, struct view *view, const struct session_cost *cost);
 /* `session_id` and `search` may be NULL, and `turn` NO_TURN. */
-void reader_show(struct reader *reader, const char *session_id, int turn, const char *search);
-void reader_reload(struct reader *reader);
+void reader_show(struct session_reader *reader, const char *session_id, int turn, const char *search);
+void reader_reload(struct session_reader *reader);
 /* Reads on when the cursor nears the edge of what is held, and lays out again when the width has changed. */
-void reader_update(struct reader *reader);
+void reader_update(struct session_reader *reader);
 /* With NULL, stops finding. */
-void reader_find(struct reader *reader, const char *text);
+void reader_find(struct session_reader *reader, const char *text);
 /* The turn under the cursor. */
-int reader_turn(const struct reader *reader);
+int reader_turn(const struct session_reader *reader);
 /* The call under the cursor, or NULL. */
-const struct call *reader_call(const struct reader *reader);
+const struct call *reader_call(const struct session_reader *reader);
 /* Jumps by turn and by match, which work whichever pane has the focus. */
-bool reader_jump(struct reader *reader, enum action action);
+bool reader_jump(struct session_reader *reader, enum action action);
 /* What it does while it has the focus. */
-bool reader_act(struct reader *reader, enum action action);
-void reader_release(struct reader *reader);
+bool reader_act(struct session_reader *reader, enum action action);
+void reader_release(struct session_reader *reader);

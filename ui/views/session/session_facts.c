@@ -5,6 +5,7 @@
 #include "store/util/number.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
+#include "ui/widgets/badges.h"
 
 #include <string.h>
 
@@ -73,15 +74,6 @@ void session_facts_release(struct session_facts *facts)
     session_cost_release(&facts->cost);
     LIST_RELEASE(facts->refs);
     *facts = (struct session_facts){0};
-}
-
-void session_add_badges(struct line *line, const char *source, const char *device, bool archived)
-{
-    line_add(line, role_of_agent(source), agent_of(text_or(source, "")).badge);
-    if (device)
-        line_printf(line, ROLE_TAG, " @%s", device);
-    if (archived)
-        line_add(line, ROLE_WARNING | STYLE_ITALIC, " archived");
 }
 
 void session_facts_add_summary(const struct session_facts *facts, const char *home, int width, struct line *line)

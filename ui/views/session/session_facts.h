@@ -24,8 +24,6 @@ struct session_facts {
 bool session_facts_read(struct query *query, const char *session_id, struct session_facts *out, struct error *err);
 void session_facts_release(struct session_facts *facts);
 
-/* The agent, and the device and "archived" where they apply. */
-void session_add_badges(struct line *line, const char *source, const char *device, bool archived);
 /* One line: badges, branch, turns, cost and folder. */
 void session_facts_add_summary(const struct session_facts *facts, const char *home, int width, struct line *line);
 /* These are for a pane whose context is the facts. */

@@ -5,7 +5,6 @@
 #include "store/query/originals.h"
 #include "store/report/origin/origin.h"
 #include "store/util/text.h"
-#include "ui/core/app.h"
 #include "ui/views/session/session_panes.h"
 
 #include <string.h>
@@ -149,10 +148,7 @@ static void report_write(struct view *view, void *data, const struct error *err)
         view_complain(view, err);
     else
         view_say(view, "%s", buf_text(&job->report));
-    if (job->refreshes)
-        app_reload(view->app, false);
-    else
-        app_refresh(view->app, false);
+    view_notice_change(view);
 }
 
 static void release_write(void *data)
@@ -169,7 +165,7 @@ static void start(struct view *view, bool (*write)(struct journal_job *, struct 
                                          release_write};
     const struct session_panes *panes = view->state;
     struct journal_job job = {write, .folder = view_folder(view), .warned = panes->asked.only_copy,
-                              .refreshes = !view->app->live};
+                              .refreshes = !view_index_state(view).followed};
     job.session_id = arena_strdup(&job.arena, panes->asked.session_id);
     job.old_note = arena_strdup(&job.arena, panes->asked.note);
     job.text = arena_strdup(&job.arena, text);

@@ -2,7 +2,6 @@
 
 #include "store/util/number.h"
 #include "store/util/text.h"
-#include "ui/core/app.h"
 #include "ui/views/pages/pages.h"
 
 enum {
@@ -98,7 +97,7 @@ bool session_panes_cramped(const struct session_panes *panes, struct rect area)
 
 static struct box reader_box(const struct session_panes *panes)
 {
-    const struct reader *reader = &panes->reader;
+    const struct session_reader *reader = &panes->reader;
     const struct session *session = &reader->page.history.session;
     struct box box = {.focused = panes->view->focus == &reader->pane};
     line_add(&box.title, ROLE_WARNING, session->starred ? "★ " : "");
@@ -199,7 +198,7 @@ static void open_ref(struct session_panes *panes, const struct ref *ref)
     /* A folder that another device or an imported file names may be anything here. */
     if (ref->type == REF_COMMIT && session->device)
         view_say(panes->view, "That commit's folder is on %s", session->device);
-    else if (ref->type == REF_COMMIT && panes->view->app->demo)
+    else if (ref->type == REF_COMMIT && view_is_demo(panes->view))
         view_say(panes->view, "The demo's commits are made up, so git has none to show");
     else if (ref->type == REF_COMMIT)
         commit_page_open(panes->view, session->archived ? "." : session_local_folder(session), ref->value);

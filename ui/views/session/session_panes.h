@@ -7,7 +7,7 @@
 /* The first member of its view's state. */
 struct session_panes {
     struct view *view;
-    struct reader reader;
+    struct session_reader reader;
     struct session_facts facts;
     struct pane files, refs;
     bool zoomed;

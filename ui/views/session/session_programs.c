@@ -5,7 +5,6 @@
 #include "store/util/path.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
-#include "ui/core/app.h"
 #include "ui/terminal/terminal.h"
 #include "ui/views/session/session_panes.h"
 
@@ -56,9 +55,8 @@ static void resume(struct view *view, void *data, const struct error *err)
     if (err)
         view_complain(view, err);
     else if (run_on_terminal(view, command->argv.items[0],
-                             &(struct process){.argv = command->argv.items, .folder = command->folder}) &&
-             view->app->live)
-        app_refresh(view->app, false);
+                             &(struct process){.argv = command->argv.items, .folder = command->folder}))
+        view_notice_change(view);
 }
 
 static void copy_resume_command(struct view *view, void *data, const struct error *err)
@@ -211,7 +209,7 @@ bool session_programs_act(struct session_panes *panes, enum action action)
                                 PAGE = PROGRAM_JOB(write_text, page);
     struct view *view = panes->view;
     const struct call *call = view->focus == &panes->reader.pane ? reader_call(&panes->reader) : NULL;
-    if (action == ACTION_RESUME && view->app->demo)
+    if (action == ACTION_RESUME && view_is_demo(view))
         view_say(view, "The demo's sessions are made up, so no agent can resume them");
     else if (action == ACTION_RESUME || action == ACTION_COPY_RESUME)
         start(view, action == ACTION_RESUME ? &RESUME : &COPY_RESUME, panes->session_id, NULL);

@@ -26,20 +26,23 @@ static void close_view(struct view *view)
     session_panes_release(view->state);
 }
 
-void view_open_session(struct view *view, const char *session_id, int turn)
+static void open_view(struct view *view, const char *session_id, int turn)
 {
-    static const struct view_ops SESSION_VIEW = {.name = "Session",
-                                                 .scopes = SCOPE_SESSION,
-                                                 .state_size = sizeof(struct session_panes),
-                                                 .current_hints = current_hints,
-                                                 .load = load,
-                                                 .draw = draw,
-                                                 .act = act,
-                                                 .close = close_view};
-    struct view *opened = view_push(view, &SESSION_VIEW);
-    struct session_panes *panes = opened->state;
-    session_panes_init(opened);
-    opened->focus = &panes->reader.pane;
-    opened->stale = false;
+    struct session_panes *panes = view->state;
+    session_panes_init(view);
+    view->focus = &panes->reader.pane;
+    view->stale = false;
     session_panes_show(panes, session_id, NULL, session_id, turn, NULL);
 }
+
+const struct view_ops session_view = {
+    .name = "Session",
+    .scopes = SCOPE_SESSION,
+    .state_size = sizeof(struct session_panes),
+    .current_hints = current_hints,
+    .open = open_view,
+    .load = load,
+    .draw = draw,
+    .act = act,
+    .close = close_view,
+};

@@ -1,4 +1,4 @@
-#include "ui/widgets/pane.h"
+#include "ui/core/pane.h"
 
 enum {
     SIDEWAYS_STEP = 12,
