@@ -1,9 +1,9 @@
 #include "store/index/index.h"
 
-#include "store/schema/index_db.h"
-
 #include "store/index/documents.h"
 #include "store/index/word_starts.h"
+#include "store/schema/index_db.h"
+#include "store/schema/sql_names.h"
 
 enum {
     STEPS_BETWEEN_CANCEL_CHECKS = 4000
@@ -56,7 +56,7 @@ static struct stmt *prepared(struct index *index, const char *sql)
     size_t at = (size_t)*map_at(&index->statement_by_sql, (uintptr_t)sql, (int64_t)index->statements.count);
     if (at == index->statements.count) {
         struct stmt *stmt = xmalloc(sizeof *stmt);
-        *stmt = stmt_prepare(index->db, sql);
+        *stmt = stmt_prepare_named(index->db, sql);
         LIST_ADD(index->statements, stmt);
     }
     return index->statements.items[at];
@@ -127,7 +127,7 @@ void index_script(struct index *index, const char *sql)
 {
     begin(index);
     if (!index_failed(index))
-        db_exec(index->db, sql, &index->failure);
+        db_exec_named(index->db, sql, &index->failure);
 }
 
 void index_commit(struct index *index)

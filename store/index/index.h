@@ -5,15 +5,9 @@
 #include "store/index/refresh.h"
 #include "store/record/history.h"
 #include "store/schema/row_id.h"
+#include "store/schema/withheld.h"
 #include "store/util/db.h"
 #include "store/util/map.h"
-
-enum withheld {
-    WITHHELD_NOT,
-    WITHHELD_HIDDEN,
-    WITHHELD_EXCLUDED,
-    WITHHELD_MARKS_ONLY,
-};
 
 struct row_range {
     int64_t first, last;

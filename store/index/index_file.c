@@ -2,6 +2,7 @@
 #include "store/index/refresh.h"
 
 #include "store/schema/index_db.h"
+#include "store/schema/sql_names.h"
 #include "store/util/db.h"
 #include "store/util/file.h"
 #include "store/util/map.h"
@@ -20,7 +21,10 @@ enum {
 
 static int64_t expected_version(void)
 {
-    return (int64_t)(hash_mix(hash_text(SCHEMA_SQL), CONTENT_VERSION) >> 33) | 1;
+    char *schema = sql_with_names(SCHEMA_SQL);
+    uint64_t hash = hash_mix(hash_text(schema), CONTENT_VERSION);
+    free(schema);
+    return (int64_t)(hash >> 33) | 1; /* user_version has 31 bits, and 0 means none */
 }
 
 /* False with no error if there is no usable index. */
@@ -55,7 +59,7 @@ static bool create(const struct settings *settings, struct error *err)
     char *finish = xformat("PRAGMA user_version = %" PRId64 "; COMMIT", expected_version());
     bool ok = db &&
               db_exec(db, "PRAGMA page_size = 8192; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN", err) &&
-              db_exec(db, SCHEMA_SQL, err) && db_exec(db, finish, err);
+              db_exec_named(db, SCHEMA_SQL, err) && db_exec(db, finish, err);
     free(finish);
     sqlite3_close(db);
     return ok;

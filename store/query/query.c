@@ -3,6 +3,7 @@
 #include "store/price/prices.h"
 #include "store/query/search/term_sets.h"
 #include "store/schema/index_db.h"
+#include "store/schema/sql_names.h"
 #include "store/util/text.h"
 
 #include <strings.h>
@@ -197,7 +198,7 @@ int64_t query_generation(struct query *query)
 struct stmt query_prepare(struct query *query, const char *sql)
 {
     follow_replacement(query);
-    return stmt_prepare(query->db, sql);
+    return stmt_prepare_named(query->db, sql);
 }
 
 struct stmt *query_kept_statement(struct query *query, const char *sql)
@@ -210,7 +211,7 @@ struct stmt *query_kept_statement(struct query *query, const char *sql)
     struct kept_statement *kept = query->kept.items[at];
     if (!kept->sql || kept->stmt.failure) {
         stmt_finish(&kept->stmt, NULL);
-        *kept = (struct kept_statement){sql, stmt_prepare(query->db, sql)};
+        *kept = (struct kept_statement){sql, stmt_prepare_named(query->db, sql)};
     }
     return &kept->stmt;
 }
@@ -221,7 +222,7 @@ sqlite3 *query_public_connection(struct query *query, struct error *err)
     if (!query->has_public_tables) {
         sqlite3_set_authorizer(query->db, NULL, NULL);
         query->has_public_tables =
-            db_exec(query->db, PUBLIC_TABLES_SQL, err) && db_exec(query->db, "PRAGMA query_only = ON", err);
+            db_exec_named(query->db, PUBLIC_TABLES_SQL, err) && db_exec(query->db, "PRAGMA query_only = ON", err);
         sqlite3_set_authorizer(query->db, authorize, query);
     }
     return query->has_public_tables ? query->db : NULL;

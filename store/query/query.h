@@ -24,7 +24,7 @@ int64_t query_generation(struct query *query);
 
 /* ---- For the files of store/query. ---- */
 
-/* A statement on the private tables of store/schema/schema.sql. */
+/* A statement on the private tables of store/schema/schema.sql. It may use the names of sql_names.h. */
 struct stmt query_prepare(struct query *query, const char *sql);
 /* The same for a constant `sql` that runs too often to be prepared each time. Reset it after use; never finish it. */
 struct stmt *query_kept_statement(struct query *query, const char *sql);

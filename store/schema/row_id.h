@@ -1,5 +1,5 @@
-/* How the index numbers its rows, for the layer that writes it and the one that reads it. See store/schema/schema.sql.
- */
+/* How the index numbers its rows, for the layer that writes it and the one that reads it: a session's key in the high
+ * bits, then the row's kind, then its number. sql_names.h gives SQL the same. */
 #pragma once
 
 #include <stdint.h>
@@ -18,8 +18,15 @@ enum row_kind {
 enum {
     ROW_SESSION_SHIFT = 28,
     ROW_KIND_SHIFT = 24,
+    ROW_KIND_MASK = (1 << (ROW_SESSION_SHIFT - ROW_KIND_SHIFT)) - 1,
+    ROW_NUMBER_MASK = (1 << ROW_KIND_SHIFT) - 1,
+    ROWS_PER_SESSION = 1 << ROW_SESSION_SHIFT
+};
 
-    ROWS_PER_CHECKPOINT = 8
+/* A checkpoint is a row with its title, and one for each of its sections after that. */
+enum {
+    ROWS_PER_CHECKPOINT = 8,
+    TITLE_SECTION = -1
 };
 
 static inline int64_t row_id(int64_t session_key, enum row_kind kind, int number)
@@ -45,10 +52,10 @@ static inline int64_t row_session(int64_t id)
 
 static inline enum row_kind row_kind_of(int64_t id)
 {
-    return (enum row_kind)(id >> ROW_KIND_SHIFT & 15);
+    return (enum row_kind)(id >> ROW_KIND_SHIFT & ROW_KIND_MASK);
 }
 
 static inline int row_number(int64_t id)
 {
-    return (int)(id & ((1 << ROW_KIND_SHIFT) - 1));
+    return (int)(id & ROW_NUMBER_MASK);
 }

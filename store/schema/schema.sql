@@ -1,8 +1,9 @@
 -- The index. It is a cache: any change to this file has it rebuilt.
 --
--- A record's id is SESSION_KEY << 28 | KIND << 24 | NUMBER (store/schema/row_id.h). So a session's rows lie together
+-- A record's id is made of its session's key, its kind and its number (row_id.h). So a session's rows lie together
 -- and need no second index, and a search hit's rowid tells its session, its kind and its row.
 -- Times are milliseconds, 0 where unknown. Enumerations are those of store/record/history.h.
+-- Names in braces are those of sql_names.h.
 
 CREATE TABLE meta (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO meta VALUES ('generation', abs(random() % 1000000000000)), ('slots_taken', 0), ('has_held_text', 0),
@@ -16,7 +17,7 @@ CREATE TABLE unit (
     signature INTEGER NOT NULL DEFAULT 0,      -- of all its files; 0 until a read has finished
     base_signature INTEGER NOT NULL DEFAULT 0, -- of those whose change takes a read from the start
     archive_size INTEGER,                      -- of its file in the archive
-    withheld INTEGER NOT NULL DEFAULT 0,       -- why it has no session row: 1 hidden, 2 excluded, 3 it is only marks
+    withheld INTEGER NOT NULL DEFAULT {WITHHELD_NOT},
     holds_copy INTEGER NOT NULL DEFAULT 0,     -- it comes from the archive or another device
     parent_id TEXT,
     copied_from TEXT                           -- what its log says that it is a fork of
@@ -92,7 +93,7 @@ CREATE TABLE ref (
     id INTEGER PRIMARY KEY, type INTEGER NOT NULL, value TEXT NOT NULL, url TEXT, turn INTEGER,
     time_ms INTEGER NOT NULL, made INTEGER NOT NULL
 );
--- A checkpoint's NUMBER is 8 times its own, and its sections follow it. Section -1 is the row with the title.
+-- A checkpoint has ROWS_PER_CHECKPOINT numbers. The first row has its title, and its sections follow.
 CREATE TABLE checkpoint (
     id INTEGER PRIMARY KEY, section INTEGER NOT NULL, turn INTEGER, time_ms INTEGER NOT NULL, text TEXT
 );
@@ -115,24 +116,29 @@ CREATE INDEX mark_by_unit ON mark (unit);
 CREATE VIEW document (id, turn, content, source_type, source_id) AS
     SELECT id, NULL, text, 'meta', 'meta' FROM label
     UNION ALL
-    SELECT id, id & 16777215, prompt || coalesce(char(10) || reply, ''), 'turn', 'turn:' || (id & 16777215) FROM turn
+    SELECT id, {row_number(id)}, prompt || coalesce(char(10) || reply, ''), 'turn', 'turn:' || {row_number(id)}
+    FROM turn
     UNION ALL
-    SELECT id, turn, text, 'checkpoint_' || name, 'ckpt:' || ((id & 16777215) / 8) || ':checkpoint_' || name FROM (
-        SELECT id, turn, text, CASE section WHEN 0 THEN 'overview' WHEN 1 THEN 'history' WHEN 2 THEN 'work_done'
-            WHEN 3 THEN 'technical' WHEN 4 THEN 'files' WHEN 5 THEN 'next_steps' ELSE 'title' END AS name
+    SELECT id, turn, text, 'checkpoint_' || name,
+        'ckpt:' || ({row_number(id)} / {ROWS_PER_CHECKPOINT}) || ':checkpoint_' || name
+    FROM (
+        SELECT id, turn, text, CASE section WHEN {TITLE_SECTION} THEN 'title'
+            WHEN {SECTION_TECHNICAL_DETAILS} THEN 'technical' WHEN {SECTION_IMPORTANT_FILES} THEN 'files'
+            ELSE {SECTION_NAMES(section)} END AS name
         FROM checkpoint WHERE text IS NOT NULL)
     UNION ALL
     SELECT id, turn, path, 'file', 'file:' || path FROM file
     UNION ALL
     SELECT id, turn, value || coalesce(' ' || url, ''), 'ref', 'ref:' || value FROM ref
     UNION ALL -- commands run, and what failed calls printed
-    SELECT id, turn, CASE WHEN kind = 1 THEN coalesce(subject, '') ELSE '' END ||
-        CASE WHEN status = 2 THEN coalesce(char(10) || output, '') ELSE '' END, 'tool', 'tool:' || (id & 16777215)
-    FROM call WHERE kind = 1 OR status = 2;
+    SELECT id, turn, CASE WHEN kind = {CALL_SHELL} THEN coalesce(subject, '') ELSE '' END ||
+        CASE WHEN status = {CALL_FAILED} THEN coalesce(char(10) || output, '') ELSE '' END,
+        'tool', 'tool:' || {row_number(id)}
+    FROM call WHERE kind = {CALL_SHELL} OR status = {CALL_FAILED};
 
 CREATE VIEW search_content AS
-    SELECT d.id, d.content, (SELECT id FROM session WHERE key = d.id >> 28) AS session_id, d.source_type,
-        (SELECT id FROM session WHERE key = d.id >> 28) || ':' || d.source_id AS source_id
+    SELECT d.id, d.content, (SELECT id FROM session WHERE key = {row_session(d.id)}) AS session_id, d.source_type,
+        (SELECT id FROM session WHERE key = {row_session(d.id)}) || ':' || d.source_id AS source_id
     FROM document d;
 
 CREATE VIRTUAL TABLE search_index USING fts5 (
