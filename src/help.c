@@ -11,9 +11,10 @@ enum {
 };
 
 /* From column `indent`, where the cursor is, and back to it on each new line. */
-static void print_wrapped(const char *text, int indent)
+static void print_wrapped(const char *help, int indent)
 {
-    const char *line;
+    char *filled = agents_fill_in(help);
+    const char *text = filled, *line;
     size_t length;
     for (int margin = 0; text_next_line(&text, &line, &length);) {
         do {
@@ -28,6 +29,7 @@ static void print_wrapped(const char *text, int indent)
             margin = indent;
         } while (length);
     }
+    free(filled);
 }
 
 static void print_item(const char *prefix, const char *name, const char *rest, const char *help)

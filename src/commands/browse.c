@@ -25,7 +25,7 @@ const struct command browse_command = {
     .summary = "Browse and search what your coding agents did",
     .details =
         "Without a command, daybook opens the full-screen browser, where ? lists the keys. It reads the history of "
-        "Copilot CLI, VS Code Copilot Chat, AgentLog, Claude Code and Codex, and never changes it.",
+        "{agents}, and never changes it.",
     .options = (const struct option_info[]){{"query", "TEXT", "Start with this in the search box"}, {0}},
     .flags = TAKES_FILTERS,
     .run = run,

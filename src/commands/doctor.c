@@ -15,11 +15,6 @@ enum {
     MOST_PROBLEMS_PRINTED = 50
 };
 
-/* The source under which the archive's and the sync folder's findings stand. */
-#define COPIES "exported"
-/* The source that has no files of its own. */
-#define LOGGED "mcp"
-
 struct own_file {
     const char *name, *path;
     int64_t bytes; /* UNKNOWN if it is not there */
@@ -90,7 +85,7 @@ static void print_source(const struct health *health, const char *source, const 
 {
     struct health_count count = count_of(health, source);
     print_styled(STYLE_HEADING, "%s", title);
-    if (!text_equal(source, COPIES))
+    if (!text_equal(source, own_copies.source))
         print_styled(STYLE_PLAIN, " (%s): %s", source, number_of(count.sessions, "session").text);
     if (count.subagents)
         print_styled(STYLE_PLAIN, ", %s", number_of(count.subagents, "subagent").text);
@@ -116,13 +111,13 @@ static void print_report(const struct health *health, const struct own_file *fil
 {
     struct agent agent;
     for (size_t i = 0; agent_at(i, &agent); i++) {
-        if (text_equal(agent.source, LOGGED) && !count_of(health, LOGGED).sessions)
+        if (agent.logs_in_journal && !count_of(health, agent.source).sessions)
             continue;
         print_source(health, agent.source,
-                     text_equal(agent.source, LOGGED) ? "Logged in the journal by `daybook mcp`" : agent.name);
+                     agent.logs_in_journal ? "Logged in the journal by `daybook mcp`" : agent.name);
         print_text("\n");
     }
-    print_source(health, COPIES, "daybook's own files");
+    print_source(health, own_copies.source, "daybook's own files");
     for (const struct own_file *file = files; file < files + file_count; file++) {
         print_styled(STYLE_MUTED, "  %-10s ", file->name);
         print_styled(STYLE_PLAIN, "%s (%s%s%s)\n", file->path,
@@ -190,7 +185,7 @@ static void print_json(const struct health *health, const struct own_file *files
     json_begin_object(&out, NULL);
     json_put_text(&out, "source", "daybook");
     json_put_int(&out, "hidden_or_excluded", health->withheld);
-    add_findings(health, COPIES, &out);
+    add_findings(health, own_copies.source, &out);
     for (const struct own_file *file = files; file < files + file_count; file++) {
         json_begin_object(&out, file->name);
         json_put_text(&out, "path", file->path);

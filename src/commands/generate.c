@@ -25,7 +25,9 @@ static void print_file(const struct generated_file *file)
     struct buf text = {0};
     buf_add(&text, file->template, (size_t)(marker - file->template));
     file->add_table(&text);
-    buf_puts(&text, marker + strlen(MARKER));
+    char *rest = agents_fill_in(marker + strlen(MARKER));
+    buf_puts(&text, rest);
+    free(rest);
     print_raw(&text);
     buf_release(&text);
 }

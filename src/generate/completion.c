@@ -93,7 +93,7 @@ static void add_table(struct buf *out, void (*add_command)(struct buf *out, stru
 static const char *escaped(struct offers *offers, const char *text, const char *special)
 {
     struct buf out = {0};
-    for (; *text; text++)
+    for (text = arena_adopt(&offers->arena, agents_fill_in(text)); *text; text++)
         if (*text == '\'')
             buf_puts(&out, "'\\''");
         else

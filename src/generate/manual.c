@@ -42,7 +42,9 @@ static void add_text(struct buf *out, char font, const char *text)
 
 static void add_sentence(struct buf *out, const char *text, const char *end)
 {
-    add_text(out, 'R', text);
+    char *filled = agents_fill_in(text);
+    add_text(out, 'R', filled);
+    free(filled);
     buf_printf(out, "%s\n", end);
 }
 

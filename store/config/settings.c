@@ -1,5 +1,6 @@
 #include "store/config/settings.h"
 
+#include "store/record/agents.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -20,8 +21,6 @@ enum {
 extern int ini_max_line __attribute__((weak)); /* NOLINT(readability-redundant-declaration) */
 #endif
 
-#define AGENT_NAMES "copilot-cli", "vscode", "agentlog", "claude-code", "codex"
-
 enum value_kind {
     VALUE_TEXT,
     VALUE_FLAG,
@@ -34,7 +33,7 @@ static const struct known_key {
     const char *const *keys; /* NULL: any, checked by the code that reads them */
     enum value_kind kind;
 } KNOWN_KEYS[] = {
-    {"sources", (const char *const[]){AGENT_NAMES, NULL}, VALUE_PATHS},
+    {"sources", NULL, VALUE_PATHS}, /* each key is an agent */
     {"history", (const char *const[]){"exclude", NULL}, VALUE_TEXT},
     {"history", (const char *const[]){"archive", NULL}, VALUE_AGENTS},
     {"ui", (const char *const[]){"ascii", "mouse", NULL}, VALUE_FLAG},
@@ -93,6 +92,29 @@ static void split_list(const char *value, struct arena *arena, struct strings *o
     }
 }
 
+static bool is_configurable_agent(const char *source)
+{
+    int index = agent_index(source);
+    return index >= 0 && !AGENT_TABLE[index]->logs_in_journal;
+}
+
+static bool unknown_agent(struct settings *settings, int line, const char *name, struct error *err)
+{
+    struct buf known = {0};
+    for (int i = 0; i < AGENT_COUNT; i++)
+        if (!AGENT_TABLE[i]->logs_in_journal)
+            buf_join(&known, ", ", AGENT_TABLE[i]->source);
+    return config_error(settings, line, err, "unknown agent '%s' (%s or none)", name,
+                        arena_take(&settings->arena, &known));
+}
+
+static bool has_key(const struct known_key *known, const char *key)
+{
+    if (known->kind == VALUE_PATHS)
+        return is_configurable_agent(key);
+    return !known->keys || text_is_one_of(key, known->keys);
+}
+
 static bool check_value(struct settings *settings, const struct config_entry *entry, enum value_kind kind,
                         struct error *err)
 {
@@ -102,9 +124,8 @@ static bool check_value(struct settings *settings, const struct config_entry *en
     split_list(entry->value, &settings->arena, &values);
     bool ok = true;
     LIST_EACH (const char *const, value, values) {
-        if (ok && kind == VALUE_AGENTS && !text_is_one_of(*value, (const char *const[]){AGENT_NAMES, "none", NULL}))
-            ok = config_error(settings, entry->line, err,
-                              "unknown agent '%s' (copilot-cli, vscode, agentlog, claude-code, codex or none)", *value);
+        if (ok && kind == VALUE_AGENTS && !is_configurable_agent(*value) && !text_equal(*value, "none"))
+            ok = unknown_agent(settings, entry->line, *value, err);
         /* Its sessions would come and go with the folder that daybook is started in. */
         if (ok && kind == VALUE_PATHS && *settings_expand(settings, *value, &settings->arena) != '/')
             ok = config_error(settings, entry->line, err, "a path starts with / or ~/, and '%s' does not", *value);
@@ -127,7 +148,7 @@ static bool check_entry(struct settings *settings, struct config_entry *entry, s
     bool known_section = false;
     for (const struct known_key *known = KNOWN_KEYS; known < KNOWN_KEYS + COUNT_OF(KNOWN_KEYS); known++) {
         known_section |= text_equal(known->section, section);
-        if (!text_equal(known->section, section) || (known->keys && !text_is_one_of(entry->key, known->keys)))
+        if (!text_equal(known->section, section) || !has_key(known, entry->key))
             continue;
         if (known->kind == VALUE_FLAG || known->kind == VALUE_AGENTS)
             entry->value = lower_case(&settings->arena, entry->value);

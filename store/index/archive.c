@@ -1,6 +1,7 @@
 #include "store/index/archive.h"
 
 #include "store/archive/archive_name.h"
+#include "store/record/agents.h"
 #include "store/record/history_jsonl.h"
 #include "store/util/file.h"
 #include "store/util/jsonl.h"
@@ -18,7 +19,7 @@
 bool archive_wants(const struct settings *settings, const char *source)
 {
     if (!config_find(settings, "history", "archive"))
-        return text_equal(source, "claude-code");
+        return agent_of(source).archived_by_default;
     struct arena arena = {0};
     struct strings agents = {0};
     config_list(settings, "history", "archive", &arena, &agents);

@@ -1,6 +1,7 @@
 #include "store/index/folders.h"
 
 #include "store/git/git.h"
+#include "store/record/agents.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -36,17 +37,29 @@ static bool describe(struct index *index, const char *path, bool trust_memory, s
     return true;
 }
 
+/* What stands before `marker`, which is spelt with slashes, where the path has it with either kind. */
+static const char *path_before(const char *path, const char *marker, struct arena *arena)
+{
+    char *spelling = xstrdup(marker);
+    const char *found = strstr(path, spelling);
+    for (char *slash = spelling; (slash = strchr(slash, '/'));)
+        *slash = '\\';
+    if (!found)
+        found = strstr(path, spelling);
+    free(spelling);
+    return found && found > path ? arena_strndup(arena, path, (size_t)(found - path)) : NULL;
+}
+
 /* Where agents and people keep worktrees, the path still tells the main checkout after the worktree is gone. */
 static const char *main_checkout(const char *path, struct arena *arena)
 {
-    static const char *const MARKERS[] = {"/.claude/worktrees/",    "/.worktrees/",   ".worktrees/",
-                                          "\\.claude\\worktrees\\", "\\.worktrees\\", ".worktrees\\"};
-    for (size_t i = 0; i < COUNT_OF(MARKERS); i++) {
-        const char *marker = strstr(path, MARKERS[i]);
-        if (marker && marker > path)
-            return arena_strndup(arena, path, (size_t)(marker - path));
-    }
-    return NULL;
+    const char *checkout = NULL;
+    for (int i = 0; i < AGENT_COUNT && !checkout; i++)
+        if (AGENT_TABLE[i]->worktree_folder)
+            checkout = path_before(path, arena_printf(arena, "/%s/", AGENT_TABLE[i]->worktree_folder), arena);
+    if (!checkout)
+        checkout = path_before(path, "/.worktrees/", arena);
+    return checkout ? checkout : path_before(path, ".worktrees/", arena);
 }
 
 static const char *repository_named_after(const char *root, struct arena *arena)

@@ -34,7 +34,8 @@ static uint64_t hash_of_exclusions(const struct settings *settings)
 static void sign(struct job *job, uint64_t exclusions)
 {
     const struct source *source = job->unit->source;
-    uint64_t base = hash_mix(hash_text(source->name) + exclusions, (uint64_t)source->version * 2 + job->to_archive),
+    uint64_t base =
+                 hash_mix(hash_text(source_name(source)) + exclusions, (uint64_t)source->version * 2 + job->to_archive),
              rest = 0;
     LIST_EACH (const struct unit_file, file, job->unit->files) {
         uint64_t content = file->text ? hash_mix(file->stamp, hash_text(file->text)) : file->stamp;
@@ -120,7 +121,7 @@ void plan_jobs(struct index *index, struct discovery *discovery, const struct ma
         const struct unit *unit = &discovery->units.items[i];
         const struct stored *stored = &all_stored[i];
         if (i == 0 || unit->source != unit[-1].source)
-            to_archive = archive_wants(index->settings, unit->source->name);
+            to_archive = archive_wants(index->settings, source_name(unit->source));
         struct job job = {.unit = unit, .key = stored->key, .to_archive = to_archive};
         sign(&job, exclusions);
         /* The archive is written without fsync, and people delete files: its size tells whether it is what we wrote. */

@@ -70,7 +70,7 @@ static void write_findings(struct index *index, const struct job *job, const str
         " ON CONFLICT DO UPDATE SET records = records + excluded.records";
     static const char ADD_UNKNOWN[] =
         "INSERT INTO unknown_name VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET count = count + excluded.count";
-    const char *source = job->unit->source->name;
+    const char *source = source_name(job->unit->source);
     LIST_EACH (const struct problem, problem, batch->problems)
         index_write(index, ADD_PROBLEM, "lttltli", job->key, source, problem->path, problem->line, problem->cause,
                     problem->records, (int)problem->lasting);

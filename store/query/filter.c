@@ -1,6 +1,5 @@
 #include "store/query/filter.h"
 
-#include "store/source/kit/source.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -55,26 +54,4 @@ bool filter_covers(const struct filter *filter, int64_t time_ms)
 {
     return (!filter->since_ms || time_ms >= filter->since_ms) &&
            (!filter->until_ms || (time_ms && time_ms < filter->until_ms));
-}
-
-static struct agent agent_from(const struct source *source)
-{
-    return (struct agent){source->name, text_or(source->badge, source->name),
-                          text_or(source->agent_name, source->name)};
-}
-
-bool agent_at(size_t index, struct agent *out)
-{
-    for (const struct source *const *source = SOURCES; *source; source++)
-        if (!(*source)->holds_copies && index-- == 0) {
-            *out = agent_from(*source);
-            return true;
-        }
-    return false;
-}
-
-struct agent agent_of(const char *source)
-{
-    const struct source *known = source_named(source);
-    return known ? agent_from(known) : (struct agent){source, source, source};
 }

@@ -1,6 +1,7 @@
 /* --repo, --branch, --agent, --since and --until, and their twins in the search box. */
 #pragma once
 
+#include "store/record/agents.h"
 #include "store/record/history.h"
 #include "store/util/error.h"
 
@@ -22,14 +23,3 @@ bool filter_check_agent(const struct filter *filter, struct error *err);
 bool filter_narrows(const struct filter *filter);
 /* For single records. One of unknown time is only within no bounds. */
 bool filter_covers(const struct filter *filter, int64_t time_ms);
-
-struct agent {
-    const char *source; /* claude-code */
-    const char *badge;  /* claude */
-    const char *name;   /* Claude Code */
-};
-
-/* The agents that daybook knows, for `index` from 0 until it returns false. */
-bool agent_at(size_t index, struct agent *out);
-/* For a source that it does not know, all three are the source. */
-struct agent agent_of(const char *source);

@@ -225,7 +225,7 @@ static bool read_unit(struct reading *reading, struct error *err)
 }
 
 const struct source exported_source = {
-    .name = "exported",
+    .agent = &own_copies,
     .version = 1,
     .holds_copies = true,
     .discover = discover,

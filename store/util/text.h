@@ -4,6 +4,8 @@
 #include "store/util/buf.h"
 
 #define ELLIPSIS "…"
+/* A list of strings that ends with NULL. */
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static inline const char *text_or(const char *text, const char *otherwise)
 {

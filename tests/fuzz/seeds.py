@@ -217,7 +217,7 @@ TARGETS: dict[str, tuple[Callable[[], Seeds], list[str]]] = {
     "copilot": (copilot, ["store/source/copilot_cli/*.c", *SHARED]),
     "claude_code": (claude_code, ["store/source/claude_code/*.c", *SHARED]),
     "codex": (codex, ["store/source/codex/*.c", *SHARED]),
-    "vscode": (vscode, ["store/source/vscode/*.c", "store/source/copilot_cli/copilot_tools.c"]),
+    "vscode": (vscode, ["store/source/vscode/*.c", "store/source/kit/copilot/copilot_tools.c"]),
     "agentlog": (agentlog, ["store/source/agentlog/agentlog*.c", *SHARED]),
     "import": (exports, ["store/record/*.c", "store/record/secrets.c", "store/report/markdown_*.c"]),
     "mcp": (mcp, ["src/mcp/*.c", "store/source/agentlog/mcp_log.c", "store/source/agentlog/agentlog_tools.c"]),

@@ -43,7 +43,7 @@ static void the_manual_names_every_colour_role(void **state)
 {
     (void)state;
     const char *manual = read_file(source_path("docs/usage.md"));
-    for (enum role role = 0; role < ROLE_COUNT; role++)
+    for (enum role role = 0; role < ROLE_FIRST_AGENT; role++)
         assert_contains(strstr(manual, "[colors]"), format("`%s`", role_name(role)));
 }
 

@@ -7,7 +7,7 @@
 
 static const struct {
     const char *name, *look;
-} ROLES[ROLE_COUNT] = {
+} ROLES[ROLE_FIRST_AGENT] = {
     [ROLE_TEXT] = {"text", "default"},
     [ROLE_MUTED] = {"muted", "dim"},
     [ROLE_TITLE] = {"title", "bold"},
@@ -33,10 +33,6 @@ static const struct {
     /* Black on pale cyan and on pale yellow. Light themes darken their own two until black cannot be read on them. */
     [ROLE_SELECTED] = {"selected", "16 on 116"},
     [ROLE_MATCH] = {"match", "16 on 222"},
-    [ROLE_COPILOT] = {"copilot", "magenta"},
-    [ROLE_VSCODE] = {"vscode", "blue"},
-    [ROLE_CLAUDE] = {"claude", "yellow"},
-    [ROLE_CODEX] = {"codex", "green"},
     [ROLE_AGENT] = {"agent", "cyan"},
 };
 
@@ -46,14 +42,13 @@ static const char *const ATTRIBUTE_NAMES[] = {"bold", "dim", "italic", "underlin
 
 const char *role_name(enum role role)
 {
-    return ROLES[role].name;
+    return role < ROLE_FIRST_AGENT ? ROLES[role].name : AGENT_TABLE[role - ROLE_FIRST_AGENT]->badge;
 }
 
 enum role role_of_agent(const char *source)
 {
-    static const char *const SOURCES[] = {"copilot-cli", "vscode", "claude-code", "codex", NULL};
-    int index = name_index(SOURCES, text_or(source, ""));
-    return index < 0 ? ROLE_AGENT : (enum role)(ROLE_COPILOT + index);
+    int index = agent_index(source);
+    return index < 0 ? ROLE_AGENT : (enum role)(ROLE_FIRST_AGENT + index);
 }
 
 static bool parse_color(const char *word, int *color)
@@ -98,9 +93,9 @@ static bool apply_entry(const struct settings *settings, const struct config_ent
                         struct theme *theme, struct error *err)
 {
     struct buf names = {0};
-    size_t role = 0;
-    for (; role < ROLE_COUNT && !text_equal(ROLES[role].name, entry->key); role++)
-        buf_join(&names, ", ", ROLES[role].name);
+    enum role role = 0;
+    for (; role < ROLE_COUNT && !text_equal(role_name(role), entry->key); role++)
+        buf_join(&names, ", ", role_name(role));
     const char *choices = arena_take(arena, &names);
     if (role == ROLE_COUNT)
         return config_error(settings, entry->line, err, "[colors] has no role '%s' (%s)", entry->key, choices);
@@ -111,10 +106,24 @@ static bool apply_entry(const struct settings *settings, const struct config_ent
                                   wrong);
 }
 
+/* Last, since an agent without a colour of its own follows what the config made of `agent`. */
+static void set_agent_looks(const struct settings *settings, struct arena *arena, struct theme *theme)
+{
+    for (int i = 0; i < AGENT_COUNT; i++) {
+        struct look *look = &theme->looks[ROLE_FIRST_AGENT + i];
+        if (config_find(settings, "colors", AGENT_TABLE[i]->badge))
+            continue;
+        if (AGENT_TABLE[i]->color)
+            parse_look(AGENT_TABLE[i]->color, arena, look);
+        else
+            *look = theme->looks[ROLE_AGENT];
+    }
+}
+
 bool theme_load(const struct settings *settings, struct theme *out, struct error *err)
 {
     struct arena arena = {0};
-    for (size_t role = 0; role < ROLE_COUNT; role++)
+    for (size_t role = 0; role < ROLE_FIRST_AGENT; role++)
         parse_look(ROLES[role].look, &arena, &out->looks[role]);
     out->ascii = config_flag(settings, "ui", "ascii", false);
     out->mouse = config_flag(settings, "ui", "mouse", true);
@@ -122,6 +131,7 @@ bool theme_load(const struct settings *settings, struct theme *out, struct error
     LIST_EACH (const struct config_entry, entry, settings->config)
         if (ok && text_equal(entry->section, "colors"))
             ok = apply_entry(settings, entry, &arena, out, err);
+    set_agent_looks(settings, &arena, out);
     arena_release(&arena);
     return ok;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/config/settings.h"
+#include "store/record/agents.h"
 
 enum role {
     ROLE_TEXT,
@@ -28,12 +29,9 @@ enum role {
     ROLE_TAB,
     ROLE_SELECTED,
     ROLE_MATCH,
-    ROLE_COPILOT,
-    ROLE_VSCODE,
-    ROLE_CLAUDE,
-    ROLE_CODEX,
     ROLE_AGENT,
-    ROLE_COUNT,
+    ROLE_FIRST_AGENT, /* and one more for each further row of the table of agents */
+    ROLE_COUNT = ROLE_FIRST_AGENT + AGENT_COUNT,
 };
 
 /* A style is a role with any of these added: ROLE_GOOD | STYLE_BOLD. */

@@ -12,26 +12,60 @@ const char *const ASSET_KIND_NAMES[] = {"skill", "agent", "prompt file", "MCP se
 
 static const double SAME_RULE_SHARE = 0.75, SAME_TASK_SHARE = 0.7;
 
-static const char *const INSTRUCTION_FILES[] = {".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"};
+_Static_assert(AGENT_COUNT <= 64, "an asset's loaders have a bit for each agent");
 
-static const struct asset_place {
+struct asset_place {
     enum asset_kind kind;
     const char *path;
     const char *ending; /* what follows a name in the folder; for servers, the key that lists them in the file */
-    const char *sources;
-} ASSET_PLACES[] = {
-    {ASSET_SKILL, ".github/skills", "/SKILL.md", "copilot-cli vscode"},
-    {ASSET_SKILL, ".copilot/skills", "/SKILL.md", ""},
-    {ASSET_SKILL, ".claude/skills", "/SKILL.md", "claude-code copilot-cli vscode"},
-    {ASSET_SKILL, ".agents/skills", "/SKILL.md", "codex copilot-cli vscode"},
-    {ASSET_AGENT, ".github/agents", ".md", "copilot-cli"},
-    {ASSET_AGENT, ".claude/agents", ".md", "claude-code"},
-    /* Running one of these leaves no sure trace in a log, so they are never called unused. */
-    {ASSET_PROMPT, ".github/prompts", ".md", ""},
-    {ASSET_PROMPT, ".claude/commands", ".md", ""},
-    {ASSET_SERVER, ".mcp.json", "mcpServers", "claude-code"},
-    {ASSET_SERVER, ".vscode/mcp.json", "servers", "vscode"},
+    uint64_t loaders;
 };
+
+struct asset_places {
+    struct asset_place *items;
+    size_t count, capacity;
+};
+
+static void add_place(struct asset_places *places, struct asset_place place)
+{
+    if (!place.path)
+        return;
+    LIST_EACH (struct asset_place, known, *places)
+        if (known->kind == place.kind && text_equal(known->path, place.path)) {
+            known->loaders |= place.loaders;
+            return;
+        }
+    LIST_ADD(*places, place);
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    const struct asset_place *first = a, *second = b;
+    return first->kind != second->kind ? COMPARE(first->kind, second->kind) : strcmp(first->path, second->path);
+}
+
+/* Agents read each other's folders, so a place is listed once, with all that load it. */
+static void list_places(struct asset_places *places)
+{
+    for (int i = 0; i < AGENT_COUNT; i++) {
+        const struct agent *agent = AGENT_TABLE[i];
+        uint64_t bit = UINT64_C(1) << i;
+        for (const char *const *folder = agent->skill_folders; folder && *folder; folder++)
+            add_place(places, (struct asset_place){ASSET_SKILL, *folder, "/SKILL.md", bit});
+        add_place(places, (struct asset_place){ASSET_SKILL, agent->personal_skill_folder, "/SKILL.md", 0});
+        add_place(places, (struct asset_place){ASSET_AGENT, agent->custom_agent_folder, ".md", bit});
+        /* Running one of these leaves no sure trace in a log, so they are never called unused. */
+        add_place(places, (struct asset_place){ASSET_PROMPT, agent->prompt_folder, ".md", 0});
+        add_place(places, (struct asset_place){ASSET_SERVER, agent->mcp_file, agent->mcp_key, bit});
+    }
+    LIST_SORT(*places, compare_places);
+}
+
+bool asset_is_loaded_by(const struct asset *asset, const char *source)
+{
+    int index = agent_index(source);
+    return index >= 0 && (asset->loaders >> index & 1);
+}
 
 /* NULL if there is no such file. */
 static const char *read_text(struct arena *arena, const char *root, const char *relative)
@@ -55,7 +89,7 @@ static void read_servers(struct setup *setup, const struct asset_place *place, s
         LIST_ADD(setup->assets, (struct asset){.kind = ASSET_SERVER,
                                                .name = arena_strdup(arena, server->string),
                                                .path = place->path,
-                                               .sources = place->sources});
+                                               .loaders = place->loaders});
     cJSON_Delete(file);
 }
 
@@ -65,7 +99,7 @@ static void read_folder(struct setup *setup, const struct asset_place *place, st
     folder_list(arena_adopt(arena, path_join(setup->root, place->path)), arena, &names, NULL);
     LIST_EACH (const char *, name, names) {
         bool is_folder = *place->ending == '/';
-        struct asset asset = {.kind = place->kind, .sources = place->sources};
+        struct asset asset = {.kind = place->kind, .loaders = place->loaders};
         asset.name = arena_strndup(arena, *name, is_folder ? strlen(*name) : strcspn(*name, "."));
         asset.path = arena_printf(arena, "%s/%s%s", place->path, *name, is_folder ? place->ending : "");
         if (text_ends_with(asset.path, place->ending) && !text_equal(asset.name, "README"))
@@ -74,6 +108,30 @@ static void read_folder(struct setup *setup, const struct asset_place *place, st
             LIST_ADD(setup->assets, asset);
     }
     LIST_RELEASE(names);
+}
+
+static void read_instructions(struct setup *setup, struct arena *arena)
+{
+    struct strings files = {0};
+    agents_instruction_files(&files);
+    LIST_EACH (const char *const, file, files) {
+        const char *text = read_text(arena, setup->root, *file);
+        if (text)
+            LIST_ADD(setup->instructions, (struct instructions_file){*file, text});
+    }
+    LIST_RELEASE(files);
+}
+
+static void read_assets(struct setup *setup, struct arena *arena)
+{
+    struct asset_places places = {0};
+    list_places(&places);
+    LIST_EACH (const struct asset_place, place, places)
+        if (place->kind == ASSET_SERVER)
+            read_servers(setup, place, arena);
+        else
+            read_folder(setup, place, arena);
+    LIST_RELEASE(places);
 }
 
 struct setup *setups_get(struct setups *setups, const char *root)
@@ -89,13 +147,8 @@ struct setup *setups_get(struct setups *setups, const char *root)
     if (!root)
         return setup;
     setup->root = arena_strdup(arena, root);
-    for (size_t i = 0; i < COUNT_OF(INSTRUCTION_FILES); i++) {
-        const char *text = read_text(arena, root, INSTRUCTION_FILES[i]);
-        if (text)
-            LIST_ADD(setup->instructions, (struct instructions_file){INSTRUCTION_FILES[i], text});
-    }
-    for (size_t i = 0; i < COUNT_OF(ASSET_PLACES); i++)
-        (ASSET_PLACES[i].kind == ASSET_SERVER ? read_servers : read_folder)(setup, &ASSET_PLACES[i], arena);
+    read_instructions(setup, arena);
+    read_assets(setup, arena);
     return setup;
 }
 

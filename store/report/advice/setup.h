@@ -1,6 +1,7 @@
 /* What a repository already gives its agents: instructions, skills, custom agents, prompt files and MCP servers. */
 #pragma once
 
+#include "store/record/agents.h"
 #include "store/util/arena.h"
 
 enum {
@@ -20,8 +21,8 @@ struct asset {
     const char *name;
     const char *path; /* relative to the root */
     const char *text;
-    const char *sources; /* the clients that load it, with spaces between */
-    int chances;         /* sessions that could have used it */
+    uint64_t loaders; /* 1 << its place in AGENT_TABLE, for each agent whose use of it would show in a log */
+    int chances;      /* sessions that could have used it */
     bool used;
 };
 
@@ -47,6 +48,7 @@ struct setups {
 NEVER_NULL struct setup *setups_get(struct setups *setups, const char *root);
 void setups_release(struct setups *setups);
 
+bool asset_is_loaded_by(const struct asset *asset, const char *source);
 /* The file that new instructions go into, which may not exist yet. */
 NEVER_NULL const char *setup_target(const struct setup *setup);
 /* The file that gives this rule, in these or other words, or NULL. `wanted` is what the rule says to use, or NULL. */

@@ -85,13 +85,13 @@ void find_repeated_prompt(struct survey *survey)
     arena_release(&scratch);
 }
 
-static const char *skills_folder(const char *source, bool is_personal)
+static const char *skills_folder(struct survey *survey, const char *source, bool is_personal)
 {
-    if (text_equal(source, "claude-code"))
-        return is_personal ? "~/.claude/skills" : ".claude/skills";
-    if (text_equal(source, "copilot-cli") || text_equal(source, "vscode"))
-        return is_personal ? "~/.copilot/skills" : ".github/skills";
-    return is_personal ? "~/.agents/skills" : ".agents/skills";
+    static const char COMMON_FOLDER[] = ".agents/skills";
+    struct agent agent = agent_of(source);
+    if (is_personal)
+        return say(survey, "~/%s", text_or(agent.personal_skill_folder, COMMON_FOLDER));
+    return agent.skill_folders ? agent.skill_folders[0] : COMMON_FOLDER;
 }
 
 static void propose_skill(struct survey *survey, const struct finding *latest, bool is_personal, struct advice *out)
@@ -109,7 +109,7 @@ static void propose_skill(struct survey *survey, const struct finding *latest, b
     text_add_clean(&text, latest->subject, strlen(latest->subject));
     buf_putc(&text, '\n');
     out->file_text = arena_take(survey->output, &text);
-    out->file_path = say(survey, "%s/%s/SKILL.md", skills_folder(latest->session->source, is_personal), name);
+    out->file_path = say(survey, "%s/%s/SKILL.md", skills_folder(survey, latest->session->source, is_personal), name);
     out->title = "Turn a prompt that you repeat into a skill";
     out->action = is_personal ? "Create this file, and then ask for the skill by name."
                               : say(survey, "Create this file in %s, and then ask for the skill by name.",

@@ -116,7 +116,7 @@ void find_unused_tool(struct survey *survey)
     struct setup *setup = survey_setup(survey, survey->session);
     bool had_a_chance = false;
     LIST_EACH (struct asset, asset, setup->assets) {
-        bool is_loaded = history->calls.count && strstr(asset->sources, survey->session->source);
+        bool is_loaded = history->calls.count && asset_is_loaded_by(asset, survey->session->source);
         asset->used = asset->used || session_uses(history, asset);
         asset->chances += is_loaded;
         had_a_chance |= is_loaded;

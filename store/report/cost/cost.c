@@ -21,11 +21,12 @@ struct tally {
     struct cost_report *report;
     struct cost_groups rows, days, within;
     const struct family *family; /* of the usage before */
-    bool in_codex;
+    int agent;                   /* that family's place in AGENT_TABLE, or -1 */
+    bool estimated_for[AGENT_COUNT];
     struct map models_noted;
     struct strings unpriced_models;
     const char *oldest_price, *newest_price;
-    bool configured_price, estimated_codex, self_reported, tokenless;
+    bool configured_price, self_reported, tokenless;
 };
 
 static void note_price(struct tally *tally, const struct price *price)
@@ -70,9 +71,10 @@ static void take_usage(void *context, const struct family *family, const struct 
     if (family != tally->family) {
         tally->family = family;
         tally->report->total.sessions++;
-        tally->in_codex = text_equal(family->head->source, "codex");
+        tally->agent = agent_index(family->head->source);
     }
-    tally->estimated_codex |= sum.estimated && tally->in_codex;
+    if (sum.estimated && tally->agent >= 0)
+        tally->estimated_for[tally->agent] = true;
 }
 
 static const char *listed_names(struct strings *names, struct arena *arena)
@@ -132,8 +134,9 @@ static void add_notes(struct tally *tally)
         LIST_ADD(report->notes, "Some token counts were not recorded, so the true cost is higher (+).");
     if (tally->self_reported)
         LIST_ADD(report->notes, "Some token counts are an agent's own claim.");
-    if (tally->estimated_codex)
-        LIST_ADD(report->notes, "Codex seldom logs fast mode, which costs at least twice as much.");
+    for (int i = 0; i < AGENT_COUNT; i++)
+        if (tally->estimated_for[i] && AGENT_TABLE[i]->estimate_note)
+            LIST_ADD(report->notes, AGENT_TABLE[i]->estimate_note);
 }
 
 static const char *subject_of(const struct cost_request *request, struct arena *arena)

@@ -1,5 +1,6 @@
 #include "store/report/standup/standup_work.h"
 
+#include "store/record/agents.h"
 #include "store/util/json.h"
 #include "store/util/map.h"
 #include "store/util/path.h"
@@ -47,12 +48,7 @@ static const char *path_in_repository(const struct session *session, const char 
 /* Plans, memories and scratch files that an agent keeps for itself. */
 static bool is_scratch(const char *path)
 {
-    for (const char *const *mark =
-             (const char *const[]){"/.copilot/", "/.claude/", "/.codex/", "\\.copilot\\", "\\.claude\\", NULL};
-         *mark; mark++)
-        if (strstr(path, *mark))
-            return true;
-    return text_starts_with(path, "/tmp/");
+    return agents_own_path(path) || text_starts_with(path, "/tmp/");
 }
 
 /* As git spells it. */

@@ -31,10 +31,9 @@ static void add_database(struct search *search, const char *path)
 }
 
 /* A folder like ~/.agentlog, a database or an export. */
-static void add_place(struct search *search, const char *place)
+static void add_place(struct search *search, const char *path)
 {
     struct discovery *discovery = search->discovery;
-    const char *path = settings_expand(discovery->settings, place, &discovery->arena);
     if (!file_exists(path) || file_is_folder(path)) {
         if (discovery_root(discovery, path))
             add_database(search, discovery_path(discovery, path, "agentlog.db"));
@@ -95,9 +94,7 @@ static void discover(struct discovery *discovery)
 {
     struct search search = {.discovery = discovery};
     struct strings places = {0};
-    LIST_ADD(places,
-             text_or(getenv("AGENTLOG_DB_PATH"), discovery_path(discovery, discovery->settings->home, ".agentlog")));
-    config_list(discovery->settings, "sources", discovery->source->name, &discovery->arena, &places);
+    discovery_places(discovery, &places);
     for (size_t i = 0; i < places.count; i++)
         add_place(&search, places.items[i]);
     add_records(&search, &search.databases, "database", agentlog_list_database);
@@ -113,9 +110,7 @@ static void discover(struct discovery *discovery)
 }
 
 const struct source agentlog_source = {
-    .name = "agentlog",
-    .agent_name = "AgentLog",
-    .badge = "agentlog",
+    .agent = &agentlog_agent,
     .version = 1,
     .discover = discover,
     .read = agentlog_read,

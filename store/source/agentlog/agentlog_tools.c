@@ -8,7 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define PATH_KEYS NAMES("filePath", "file_path", "path", "target_file")
 
 static const struct family {

@@ -149,9 +149,7 @@ static bool read_session(struct reading *reading, struct error *err)
 }
 
 const struct source mcp_log_source = {
-    .name = "mcp",
-    .agent_name = "MCP client",
-    .badge = "mcp",
+    .agent = &mcp_log_agent,
     .version = 1,
     .discover = discover,
     .read = read_session,

@@ -76,7 +76,7 @@ static void discover_project(struct discovery *discovery, const char *folder)
 static void discover(struct discovery *discovery)
 {
     struct strings roots = {0};
-    discovery_roots(discovery, "CLAUDE_CONFIG_DIR", ".claude", &roots);
+    discovery_roots(discovery, &roots);
     for (size_t i = 0; i < roots.count; i++) {
         const char *root = roots.items[i];
         const char *projects =
@@ -102,9 +102,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
 }
 
 const struct source claude_code_source = {
-    .name = "claude-code",
-    .agent_name = "Claude Code",
-    .badge = "claude",
+    .agent = &claude_code_agent,
     .version = 1,
     .resumable_roles = 1U << CLAUDE_LOG,
     .discover = discover,

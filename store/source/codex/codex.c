@@ -77,7 +77,7 @@ static void discover_titles(struct discovery *discovery, const char *root)
 static void discover(struct discovery *discovery)
 {
     struct strings roots = {0};
-    discovery_roots(discovery, "CODEX_HOME", ".codex", &roots);
+    discovery_roots(discovery, &roots);
     for (size_t i = 0; i < roots.count; i++) {
         discover_rollouts(discovery, discovery_path(discovery, roots.items[i], "sessions"), 0);
         discover_rollouts(discovery, discovery_path(discovery, roots.items[i], "archived_sessions"), 0);
@@ -97,9 +97,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
 }
 
 const struct source codex_source = {
-    .name = "codex",
-    .agent_name = "Codex",
-    .badge = "codex",
+    .agent = &codex_agent,
     .version = 1,
     .resumable_roles = 1U << CODEX_ROLLOUT | 1U << CODEX_TITLE,
     .discover = discover,

@@ -1,9 +1,9 @@
 /* Copilot CLI. The log is the record, workspace.yaml has the title, and the store has the exact usage. */
-#include "store/source/copilot_cli/copilot_events.h"
 #include "store/source/copilot_cli/copilot_fork.h"
 #include "store/source/copilot_cli/copilot_spend.h"
-#include "store/source/copilot_cli/copilot_store.h"
 #include "store/source/copilot_cli/copilot_workspace.h"
+#include "store/source/kit/copilot/copilot_events.h"
+#include "store/source/kit/copilot/copilot_store.h"
 #include "store/util/file.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
@@ -68,7 +68,7 @@ static void discover_root(struct discovery *discovery, const char *root)
 static void discover(struct discovery *discovery)
 {
     struct strings roots = {0};
-    discovery_roots(discovery, "COPILOT_HOME", ".copilot", &roots);
+    discovery_roots(discovery, &roots);
     for (size_t i = 0; i < roots.count; i++)
         discover_root(discovery, roots.items[i]);
     LIST_RELEASE(roots);
@@ -220,9 +220,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
 }
 
 const struct source copilot_cli_source = {
-    .name = "copilot-cli",
-    .agent_name = "Copilot CLI",
-    .badge = "copilot",
+    .agent = &copilot_cli_agent,
     .version = 1,
     .resumable_roles = 1 << ROLE_LOG | 1 << ROLE_WORKSPACE | 1 << ROLE_STORE,
     .discover = discover,

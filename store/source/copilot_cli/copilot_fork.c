@@ -1,6 +1,6 @@
 #include "store/source/copilot_cli/copilot_fork.h"
 
-#include "store/source/copilot_cli/copilot_events.h"
+#include "store/source/kit/copilot/copilot_events.h"
 #include "store/util/jsonl.h"
 #include "store/util/text.h"
 

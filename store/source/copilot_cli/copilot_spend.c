@@ -1,6 +1,6 @@
 #include "store/source/copilot_cli/copilot_spend.h"
 
-#include "store/source/copilot_cli/copilot_usage.h"
+#include "store/source/kit/copilot/copilot_usage.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 

@@ -25,7 +25,7 @@ void discovery_problem(struct discovery *discovery, const char *path, const char
     buf_vprintf(&cause, format, args);
     va_end(args);
     LIST_ADD(discovery->problems,
-             (struct discovery_problem){discovery->source->name, arena_strdup(&discovery->arena, path),
+             (struct discovery_problem){source_name(discovery->source), arena_strdup(&discovery->arena, path),
                                         arena_take(&discovery->arena, &cause)});
 }
 
@@ -76,7 +76,7 @@ bool discovery_root(struct discovery *discovery, const char *path)
 {
     struct stat status;
     bool exists, readable = look_at(discovery, path, &status, &exists);
-    struct root root = {discovery->source->name, arena_strdup(&discovery->arena, path), 0, "not found"};
+    struct root root = {source_name(discovery->source), arena_strdup(&discovery->arena, path), 0, "not found"};
     root.identity = exists ? hash_mix((uint64_t)status.st_dev, (uint64_t)status.st_ino) | 1 : 0;
     LIST_EACH (const struct root, known, discovery->roots)
         if (known->source == root.source &&
@@ -100,18 +100,28 @@ bool discovery_root(struct discovery *discovery, const char *path)
     return listed;
 }
 
-void discovery_roots(struct discovery *discovery, const char *variable, const char *below_home, struct strings *out)
+void discovery_places(struct discovery *discovery, struct strings *out)
+{
+    const struct agent *agent = discovery->source->agent;
+    const struct settings *settings = discovery->settings;
+    size_t first = out->count;
+    const char *chosen = agent->home_variable ? text_or(getenv(agent->home_variable), NULL) : NULL;
+    if (chosen)
+        LIST_ADD(*out, chosen);
+    else if (agent->home)
+        LIST_ADD(*out, discovery_path(discovery, settings->home, agent->home));
+    config_list(settings, "sources", agent->source, &discovery->arena, out);
+    for (size_t i = first; i < out->count; i++)
+        out->items[i] = settings_expand(settings, out->items[i], &discovery->arena);
+}
+
+void discovery_roots(struct discovery *discovery, struct strings *out)
 {
     struct strings places = {0};
-    const char *chosen = variable ? text_or(getenv(variable), NULL) : NULL;
-    if (chosen || below_home)
-        LIST_ADD(places, chosen ? chosen : discovery_path(discovery, discovery->settings->home, below_home));
-    config_list(discovery->settings, "sources", discovery->source->name, &discovery->arena, &places);
-    for (size_t i = 0; i < places.count; i++) {
-        const char *path = settings_expand(discovery->settings, places.items[i], &discovery->arena);
-        if (discovery_root(discovery, path))
-            LIST_ADD(*out, path);
-    }
+    discovery_places(discovery, &places);
+    LIST_EACH (const char *const, place, places)
+        if (discovery_root(discovery, *place))
+            LIST_ADD(*out, *place);
     LIST_RELEASE(places);
 }
 

@@ -52,9 +52,10 @@ const char *discovery_path(struct discovery *discovery, const char *folder, cons
 /* Notes a place where this source keeps history, for `doctor`, and tells whether there is a folder to look into.
  * False too for a place that was noted before. */
 bool discovery_root(struct discovery *discovery, const char *path);
-/* Adds those that exist of: $VARIABLE, else `below_home`; and the config's extra roots for this source. Either
- * argument may be NULL. */
-void discovery_roots(struct discovery *discovery, const char *variable, const char *below_home, struct strings *out);
+/* Adds where to look, by the agent's row: its home_variable or else its home, and then the config's [sources]. */
+void discovery_places(struct discovery *discovery, struct strings *out);
+/* Notes each of those places as a root, and adds those that are folders to look into. */
+void discovery_roots(struct discovery *discovery, struct strings *out);
 /* Adds the sorted names in the folder. False if there is no such folder or it is unreadable. */
 bool discovery_list(struct discovery *discovery, const char *folder, struct strings *names);
 /* Adds the file, if it is there, to the session of this id, and has its folder watched. */

@@ -22,7 +22,7 @@ void earlier_part_load(const struct unit *unit, struct recorder *recorder, struc
         map_add(copies, claim->uid);
     /* It may have been imported, and programs are run only in a folder that a log names. */
     earlier.session.cwd = earlier.session.git_root = earlier.session.device = NULL;
-    earlier.session.source = unit->source->name;
+    earlier.session.source = source_name(unit->source);
     if (recorder)
         recorder_go_on_from(recorder, &earlier);
     history_release(&earlier);

@@ -290,8 +290,8 @@ static bool read_once(const struct read_request *request, const char *state, boo
         .on_full = request->in_one_batch ? NULL : deliver_full_batch,
         .context = &read,
         .session = {.id = unit->id,
-                    .source = unit->source->name,
-                    .agent_name = unit->source->agent_name,
+                    .source = source_name(unit->source),
+                    .agent_name = unit->source->agent->name,
                     .cwd = request->cwd},
     };
     read.reading = (struct reading){.unit = unit, .recorder = &read.recorder};

@@ -3,10 +3,15 @@
 #include "store/util/json.h"
 #include "store/util/text.h"
 
+const char *source_name(const struct source *source)
+{
+    return source->agent->source;
+}
+
 const struct source *source_named(const char *name)
 {
     for (const struct source *const *source = SOURCES; *source; source++)
-        if (text_equal((*source)->name, name))
+        if (text_equal(source_name(*source), name))
             return *source;
     return NULL;
 }
@@ -22,7 +27,7 @@ const struct unit_file *unit_file(const struct unit *unit, int role)
 void unit_to_json(const struct unit *unit, struct buf *out)
 {
     json_begin_object(out, NULL);
-    json_put_text(out, "source", unit->source->name);
+    json_put_text(out, "source", source_name(unit->source));
     json_begin_array(out, "files");
     LIST_EACH (const struct unit_file, file, unit->files) {
         json_begin_object(out, NULL);

@@ -1,6 +1,7 @@
 /* An adapter finds one format's sessions (discovery.h) and turns each into records (reading.h, recorder.h). */
 #pragma once
 
+#include "store/record/agents.h"
 #include "store/record/history.h"
 #include "store/util/error.h"
 
@@ -30,11 +31,9 @@ struct unit {
 };
 
 struct source {
-    const char *name;       /* sessions.source */
-    const char *agent_name; /* for sessions that name none */
-    const char *badge;      /* at most 8 letters, for lists */
-    int version;            /* raise it to have this source read again */
-    bool holds_copies;      /* of sessions that other sources wrote, as finished records */
+    const struct agent *agent; /* its row in store/record/agent_table.h */
+    int version;               /* raise it to have this source read again */
+    bool holds_copies;         /* of sessions that other sources wrote, as finished records */
     /* 1 << role for the files that may change without a read from the start: the log, which reading_log() carries on,
      * and side files that `read` takes in again on every call. */
     unsigned resumable_roles;
@@ -50,6 +49,8 @@ struct source {
 /* Ends with NULL. Where two sources have a session of one id, the earlier is read. */
 extern const struct source *const SOURCES[];
 
+/* As sessions.source has it. */
+const char *source_name(const struct source *source);
 const struct source *source_named(const char *name);
 /* The unit's first file of this role, or NULL. */
 const struct unit_file *unit_file(const struct unit *unit, int role);

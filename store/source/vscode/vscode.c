@@ -1,7 +1,7 @@
 #include "store/source/vscode/vscode.h"
 
-#include "store/source/copilot_cli/copilot_events.h"
-#include "store/source/copilot_cli/copilot_store.h"
+#include "store/source/kit/copilot/copilot_events.h"
+#include "store/source/kit/copilot/copilot_store.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -247,9 +247,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
 }
 
 const struct source vscode_source = {
-    .name = "vscode",
-    .agent_name = "GitHub Copilot Chat",
-    .badge = "vscode",
+    .agent = &vscode_agent,
     .version = 1,
     .discover = vscode_discover,
     .read = read_session,

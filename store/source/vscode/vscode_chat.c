@@ -1,6 +1,6 @@
 /* The chat object: its requests as turns, and the token counts that it keeps of them. */
-#include "store/source/copilot_cli/copilot_events.h"
-#include "store/source/copilot_cli/copilot_usage.h"
+#include "store/source/kit/copilot/copilot_events.h"
+#include "store/source/kit/copilot/copilot_usage.h"
 #include "store/source/vscode/vscode.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"

@@ -1,6 +1,6 @@
 /* A debug log: every model call with its tokens, and the conversation with each text cut at 5,000 characters. */
-#include "store/source/copilot_cli/copilot_tools.h"
-#include "store/source/copilot_cli/copilot_usage.h"
+#include "store/source/kit/copilot/copilot_tools.h"
+#include "store/source/kit/copilot/copilot_usage.h"
 #include "store/source/kit/refs.h"
 #include "store/source/vscode/vscode.h"
 #include "store/util/path.h"

@@ -1,5 +1,5 @@
 /* Where VS Code and its kin keep chats. */
-#include "store/source/copilot_cli/copilot_store.h"
+#include "store/source/kit/copilot/copilot_store.h"
 #include "store/source/kit/foreign_db.h"
 #include "store/source/vscode/vscode.h"
 #include "store/util/file.h"
@@ -218,7 +218,7 @@ static void find_roots(struct discovery *discovery, struct strings *roots)
         add_root(discovery, arena_printf(arena, "%s/%s/User", home, BELOW_HOME[i]), roots);
     if (portable)
         add_root(discovery, discovery_path(discovery, portable, "user-data/User"), roots);
-    discovery_roots(discovery, NULL, NULL, roots);
+    discovery_roots(discovery, roots);
 }
 
 void vscode_discover(struct discovery *discovery)

@@ -1,6 +1,6 @@
 /* A request's response. Its parts are what the Chat view showed, in order. The tools' real names, arguments and results
  * are apart from them, in `toolCallRounds`, often under other ids, and only once the request has ended. */
-#include "store/source/copilot_cli/copilot_tools.h"
+#include "store/source/kit/copilot/copilot_tools.h"
 #include "store/source/kit/diff.h"
 #include "store/source/vscode/vscode.h"
 #include "store/util/path.h"

@@ -1,4 +1,4 @@
-#include "store/source/copilot_cli/copilot_tools.h"
+#include "store/source/kit/copilot/copilot_tools.h"
 
 #include "store/source/kit/diff.h"
 #include "store/source/kit/message.h"

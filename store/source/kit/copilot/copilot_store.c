@@ -1,7 +1,7 @@
-#include "store/source/copilot_cli/copilot_store.h"
+#include "store/source/kit/copilot/copilot_store.h"
 
-#include "store/source/copilot_cli/copilot_tools.h"
-#include "store/source/copilot_cli/copilot_usage.h"
+#include "store/source/kit/copilot/copilot_tools.h"
+#include "store/source/kit/copilot/copilot_usage.h"
 #include "store/source/kit/foreign_db.h"
 #include "store/util/text.h"
 

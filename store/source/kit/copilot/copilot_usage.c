@@ -1,4 +1,4 @@
-#include "store/source/copilot_cli/copilot_usage.h"
+#include "store/source/kit/copilot/copilot_usage.h"
 
 #include "store/util/text.h"
 

@@ -1,6 +1,6 @@
-#include "store/source/copilot_cli/copilot_events.h"
+#include "store/source/kit/copilot/copilot_events.h"
 
-#include "store/source/copilot_cli/copilot_tools.h"
+#include "store/source/kit/copilot/copilot_tools.h"
 #include "store/source/kit/message.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
@@ -161,7 +161,7 @@ static void take_subagent(const struct event *event)
         cJSON_AddStringToObject(kept_object(event, AGENTS), id, name);
 }
 
-static const char *agent_of(const struct event *event)
+static const char *subagent_of(const struct event *event)
 {
     if (!event->by_subagent)
         return NULL;
@@ -181,7 +181,7 @@ static void take_call(const struct event *event)
                                             .id = id,
                                             .name = json_text(event->data, "toolName"),
                                             .arguments = json_get(event->data, "arguments"),
-                                            .agent = agent_of(event),
+                                            .agent = subagent_of(event),
                                             .by_user = json_is(event->whole, "type", "tool.user_requested"),
                                             .time_ms = event->time_ms,
                                         });

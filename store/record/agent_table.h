@@ -1,0 +1,53 @@
+/* The table of agents. Whoever includes this defines AGENT(id, ...) first, to make of each row what they need; the
+ * members are those of `struct agent` in agents.h. A row defines `ID_agent`, and the agent's folder in store/source/
+ * defines `ID_source`.
+ *
+ * Where two have a session of one id, the earlier row's is read. So a client's own log comes before another tool's
+ * record of it. */
+
+/* clang-format off */
+AGENT(copilot_cli,
+      .source = "copilot-cli", .name = "Copilot CLI", .badge = "copilot", .color = "magenta",
+      .home = ".copilot", .home_variable = "COPILOT_HOME",
+      .instruction_files = NAMES(".github/copilot-instructions.md", "AGENTS.md"),
+      .skill_folders = NAMES(".github/skills", ".claude/skills", ".agents/skills"),
+      .personal_skill_folder = ".copilot/skills",
+      .custom_agent_folder = ".github/agents")
+
+AGENT(claude_code,
+      .source = "claude-code", .name = "Claude Code", .badge = "claude", .color = "yellow",
+      .home = ".claude", .home_variable = "CLAUDE_CONFIG_DIR",
+      .archived_by_default = true,
+      .instruction_files = NAMES("CLAUDE.md"),
+      .skill_folders = NAMES(".claude/skills"),
+      .personal_skill_folder = ".claude/skills",
+      .custom_agent_folder = ".claude/agents",
+      .prompt_folder = ".claude/commands",
+      .mcp_file = ".mcp.json", .mcp_key = "mcpServers",
+      .worktree_folder = ".claude/worktrees")
+
+AGENT(codex,
+      .source = "codex", .name = "Codex", .badge = "codex", .color = "green",
+      .home = ".codex", .home_variable = "CODEX_HOME",
+      .instruction_files = NAMES("AGENTS.md"),
+      .skill_folders = NAMES(".agents/skills"),
+      .personal_skill_folder = ".agents/skills",
+      .estimate_note = "Codex seldom logs fast mode, which costs at least twice as much.")
+
+AGENT(vscode,
+      .source = "vscode", .name = "GitHub Copilot Chat", .badge = "vscode", .color = "blue",
+      .other_variables = NAMES("VSCODE_PORTABLE"),
+      .instruction_files = NAMES(".github/copilot-instructions.md", "AGENTS.md"),
+      .skill_folders = NAMES(".github/skills", ".claude/skills", ".agents/skills"),
+      .personal_skill_folder = ".copilot/skills",
+      .prompt_folder = ".github/prompts",
+      .mcp_file = ".vscode/mcp.json", .mcp_key = "servers")
+
+AGENT(mcp_log,
+      .source = "mcp", .name = "MCP client", .badge = "mcp",
+      .logs_in_journal = true)
+
+AGENT(agentlog,
+      .source = "agentlog", .name = "AgentLog", .badge = "agentlog",
+      .home = ".agentlog", .home_variable = "AGENTLOG_DB_PATH")
+/* clang-format on */
