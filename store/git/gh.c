@@ -19,14 +19,14 @@ enum {
     EXIT_NOT_SIGNED_IN = 4,
 };
 
-struct job {
+struct gh_call {
     struct strings argv;
     struct process process;
     struct error failure;
 };
 
 struct batch {
-    struct job *jobs;
+    struct gh_call *jobs;
     size_t count;
     atomic_size_t next;
     atomic_bool hopeless; /* gh is missing or not signed in */
@@ -74,7 +74,7 @@ static void add_arguments(struct strings *argv, const char *const words[])
         LIST_ADD(*argv, *words);
 }
 
-static void prepare(struct job *job, const struct pr_question *question, const atomic_bool *cancel, struct arena *arena)
+static void prepare(struct gh_call *job, const struct pr_question *question, const atomic_bool *cancel, struct arena *arena)
 {
     static const char *const ENVIRONMENT[] = {"GH_PROMPT_DISABLED=1",
                                               "GH_NO_UPDATE_NOTIFIER=1",
@@ -104,7 +104,7 @@ static void *run_jobs(void *context)
 {
     struct batch *batch = context;
     for (size_t at; !batch->hopeless && (at = batch->next++) < batch->count;) {
-        struct job *job = &batch->jobs[at];
+        struct gh_call *job = &batch->jobs[at];
         job->process.timeout_ms = (int)((batch->deadline_us - time_monotonic_us()) / 1000);
         if (job->process.timeout_ms <= 0)
             break;
@@ -163,7 +163,7 @@ static void read_answer(struct gh_lookup *lookup, const char *output, struct are
     cJSON_Delete(answer);
 }
 
-static const char *explain(const struct job *job, struct arena *arena)
+static const char *explain(const struct gh_call *job, struct arena *arena)
 {
     if (job->failure.kind == ERROR_LIMIT)
         return "gh did not answer in time";
@@ -190,7 +190,7 @@ const char *gh_look_up(struct gh_lookup *lookups, size_t count, const atomic_boo
 
     const char *notice = NULL;
     for (size_t i = 0; i < count; i++) {
-        struct job *job = &batch.jobs[i];
+        struct gh_call *job = &batch.jobs[i];
         if (!job->failure.kind)
             read_answer(&lookups[i], buf_text(&job->process.out), arena);
         if (job->process.status == EXIT_NOT_SIGNED_IN)

@@ -28,7 +28,7 @@ struct jsonl {
     struct error fault, stream_fault, failure;
 };
 
-struct line {
+struct jsonl_line {
     char *text;
     size_t length;
     int64_t size; /* in the file, with its end */
@@ -111,9 +111,9 @@ static void read_more(struct jsonl *file)
     file->at_end = !got;
 }
 
-static bool next_line(struct jsonl *file, struct line *out)
+static bool next_line(struct jsonl *file, struct jsonl_line *out)
 {
-    *out = (struct line){0};
+    *out = (struct jsonl_line){0};
     for (size_t searched = 0;; read_more(file)) {
         size_t available = file->window.length - file->start;
         char *text = file->window.data + file->start;
@@ -137,7 +137,7 @@ static bool next_line(struct jsonl *file, struct line *out)
 }
 
 /* A crash leaves runs of NUL, and joined files leave a BOM in the middle. */
-static void trim(struct line *line)
+static void trim(struct jsonl_line *line)
 {
     for (size_t skip = 1; line->length && skip; line->text += skip, line->length -= skip)
         skip = (unsigned char)*line->text <= ' '                             ? 1
@@ -148,7 +148,7 @@ static void trim(struct line *line)
 }
 
 /* A client that was cut off in mid-record goes on writing on the same line. Its records all open with the same key. */
-static cJSON *recover_last_record(struct arena *arena, const struct line *line)
+static cJSON *recover_last_record(struct arena *arena, const struct jsonl_line *line)
 {
     const char *colon = memchr(line->text, ':', MIN(line->length, 40));
     size_t opening = colon && *line->text == '{' ? (size_t)(colon - line->text) : 2;
@@ -166,7 +166,7 @@ static cJSON *recover_last_record(struct arena *arena, const struct line *line)
     return NULL;
 }
 
-static void parse_line(struct jsonl *file, struct line *line)
+static void parse_line(struct jsonl *file, struct jsonl_line *line)
 {
     if (line->too_long) {
         error_set(&file->fault, ERROR_LIMIT, "a record larger than the limit of 256 MB");
@@ -187,7 +187,7 @@ bool jsonl_next(struct jsonl *file, struct jsonl_record *out)
     arena_clear(&file->arena);
     file->value = NULL;
     file->fault.kind = ERROR_NONE;
-    for (struct line line; !file->finished && next_line(file, &line);) {
+    for (struct jsonl_line line; !file->finished && next_line(file, &line);) {
         *out = (struct jsonl_record){.offset = file->place.offset, .line = file->place.line + 1};
         trim(&line);
         if (line.length || line.too_long)

@@ -9,25 +9,25 @@ enum {
     MOST_COMPARISONS = 1000 * 1000
 };
 
-struct line {
+struct compared_line {
     const char *text;
     size_t length;
 };
 
 struct lines {
-    struct line *items;
+    struct compared_line *items;
     size_t count, capacity;
 };
 
 static struct lines split(const char *text)
 {
     struct lines lines = {0};
-    for (struct line line; text_next_line(&text, &line.text, &line.length);)
+    for (struct compared_line line; text_next_line(&text, &line.text, &line.length);)
         LIST_ADD(lines, line);
     return lines;
 }
 
-static bool is_same(struct line a, struct line b)
+static bool is_same(struct compared_line a, struct compared_line b)
 {
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
 }
@@ -37,7 +37,7 @@ static struct lines part_of(struct lines lines, size_t from, size_t to)
     return from < to ? (struct lines){lines.items + from, to - from, 0} : (struct lines){0};
 }
 
-static void add_line(struct buf *out, char sign, struct line line)
+static void add_line(struct buf *out, char sign, struct compared_line line)
 {
     buf_putc(out, sign);
     buf_add(out, line.text, line.length);
@@ -91,7 +91,7 @@ void diff_of_replacement(struct buf *out, const char *before, const char *after)
     LIST_RELEASE(new);
 }
 
-static void add_hunk_line(struct buf *out, struct line line)
+static void add_hunk_line(struct buf *out, struct compared_line line)
 {
     if (line.length && strchr(" +-@", *line.text)) {
         buf_add(out, line.text, line.length);
@@ -103,7 +103,7 @@ void diff_add_unified(struct buf *out, const char *unified)
 {
     const char *first_hunk = text_starts_with(unified, "@@") || !unified ? NULL : strstr(unified, "\n@@");
     unified = first_hunk ? first_hunk + 1 : unified;
-    for (struct line line; text_next_line(&unified, &line.text, &line.length);)
+    for (struct compared_line line; text_next_line(&unified, &line.text, &line.length);)
         add_hunk_line(out, line);
 }
 
@@ -125,7 +125,7 @@ bool diff_next_patched_file(const char **patch, struct patched_file *file)
     buf_truncate(&file->path, 0);
     buf_truncate(&file->diff, 0);
     bool found = false;
-    for (struct line line; text_next_line(patch, &line.text, &line.length);) {
+    for (struct compared_line line; text_next_line(patch, &line.text, &line.length);) {
         if (found && text_starts_with(line.text, "*** End Patch"))
             break;
         enum touch_kind kind = file->kind;
