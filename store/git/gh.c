@@ -74,7 +74,8 @@ static void add_arguments(struct strings *argv, const char *const words[])
         LIST_ADD(*argv, *words);
 }
 
-static void prepare(struct gh_call *job, const struct pr_question *question, const atomic_bool *cancel, struct arena *arena)
+static void prepare(struct gh_call *job, const struct pr_question *question, const atomic_bool *cancel,
+                    struct arena *arena)
 {
     static const char *const ENVIRONMENT[] = {"GH_PROMPT_DISABLED=1",
                                               "GH_NO_UPDATE_NOTIFIER=1",

@@ -3,6 +3,7 @@
 #include "ui/core/actions.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -48,8 +49,35 @@ static void draws_four_panes_at_80_by_24(void **state)
                                "│                                    ││                      ││                │\n"
                                "│                                    ││                      ││                │\n"
                                "╰────────────────────────────────────╯╰──────────────────────╯╰────────────────╯\n"
-                               " / search  s standup  c cost  t tips  r resume  y copy  a agent  ? help  q quit\n",
+                               " / search  s standup  c cost  t tips  r resume  y copy  f flat  ? help  q quit\n",
                                id));
+}
+
+static void the_list_goes_flat_and_to_one_line_and_stays_so(void **state)
+{
+    (void)state;
+    add_session(LOG_CODEX, "acme/infra", 5, "Rotate the keys", "Done.");
+    browse_three_sessions(80, 24);
+    screen_keys("jf");
+    screen_wait_gone("▾ acme/shop");
+    screen_wait_selected("Add coupon codes");
+    const char *text = screen_text();
+    assert_true(strstr(text, "Rotate the keys") < strstr(text, "Add coupon codes  "));
+    assert_contains(text, "acme/infra · codex · 1 turn");
+    screen_keys("v");
+    screen_wait_gone("codex · 1 turn");
+    screen_keys("q");
+    assert_int_equal(screen_wait_exit(), 0);
+
+    screen_start(80, 24);
+    screen_wait_selected("Fix the flaky checkout");
+    assert_contains(screen_row("Rotate the keys"), "infra  5h");
+    screen_keys("j");
+    screen_wait_selected("Rotate the keys");
+    screen_keys(" Z]f");
+    screen_wait("▾ acme/shop");
+    screen_wait_selected("Rotate the keys");
+    assert_lacks(screen_text(), "copilot · main");
 }
 
 static void search_draws_count_rows_and_snippets_together(void **state)
@@ -296,6 +324,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(says_where_it_looked_when_there_is_no_history),
         SCREEN_TEST(draws_four_panes_at_80_by_24),
+        SCREEN_TEST(the_list_goes_flat_and_to_one_line_and_stays_so),
         SCREEN_TEST(search_draws_count_rows_and_snippets_together),
         SCREEN_TEST(arrows_move_while_typing_and_enter_keeps_the_filter),
         SCREEN_TEST(snippets_follow_scrolling),

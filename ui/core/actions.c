@@ -42,6 +42,8 @@ const struct action_info ACTIONS[ACTION_COUNT] = {
     [ACTION_AGENT] = {"agent", "a", SCOPE_LIST | SCOPE_REPORTS, "Show one agent at a time, then all", NULL},
     [ACTION_HERE] = {"here", ".", SCOPE_LIST | SCOPE_REPORTS, "Show only the repository that you started in", NULL},
     [ACTION_ORDER] = {"order", "o", SCOPE_LIST, "Order by newest or by best match", NULL},
+    [ACTION_FLAT] = {"flat", "f", SCOPE_LIST, "Switch between one flat list and a list by repository", NULL},
+    [ACTION_ONE_LINE] = {"one-line", "v", SCOPE_LIST, "Switch between one and two lines for each session", NULL},
     [ACTION_SHOW_EMPTY] = {"show-empty", "E", SCOPE_LIST, "Show empty sessions too", NULL},
     [ACTION_TAGS] = {"tags", "#", SCOPE_LIST, "List the tags, with counts", NULL},
 

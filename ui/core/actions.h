@@ -55,6 +55,8 @@ enum action {
     ACTION_AGENT,
     ACTION_HERE,
     ACTION_ORDER,
+    ACTION_FLAT,
+    ACTION_ONE_LINE,
     ACTION_SHOW_EMPTY,
     ACTION_TAGS,
 

@@ -142,7 +142,10 @@ static bool search_in(struct search *search, struct search_result *out, struct e
     if (!find_hits(search, out, err) ||
         (search->request->order == ORDER_BEST && !ranking_sort(search->query, out, err)))
         return false;
-    group_hits(out);
+    if (search->request->flat)
+        out->found = out->hits.count;
+    else
+        group_hits(out);
     return true;
 }
 
@@ -164,7 +167,7 @@ static bool search_held(struct query *query, const struct search_request *reques
     struct search_cache **cache = query_search_cache(query);
     int64_t generation = query_generation(query);
     if (!*cache && request->enough && shortcut_is_plain_list(request, &out->pattern))
-        return shortcut_first_page(query, request->enough, out, err);
+        return shortcut_first_page(query, request, out, err);
     char *keys =
         !*cache && request->once && request->order == ORDER_NEWEST ? shortcut_candidates(query, &out->pattern) : NULL;
     if (keys) {

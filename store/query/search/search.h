@@ -23,6 +23,7 @@ struct search_request {
     const char *text; /* NULL or blank lists everything */
     struct filter filter;
     enum search_order order;
+    bool flat; /* the hits stay in that order, and there are no groups */
     /* For a first frame: when not 0, the result may stop after this many hits and say `partial`. Counts stay exact. */
     size_t enough;
     bool once; /* no other search follows, so nothing is loaded for the sake of one */

@@ -29,24 +29,49 @@ static bool read_groups(struct query *query, struct search_result *out, struct e
     return stmt_finish(&groups, err);
 }
 
-bool shortcut_first_page(struct query *query, size_t enough, struct search_result *out, struct error *err)
+static bool first_keys_grouped(struct query *query, size_t enough, struct search_result *out, struct numbers *keys,
+                               struct error *err)
 {
     if (!read_groups(query, out, err))
         return false;
-    struct numbers keys = {0};
-    struct buf json = {0};
-    struct stmt newest =
-        query_prepare(query, "SELECT key" LISTED " AND repository IS ?1 ORDER BY updated_ms DESC, id LIMIT ?2");
-    json_begin_array(&json, NULL);
-    for (size_t i = 0; i < out->groups.count && keys.count < enough; i++) {
-        stmt_bind_all(&newest, "tl", out->groups.items[i].repository, (int64_t)(enough - keys.count));
-        while (stmt_next(&newest)) {
-            LIST_ADD(keys, stmt_int(&newest, 0));
-            json_put_int(&json, NULL, stmt_int(&newest, 0));
-        }
+    struct stmt newest = query_prepare(query, "SELECT key" LISTED
+                                              " AND repository IS :repository"
+                                              " ORDER BY updated_ms DESC, id LIMIT :most");
+    for (size_t i = 0; i < out->groups.count && keys->count < enough; i++) {
+        stmt_reset(&newest);
+        stmt_bind_text(&newest, ":repository", out->groups.items[i].repository);
+        stmt_bind_int(&newest, ":most", (int64_t)(enough - keys->count));
+        while (stmt_next(&newest))
+            LIST_ADD(*keys, stmt_int(&newest, 0));
     }
+    return stmt_finish(&newest, err);
+}
+
+static bool first_keys_flat(struct query *query, size_t enough, struct search_result *out, struct numbers *keys,
+                            struct error *err)
+{
+    if (!shortcut_count_listed(query, &out->listed, err))
+        return false;
+    out->found = out->listed;
+    struct stmt newest = query_prepare(query, "SELECT key" LISTED " ORDER BY updated_ms DESC, id LIMIT :most");
+    stmt_bind_int(&newest, ":most", (int64_t)enough);
+    while (stmt_next(&newest))
+        LIST_ADD(*keys, stmt_int(&newest, 0));
+    return stmt_finish(&newest, err);
+}
+
+bool shortcut_first_page(struct query *query, const struct search_request *request, struct search_result *out,
+                         struct error *err)
+{
+    struct numbers keys = {0};
+    bool ok = request->flat ? first_keys_flat(query, request->enough, out, &keys, err)
+                            : first_keys_grouped(query, request->enough, out, &keys, err);
+    struct buf json = {0};
+    json_begin_array(&json, NULL);
+    LIST_EACH (const int64_t, key, keys)
+        json_put_int(&json, NULL, *key);
     json_end_array(&json);
-    out->catalog = stmt_finish(&newest, err) ? catalog_load(query, json.data, err) : NULL;
+    out->catalog = ok ? catalog_load(query, json.data, err) : NULL;
     int64_t at;
     for (size_t i = 0; out->catalog && i < keys.count && map_get(&out->catalog->by_key, (uint64_t)keys.items[i], &at);
          i++)

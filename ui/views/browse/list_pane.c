@@ -11,6 +11,8 @@ struct search_job {
     struct list_pane *list;
     char *text;
     struct search_request request;
+    struct list_style style;
+    bool reads_style;
     struct list_folds folds;
     uint64_t selected; /* 0 when starting over */
     size_t height;
@@ -43,8 +45,10 @@ static bool run_search(void *data, struct query *query, struct error *err)
 {
     struct search_job *job = data;
     job->request.text = job->text;
+    if (job->reads_style)
+        job->style = list_style_read(query_settings(query));
     query_hold(query);
-    bool ok = listing_build(query, &job->request, &job->folds, &job->listing, err) &&
+    bool ok = listing_build(query, &job->request, job->style, &job->folds, &job->listing, err) &&
               (!job->listing->has_snippets || read_first_matches(job, query, err)) &&
               (*job->text || query_skipped_count(query, &job->skipped, err)) &&
               (job->listing->result.listed || query_health(query, &job->health, err));
@@ -59,20 +63,33 @@ static const struct entry *kept_entry(const struct list_pane *list)
     return list->starts_over || (!list->caught_up && !view_is_touched(list->view)) ? NULL : list_pane_entry(list);
 }
 
+static int64_t first_session_place(const struct listing *listing)
+{
+    return listing->style.flat ? 0 : 1;
+}
+
+/* A session that was folded away leaves the cursor on its repository. One that has gone leaves it where it is. */
+static int64_t place_of_kept(const struct listing *listing, const struct entry *kept, size_t cursor)
+{
+    int64_t place;
+    if (map_get(&listing->places, entry_key(kept), &place))
+        return place;
+    if (listing->style.flat &&
+        map_get(&listing->places, entry_key(&(struct entry){kept->session, .kind = ENTRY_SESSION}), &place))
+        return place;
+    struct search_group group = {.repository = kept->session->repository};
+    struct entry heading = {.kind = ENTRY_GROUP, .group = kept->group ? kept->group : &group};
+    if (map_get(&listing->places, entry_key(&heading), &place) && listing->entries.items[place].folded)
+        return place;
+    return (int64_t)cursor;
+}
+
 static void replace_listing(struct list_pane *list, struct listing *listing)
 {
     struct pane *pane = &list->view->pane;
     const struct entry *selected = kept_entry(list);
-    /* Where the selected session has left, its neighbour takes its place. */
-    int64_t place = selected ? (int64_t)pane->cursor : 1;
-    if (selected && !map_get(&listing->places, entry_key(selected), &place)) {
-        int64_t heading;
-        if (map_get(&listing->places, entry_key(&(struct entry){.kind = ENTRY_GROUP, .group = selected->group}),
-                    &heading) &&
-            listing->entries.items[heading].folded)
-            place = heading;
-    }
-    int above = selected ? (int)(pane->cursor - pane->top) : 1;
+    int64_t place = selected ? place_of_kept(listing, selected, pane->cursor) : first_session_place(listing);
+    int above = selected ? (int)(pane->cursor - pane->top) : (int)place;
     /* A list that is scrolled to its top stays there, so that new sessions are seen. */
     if (selected && !pane->top && place + 1 < pane->area.height)
         above = (int)place;
@@ -87,6 +104,8 @@ static void take_search(struct view *view, void *data, const struct error *err)
 {
     struct search_job *job = data;
     struct list_pane *list = job->list;
+    list->style = job->style;
+    list->knows_style = true;
     list->failure = err ? *err : (struct error){0};
     if (err) {
         listing_drop(list->listing);
@@ -183,6 +202,8 @@ void list_pane_search(struct list_pane *list, bool starts_over)
         .request = {.filter = view_filter(list->view),
                     .order = list->order,
                     .enough = list->listing ? 0 : FIRST_FRAME_HITS},
+        .style = list->style,
+        .reads_style = !list->knows_style,
         .folds = {folds_copy(&present_folds(list)->folds), present_folds(list)->all},
         .after_refresh = view_index_state(list->view).refreshed,
         .selected = selected ? entry_key(selected) : 0,
@@ -205,9 +226,10 @@ void list_pane_update(struct list_pane *list)
     if (!job.listing || !job.listing->has_snippets || view_job_pending(list->view, &SEARCH) ||
         view_job_pending(list->view, &SNIPPETS))
         return;
-    for (size_t i = pane->top; i < MIN(pane->top + (size_t)pane->area.height, pane->count); i++) {
+    /* The top row may be the second of a session's two. */
+    for (size_t i = pane->top - MIN(pane->top, 1); i < MIN(pane->top + (size_t)pane->area.height, pane->count); i++) {
         const struct entry *entry = &job.listing->entries.items[i];
-        if (entry->kind == ENTRY_DETAIL && !listing_match(job.listing, entry->session))
+        if (entry->kind == ENTRY_SESSION && !listing_match(job.listing, entry->session))
             LIST_ADD(job.snippets, (struct snippet){.session = entry->session});
     }
     if (job.snippets.count) {
@@ -236,8 +258,11 @@ static void fold(struct list_pane *list, const struct entry *entry)
     size_t place = pane->cursor;
     while (list->listing->entries.items[place].kind >= ENTRY_DETAIL)
         place--;
-    if (entry->kind == ENTRY_SESSION && !entry->session->first_subagent)
+    if (entry->kind == ENTRY_SESSION && !entry->session->first_subagent) {
+        if (!entry->group)
+            return;
         place = place_of_group(list, entry->group);
+    }
     pane_select(pane, place);
     folds_toggle(&present_folds(list)->folds, entry_key(&list->listing->entries.items[place]));
     list_pane_search(list, false);
@@ -255,6 +280,9 @@ static bool act_on_entry(struct list_pane *list, const struct entry *entry, enum
 {
     if (action == ACTION_FOLD || (action == ACTION_OPEN && entry->kind == ENTRY_GROUP)) {
         fold(list, entry);
+    } else if (!entry->group &&
+               (action == ACTION_FOLD_ALL || action == ACTION_NEXT_TAB || action == ACTION_PREVIOUS_TAB)) {
+        view_say(list->view, "This list is not by repository");
     } else if (action == ACTION_FOLD_ALL) {
         folds_release(&present_folds(list)->folds);
         present_folds(list)->all = !present_folds(list)->all;
@@ -271,12 +299,44 @@ static bool act_on_entry(struct list_pane *list, const struct entry *entry, enum
     return true;
 }
 
+static bool write_style(void *data, struct query *query, struct error *err)
+{
+    return list_style_save(query_settings(query), *(const struct list_style *)data, err);
+}
+
+static void style_written(struct view *view, void *data, const struct error *err)
+{
+    (void)data;
+    if (err)
+        view_complain(view, err);
+}
+
+static void change_style(struct list_pane *list, enum action action)
+{
+    static const struct job_ops SAVE = {LANE_WRITE, sizeof(struct list_style), write_style, style_written, NULL};
+    struct list_style *style = &list->style;
+    /* The key was typed ahead of the first list. */
+    if (!list->knows_style)
+        *style = list_style_read(view_settings(list->view));
+    list->knows_style = true;
+    if (action == ACTION_FLAT) {
+        style->flat = !style->flat;
+        view_say(list->view, style->flat ? "One list, newest first" : "By repository");
+    } else {
+        style->one_line = !style->one_line;
+        view_say(list->view, style->one_line ? "One line for each session" : "Two lines for each session");
+    }
+    view_start_job(list->view, &SAVE, style);
+}
+
 bool list_pane_act(struct list_pane *list, enum action action)
 {
     struct view *view = list->view;
     if (action == ACTION_ORDER) {
         list->order = list->order == ORDER_NEWEST ? ORDER_BEST : ORDER_NEWEST;
         view_say(view, list->order == ORDER_BEST ? "Best match first" : "Newest first");
+    } else if (action == ACTION_FLAT || action == ACTION_ONE_LINE) {
+        change_style(list, action);
     } else if (action == ACTION_SHOW_EMPTY) {
         list->shows_empty = !list->shows_empty;
         view_say(view, list->shows_empty ? "Showing empty sessions too" : "Leaving out empty sessions");

@@ -1,4 +1,4 @@
-/* The pane that lists sessions by repository, narrowed by the search. It is its view's own pane. */
+/* The pane that lists sessions, narrowed by the search. It is its view's own pane. */
 #pragma once
 
 #include "store/query/health.h"
@@ -10,6 +10,8 @@ struct list_pane {
     struct editor search;
     enum search_order order;
     bool shows_empty;
+    struct list_style style;
+    bool knows_style;           /* the first search reads it from the disk */
     struct list_folds folds[2]; /* without and with a search */
 
     struct listing *listing; /* NULL until the first answer */

@@ -1,5 +1,6 @@
 /* How the session list's rows look. */
 #include "store/util/number.h"
+#include "store/util/path.h"
 #include "store/util/text.h"
 #include "ui/views/browse/list_pane.h"
 #include "ui/widgets/badges.h"
@@ -11,6 +12,7 @@
 enum {
     AGE_CELLS = 3,
     SHORTEST_TITLE = 10,
+    SHORT_REPOSITORY = 8,
     WIDTH_FOR_MORE = 48
 };
 
@@ -35,15 +37,39 @@ static void add_age(const struct list_pane *list, const struct session_row *sess
         view_redraw_in(list->view, (int)((age < HOUR_MS ? 1 : 10) * MINUTE_MS));
 }
 
-static void add_title(const struct list_pane *list, const struct entry *entry, int width, struct line *line)
+/* Without its owner, where room is short. */
+static void add_repository(const struct session_row *session, int cells, struct line *line)
+{
+    const char *name = text_or(session->repository, "Other");
+    if (text_width(name, strlen(name)) > cells)
+        name = path_name(name);
+    line_add_clipped(line, ROLE_REPOSITORY, name, cells);
+}
+
+/* What a second row would say, where there is none or a snippet takes it. */
+static void add_brief_facts(const struct listing *listing, const struct entry *entry, int width, struct line *line)
 {
     const struct session_row *session = entry->session;
-    struct line right = {0};
-    /* A snippet takes the second row, where the badge is otherwise. */
-    if (list->listing->has_snippets && entry->kind == ENTRY_SESSION) {
-        session_add_badges(&right, session->source, session->device, session->archived && width >= WIDTH_FOR_MORE);
-        line_add(&right, ROLE_TEXT, " ");
+    bool one_line = listing->style.one_line, roomy = width >= WIDTH_FOR_MORE;
+    if (one_line && entry->folded)
+        line_printf(line, ROLE_MUTED, "▸%d ", entry->folded);
+    if (!entry->group) {
+        add_repository(session, roomy ? width / 5 : SHORT_REPOSITORY, line);
+        line_add(line, ROLE_TEXT, " ");
     }
+    if (roomy || (entry->group && !one_line)) {
+        session_add_badges(line, session->source, session->device, session->archived && roomy);
+        line_add(line, ROLE_TEXT, " ");
+    }
+}
+
+static void add_title(const struct list_pane *list, const struct entry *entry, int width, struct line *line)
+{
+    const struct listing *listing = list->listing;
+    const struct session_row *session = entry->session;
+    struct line right = {0};
+    if (entry->kind == ENTRY_SESSION && (listing->has_snippets || listing->style.one_line))
+        add_brief_facts(listing, entry, width, &right);
     add_age(list, session, &right);
     if (right.cells + SHORTEST_TITLE > width)
         line_release(&right);
@@ -64,6 +90,10 @@ static void add_facts(const struct entry *entry, int width, struct line *line)
     line_printf(&rest, ROLE_MUTED, " · %s", number_of(session->turn_count, "turn").text);
     if (entry->folded)
         line_printf(&rest, ROLE_MUTED, width >= WIDTH_FOR_MORE ? " ▸ %d nested" : " ▸%d", entry->folded);
+    if (!entry->group) {
+        add_repository(session, width / 3, line);
+        line_add(line, ROLE_MUTED, " · ");
+    }
     session_add_badges(line, session->source, session->device, session->archived);
     int room = width - line->cells - rest.cells - 3;
     if (session->branch && room >= 4) {

@@ -21,37 +21,53 @@ static void add_session(struct listing *listing, struct entry entry, const struc
     int subagents = 0;
     for (const struct session_row *row = entry.session->first_subagent; row && nests; row = row->next_subagent)
         subagents++;
-    bool open = subagents && (subagents <= MOST_SUBAGENTS_SHOWN && !listing->has_snippets) !=
-                                 folds_toggled(folds, entry_key(&entry));
+    bool starts_open = subagents <= MOST_SUBAGENTS_SHOWN && !listing->has_snippets && !listing->style.one_line;
+    bool open = subagents && starts_open != folds_toggled(folds, entry_key(&entry));
     entry.folded = open ? 0 : subagents;
     add_entry(listing, entry);
     entry.kind = ENTRY_DETAIL;
-    add_entry(listing, entry);
+    if (!listing->style.one_line)
+        add_entry(listing, entry);
     for (const struct session_row *row = entry.session->first_subagent; row && open; row = row->next_subagent)
         add_entry(listing, (struct entry){row, ENTRY_SUBAGENT, 0, entry.group});
 }
 
-bool listing_build(struct query *query, const struct search_request *request, const struct list_folds *folds,
-                   struct listing **out, struct error *err)
+static void add_group(struct listing *listing, const struct search_group *group, const struct list_folds *folds,
+                      bool nests)
+{
+    const struct search_result *result = &listing->result;
+    struct entry heading = {result->hits.items[group->first], ENTRY_GROUP, 0, group};
+    heading.folded = folds->all != folds_toggled(&folds->folds, entry_key(&heading)) ? (int)group->count : 0;
+    add_entry(listing, heading);
+    if (heading.folded)
+        return;
+    for (size_t hit = group->first; hit < MIN(group->first + group->count, result->hits.count); hit++)
+        add_session(listing, (struct entry){result->hits.items[hit], ENTRY_SESSION, 0, group}, &folds->folds, nests);
+}
+
+bool listing_build(struct query *query, const struct search_request *request, struct list_style style,
+                   const struct list_folds *folds, struct listing **out, struct error *err)
 {
     struct listing *listing = *out = xcalloc(1, sizeof *listing);
     listing->holders = 1;
     listing->text = xstrdup(request->text);
+    listing->style = style;
+    struct search_request styled = *request;
+    styled.flat = style.flat;
     const struct search_result *result = &listing->result;
-    if (!query_search(query, request, &listing->result, err))
+    if (!query_search(query, &styled, &listing->result, err))
         return false;
     listing->has_snippets = pattern_has_text(&result->pattern);
-    LIST_EACH (const struct search_group, group, result->groups) {
-        if (group->first >= result->hits.count)
-            break;
-        struct entry heading = {result->hits.items[group->first], ENTRY_GROUP, 0, group};
-        heading.folded = folds->all != folds_toggled(&folds->folds, entry_key(&heading)) ? (int)group->count : 0;
-        add_entry(listing, heading);
-        size_t end = heading.folded ? 0 : MIN(group->first + group->count, result->hits.count);
-        for (size_t hit = group->first; hit < end; hit++)
-            add_session(listing, (struct entry){result->hits.items[hit], ENTRY_SESSION, 0, group}, &folds->folds,
-                        !request->filter.all);
+
+    bool nests = !request->filter.all;
+    if (style.flat) {
+        LIST_EACH (const struct session_row *const, hit, result->hits)
+            add_session(listing, (struct entry){.session = *hit, .kind = ENTRY_SESSION}, &folds->folds, nests);
+        return true;
     }
+    LIST_EACH (const struct search_group, group, result->groups)
+        if (group->first < result->hits.count)
+            add_group(listing, group, folds, nests);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* The answer to a search, as the rows of the session list. It is built off the input thread. */
 #pragma once
 
+#include "store/config/list_style.h"
 #include "store/query/search/search.h"
 #include "store/util/map.h"
 #include "ui/widgets/folds.h"
@@ -15,13 +16,14 @@ enum entry_kind {
 struct entry {
     const struct session_row *session; /* of a group: its first */
     enum entry_kind kind;
-    int folded; /* how many sessions or subagents are folded away under it */
-    const struct search_group *group;
+    int folded;                       /* how many sessions or subagents are folded away under it */
+    const struct search_group *group; /* NULL in a flat list */
 };
 
 struct listing {
     int holders; /* counted on the input thread */
     char *text;
+    struct list_style style;
     bool has_snippets;
     struct search_result result;
     LIST(struct entry) entries;
@@ -38,8 +40,8 @@ struct list_folds {
 /* The same for the same repository or session, in any listing. */
 uint64_t entry_key(const struct entry *entry);
 /* It starts with one holder. Drop it even after a failure. */
-bool listing_build(struct query *query, const struct search_request *request, const struct list_folds *folds,
-                   struct listing **out, struct error *err);
+bool listing_build(struct query *query, const struct search_request *request, struct list_style style,
+                   const struct list_folds *folds, struct listing **out, struct error *err);
 /* NULL until it has been read. */
 const struct search_match *listing_match(const struct listing *listing, const struct session_row *session);
 /* Takes the match over. */
