@@ -13,7 +13,7 @@ enum {
     SHORT_HASH = 7,
 };
 
-struct reader {
+struct work_tally {
     struct query *query;
     const struct filter *window;
     struct arena *arena;
@@ -23,21 +23,20 @@ struct reader {
 };
 
 /* A record without a time is in the window if its turn is. */
-static bool in_window(const struct reader *reader, int64_t time_ms, int turn)
+static bool in_window(const struct work_tally *tally, int64_t time_ms, int turn)
 {
-    return time_ms ? filter_covers(reader->window, time_ms)
-                   : turn >= reader->work->first_turn && turn < reader->end_turn;
+    return time_ms ? filter_covers(tally->window, time_ms) : turn >= tally->work->first_turn && turn < tally->end_turn;
 }
 
 /* A subagent's records go under the turn of its parent during which they were made. */
-static struct event event_of(struct reader *reader, const struct history *history, const char *name, int64_t time_ms,
+static struct event event_of(struct work_tally *tally, const struct history *history, const char *name, int64_t time_ms,
                              int turn)
 {
-    if (!text_equal(history->session.id, reader->work->id))
-        turn = outline_turn_at(&reader->outline, time_ms);
-    if (!time_ms && turn >= 0 && (size_t)turn < reader->outline.turns.count)
-        time_ms = reader->outline.turns.items[turn].time_ms;
-    return (struct event){arena_strdup(reader->arena, name), time_ms, {reader->work->id, turn}};
+    if (!text_equal(history->session.id, tally->work->id))
+        turn = outline_turn_at(&tally->outline, time_ms);
+    if (!time_ms && turn >= 0 && (size_t)turn < tally->outline.turns.count)
+        time_ms = tally->outline.turns.items[turn].time_ms;
+    return (struct event){arena_strdup(tally->arena, name), time_ms, {tally->work->id, turn}};
 }
 
 static const char *path_in_repository(const struct session *session, const char *path)
@@ -60,19 +59,19 @@ static const char *with_slashes(const char *path, struct arena *arena)
     return copy;
 }
 
-static void take_edits(struct reader *reader, const struct history *history)
+static void take_edits(struct work_tally *tally, const struct history *history)
 {
     LIST_EACH (const struct touch, touch, history->touches) {
-        if (touch->kind == TOUCH_READ || !touch->path || !in_window(reader, touch->time_ms, touch->turn))
+        if (touch->kind == TOUCH_READ || !touch->path || !in_window(tally, touch->time_ms, touch->turn))
             continue;
         const char *inside =
             path_is_absolute(touch->path) ? path_in_repository(&history->session, touch->path) : touch->path;
-        inside = inside ? inside : path_in_repository(reader->work->session, touch->path);
+        inside = inside ? inside : path_in_repository(tally->work->session, touch->path);
         if (inside && strchr(inside, '\\'))
-            inside = with_slashes(inside, reader->arena);
+            inside = with_slashes(inside, tally->arena);
         if (inside || !is_scratch(touch->path))
-            LIST_ADD(reader->work->edits,
-                     (struct edit){event_of(reader, history, inside ? inside : path_name(touch->path), touch->time_ms,
+            LIST_ADD(tally->work->edits,
+                     (struct edit){event_of(tally, history, inside ? inside : path_name(touch->path), touch->time_ms,
                                             touch->turn),
                                    !inside});
     }
@@ -95,80 +94,80 @@ static int64_t commit_time(const struct mark *binding)
     return time_ms ? time_ms : binding->time_ms;
 }
 
-static void take_refs(struct reader *reader, const struct history *history)
+static void take_refs(struct work_tally *tally, const struct history *history)
 {
-    struct work *work = reader->work;
+    struct work *work = tally->work;
     LIST_EACH (const struct ref, ref, history->refs) {
-        bool recent = in_window(reader, ref->time_ms, ref->turn);
+        bool recent = in_window(tally, ref->time_ms, ref->turn);
         if (!ref->made || !ref->value)
             continue;
-        struct event event = event_of(reader, history, ref->value, ref->time_ms, ref->turn);
+        struct event event = event_of(tally, history, ref->value, ref->time_ms, ref->turn);
         if (ref->type == REF_COMMIT && recent && !is_unbound(history, ref->value))
             LIST_ADD(work->commits, event);
-        else if (ref->type == REF_PR && (!reader->window->until_ms || event.time_ms < reader->window->until_ms))
-            LIST_ADD(work->prs, (struct pr_event){event, arena_strdup(reader->arena, ref->url), recent});
+        else if (ref->type == REF_PR && (!tally->window->until_ms || event.time_ms < tally->window->until_ms))
+            LIST_ADD(work->prs, (struct pr_event){event, arena_strdup(tally->arena, ref->url), recent});
     }
     LIST_EACH (const struct mark, mark, history->marks) {
         int64_t time_ms = mark->kind == MARK_BOUND ? commit_time(mark) : 0;
-        if (time_ms && filter_covers(reader->window, time_ms) && !is_unbound(history, mark->value))
+        if (time_ms && filter_covers(tally->window, time_ms) && !is_unbound(history, mark->value))
             LIST_ADD(work->commits,
-                     event_of(reader, history, mark->value, time_ms, outline_turn_at(&reader->outline, time_ms)));
+                     event_of(tally, history, mark->value, time_ms, outline_turn_at(&tally->outline, time_ms)));
     }
 }
 
-static void take_tests(struct reader *reader, const struct history *history)
+static void take_tests(struct work_tally *tally, const struct history *history)
 {
     const struct call *run = last_test_run(history);
-    struct work *work = reader->work;
-    if (!run || !in_window(reader, run->time_ms, run->turn) || (work->tests && run->time_ms < work->test_run.time_ms))
+    struct work *work = tally->work;
+    if (!run || !in_window(tally, run->time_ms, run->turn) || (work->tests && run->time_ms < work->test_run.time_ms))
         return;
     work->tests = test_result_of(run);
-    work->test_run = event_of(reader, history, run->subject, run->time_ms, run->turn);
+    work->test_run = event_of(tally, history, run->subject, run->time_ms, run->turn);
 }
 
-static bool read_head(struct reader *reader, int64_t now_ms, struct error *err)
+static bool read_head(struct work_tally *tally, int64_t now_ms, struct error *err)
 {
     struct history recent = {0}, whole = {0};
-    bool ok = query_history_page(reader->query, reader->work->id, PART_TURNS | PART_CALLS | PART_TOUCHES,
-                                 reader->work->first_turn, reader->end_turn, &recent, err) &&
-              query_history(reader->query, reader->work->id, PART_REFS | PART_MARKS, &whole, err);
+    bool ok = query_history_page(tally->query, tally->work->id, PART_TURNS | PART_CALLS | PART_TOUCHES,
+                                 tally->work->first_turn, tally->end_turn, &recent, err) &&
+              query_history(tally->query, tally->work->id, PART_REFS | PART_MARKS, &whole, err);
     if (ok) {
-        take_edits(reader, &recent);
-        take_tests(reader, &recent);
-        take_refs(reader, &whole);
-        reader->work->ending = conversation_ending(&recent, now_ms, reader->arena);
+        take_edits(tally, &recent);
+        take_tests(tally, &recent);
+        take_refs(tally, &whole);
+        tally->work->ending = conversation_ending(&recent, now_ms, tally->arena);
     }
     history_release(&recent);
     history_release(&whole);
     return ok;
 }
 
-static bool read_subagent(struct reader *reader, const struct session *subagent, struct error *err)
+static bool read_subagent(struct work_tally *tally, const struct session *subagent, struct error *err)
 {
     struct history history = {0};
-    bool ok = query_history(reader->query, subagent->id, PART_CALLS | PART_TOUCHES | PART_REFS, &history, err);
+    bool ok = query_history(tally->query, subagent->id, PART_CALLS | PART_TOUCHES | PART_REFS, &history, err);
     if (ok) {
-        take_edits(reader, &history);
-        take_tests(reader, &history);
-        take_refs(reader, &history);
+        take_edits(tally, &history);
+        take_tests(tally, &history);
+        take_refs(tally, &history);
     }
     history_release(&history);
     return ok;
 }
 
 /* A session that was only opened and closed in the window has no turn in it. */
-static void find_turns(struct reader *reader, const struct session *session)
+static void find_turns(struct work_tally *tally, const struct session *session)
 {
-    struct work *work = reader->work;
-    const struct filter *window = reader->window;
-    LIST_EACH (const struct turn, turn, reader->outline.turns) {
+    struct work *work = tally->work;
+    const struct filter *window = tally->window;
+    LIST_EACH (const struct turn, turn, tally->outline.turns) {
         int64_t end_ms = turn->time_ms ? MAX(turn->time_ms, turn->end_ms) : session->updated_ms;
         if (end_ms < window->since_ms || (window->until_ms && turn->time_ms >= window->until_ms))
             continue;
         work->first_turn = work->session ? work->first_turn : turn->index;
         work->session = session;
         work->last_ms = MAX(work->last_ms, end_ms);
-        reader->end_turn = turn->index + 1;
+        tally->end_turn = turn->index + 1;
     }
 }
 
@@ -176,14 +175,14 @@ bool work_read(struct query *query, const struct family *family, const struct st
                struct arena *arena, struct work *out, struct error *err)
 {
     *out = (struct work){0};
-    struct reader reader = {.query = query, .window = &request->filter, .arena = arena, .work = out};
+    struct work_tally tally = {.query = query, .window = &request->filter, .arena = arena, .work = out};
     out->id = arena_strdup(arena, family->head->id);
-    bool ok = query_turn_outline(query, family->head, &reader.outline, err);
-    find_turns(&reader, family->head);
-    ok = ok && (!out->session || read_head(&reader, request->now_ms, err));
+    bool ok = query_turn_outline(query, family->head, &tally.outline, err);
+    find_turns(&tally, family->head);
+    ok = ok && (!out->session || read_head(&tally, request->now_ms, err));
     for (size_t i = 0; ok && out->session && i < family->member_count; i++)
-        ok = family->members[i] == family->head || read_subagent(&reader, family->members[i], err);
-    history_release(&reader.outline);
+        ok = family->members[i] == family->head || read_subagent(&tally, family->members[i], err);
+    history_release(&tally.outline);
     return ok;
 }
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-struct search {
+struct agentlog_finds {
     struct discovery *discovery;
     struct strings databases, exports;
     struct strings neighbours;    /* of databases: JSONL files that may be exports */
@@ -17,43 +17,43 @@ struct search {
     struct map first_reply_of;    /* …by that session's id */
 };
 
-static void add_database(struct search *search, const char *path)
+static void add_database(struct agentlog_finds *finds, const char *path)
 {
-    const char *folder = arena_adopt(&search->discovery->arena, path_folder(path));
+    const char *folder = arena_adopt(&finds->discovery->arena, path_folder(path));
     struct strings names = {0};
-    LIST_ADD(search->databases, path);
-    discovery_list(search->discovery, folder, &names);
+    LIST_ADD(finds->databases, path);
+    discovery_list(finds->discovery, folder, &names);
     /* Backwards, since of two exports with dates in their names the later one holds. */
     for (size_t i = names.count; i-- > 0;)
         if (text_ends_with(names.items[i], ".jsonl"))
-            LIST_ADD(search->neighbours, discovery_path(search->discovery, folder, names.items[i]));
+            LIST_ADD(finds->neighbours, discovery_path(finds->discovery, folder, names.items[i]));
     LIST_RELEASE(names);
 }
 
 /* A folder like ~/.agentlog, a database or an export. */
-static void add_place(struct search *search, const char *path)
+static void add_place(struct agentlog_finds *finds, const char *path)
 {
-    struct discovery *discovery = search->discovery;
+    struct discovery *discovery = finds->discovery;
     if (!file_exists(path) || file_is_folder(path)) {
         if (discovery_root(discovery, path))
-            add_database(search, discovery_path(discovery, path, "agentlog.db"));
+            add_database(finds, discovery_path(discovery, path, "agentlog.db"));
         return;
     }
     discovery_root(discovery, arena_adopt(&discovery->arena, path_folder(path)));
     if (text_ends_with(path, ".jsonl"))
-        LIST_ADD(search->exports, path);
+        LIST_ADD(finds->exports, path);
     else
-        add_database(search, path);
+        add_database(finds, path);
 }
 
 /* Claude Code's Stop hook makes a row for each reply. Together they are one session, under the first row's id. */
-static const char *unit_of_reply(struct search *search, const char *row, const char *claude_session)
+static const char *unit_of_reply(struct agentlog_finds *finds, const char *row, const char *claude_session)
 {
     size_t first =
-        (size_t)*map_at(&search->first_reply_of, hash_text(claude_session), (int64_t)search->first_replies.count);
-    if (first == search->first_replies.count)
-        LIST_ADD(search->first_replies, row);
-    return search->first_replies.items[first];
+        (size_t)*map_at(&finds->first_reply_of, hash_text(claude_session), (int64_t)finds->first_replies.count);
+    if (first == finds->first_replies.count)
+        LIST_ADD(finds->first_replies, row);
+    return finds->first_replies.items[first];
 }
 
 static bool has_own_record(const struct discovery *discovery, const char *claude_session)
@@ -64,49 +64,50 @@ static bool has_own_record(const struct discovery *discovery, const char *claude
     return found;
 }
 
-static void add_record(struct search *search, const char *path, const struct entry *entry)
+static void add_record(struct agentlog_finds *finds, const char *path, const struct entry *entry)
 {
     struct unit_file file = {path, AGENTLOG_RECORD, entry->stamp, 0, entry->text};
     cJSON *place = strstr(text_or(entry->text, ""), "\"claude\"") ? json_parse(entry->text, NULL) : NULL;
     const char *claude_session = json_text(place, "claude");
-    if (claude_session && has_own_record(search->discovery, claude_session)) {
+    if (claude_session && has_own_record(finds->discovery, claude_session)) {
         file.role = AGENTLOG_DUPLICATE;
         file.stamp = hash_mix(file.stamp, AGENTLOG_DUPLICATE);
     }
-    discovery_add(search->discovery, claude_session ? unit_of_reply(search, entry->key, claude_session) : entry->key,
+    discovery_add(finds->discovery, claude_session ? unit_of_reply(finds, entry->key, claude_session) : entry->key,
                   &file, entry->time_ms);
     cJSON_Delete(place);
 }
 
-static void add_records(struct search *search, const struct strings *paths, const char *kind, container_lister *list)
+static void add_records(struct agentlog_finds *finds, const struct strings *paths, const char *kind,
+                        container_lister *list)
 {
     for (size_t i = 0; i < paths->count; i++) {
-        const struct container *container = discovery_container(search->discovery, paths->items[i], kind, list);
+        const struct container *container = discovery_container(finds->discovery, paths->items[i], kind, list);
         if (!container)
             continue;
         LIST_EACH (const struct entry, entry, container->entries)
-            if (map_add(&search->records, hash_text(entry->key)))
-                add_record(search, container->path, entry);
+            if (map_add(&finds->records, hash_text(entry->key)))
+                add_record(finds, container->path, entry);
     }
 }
 
 static void discover(struct discovery *discovery)
 {
-    struct search search = {.discovery = discovery};
+    struct agentlog_finds finds = {.discovery = discovery};
     struct strings places = {0};
     discovery_places(discovery, &places);
     for (size_t i = 0; i < places.count; i++)
-        add_place(&search, places.items[i]);
-    add_records(&search, &search.databases, "database", agentlog_list_database);
-    add_records(&search, &search.exports, "export", agentlog_list_export);
-    add_records(&search, &search.neighbours, "neighbour", agentlog_list_possible_export);
+        add_place(&finds, places.items[i]);
+    add_records(&finds, &finds.databases, "database", agentlog_list_database);
+    add_records(&finds, &finds.exports, "export", agentlog_list_export);
+    add_records(&finds, &finds.neighbours, "neighbour", agentlog_list_possible_export);
     LIST_RELEASE(places);
-    LIST_RELEASE(search.neighbours);
-    LIST_RELEASE(search.databases);
-    LIST_RELEASE(search.exports);
-    LIST_RELEASE(search.first_replies);
-    map_release(&search.records);
-    map_release(&search.first_reply_of);
+    LIST_RELEASE(finds.neighbours);
+    LIST_RELEASE(finds.databases);
+    LIST_RELEASE(finds.exports);
+    LIST_RELEASE(finds.first_replies);
+    map_release(&finds.records);
+    map_release(&finds.first_reply_of);
 }
 
 const struct source agentlog_source = {

@@ -1,61 +1,77 @@
 /* Tool calls in AgentLog, which keeps each as one entry under whatever name the agent's own client has for it. */
 #include "store/source/agentlog/agentlog.h"
 
-#include "store/source/kit/message.h"
+#include "store/source/kit/tools.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
 #include <string.h>
-#include <strings.h>
 
-#define PATH_KEYS NAMES("filePath", "file_path", "path", "target_file")
+#define COMMAND_KEYS "command cmd"
+#define PATH_KEYS "filePath file_path path target_file"
+#define SEARCH_KEYS "pattern query regex path"
 
-static const struct family {
-    enum call_kind kind;
-    const char *const *names, *const *subject_keys;
-} FAMILIES[] = {
-    {CALL_SHELL,
-     NAMES("bash", "shell", "exec", "execute_command", "run_command", "run_terminal_cmd", "run_in_terminal"),
-     NAMES("command", "cmd")},
-    {CALL_READ, NAMES("read", "read_file", "view"), PATH_KEYS},
-    {CALL_EDIT,
-     NAMES("edit", "multiedit", "write", "edit_file", "write_file", "write_to_file", "replace_in_file",
-           "search_replace"),
-     PATH_KEYS},
-    {CALL_SEARCH, NAMES("grep", "glob", "list", "search_files", "list_files", "codebase_search"),
-     NAMES("pattern", "query", "regex", "path")},
-    {CALL_WEB, NAMES("webfetch", "websearch", "web_fetch", "web_search"), NAMES("url", "query")},
-    {CALL_AGENT, NAMES("task", "agent"), NAMES("description")},
-    {CALL_PLAN, NAMES("todowrite"), NAMES("todos")},
-    {CALL_ASK, NAMES("question", "askuserquestion", "ask_followup_question"), NAMES("question")},
-    {CALL_SKILL, NAMES("skill"), NAMES("name", "skill")},
-    {CALL_OTHER, NULL, NAMES("description")},
+/* In small letters, since clients differ in that alone. */
+static const struct tool TOOLS[] = {
+    {"bash", CALL_SHELL, COMMAND_KEYS},
+    {"shell", CALL_SHELL, COMMAND_KEYS},
+    {"exec", CALL_SHELL, COMMAND_KEYS},
+    {"execute_command", CALL_SHELL, COMMAND_KEYS},
+    {"run_command", CALL_SHELL, COMMAND_KEYS},
+    {"run_terminal_cmd", CALL_SHELL, COMMAND_KEYS},
+    {"run_in_terminal", CALL_SHELL, COMMAND_KEYS},
+    {"read", CALL_READ, PATH_KEYS},
+    {"read_file", CALL_READ, PATH_KEYS},
+    {"view", CALL_READ, PATH_KEYS},
+    {"edit", CALL_EDIT, PATH_KEYS},
+    {"multiedit", CALL_EDIT, PATH_KEYS},
+    {"write", CALL_EDIT, PATH_KEYS},
+    {"edit_file", CALL_EDIT, PATH_KEYS},
+    {"write_file", CALL_EDIT, PATH_KEYS},
+    {"write_to_file", CALL_EDIT, PATH_KEYS},
+    {"replace_in_file", CALL_EDIT, PATH_KEYS},
+    {"search_replace", CALL_EDIT, PATH_KEYS},
+    {"grep", CALL_SEARCH, SEARCH_KEYS},
+    {"glob", CALL_SEARCH, SEARCH_KEYS},
+    {"list", CALL_SEARCH, SEARCH_KEYS},
+    {"search_files", CALL_SEARCH, SEARCH_KEYS},
+    {"list_files", CALL_SEARCH, SEARCH_KEYS},
+    {"codebase_search", CALL_SEARCH, SEARCH_KEYS},
+    {"webfetch", CALL_WEB, "url query"},
+    {"websearch", CALL_WEB, "url query"},
+    {"web_fetch", CALL_WEB, "url query"},
+    {"web_search", CALL_WEB, "url query"},
+    {"task", CALL_AGENT, "description"},
+    {"agent", CALL_AGENT, "description"},
+    {"todowrite", CALL_PLAN, "todos"},
+    {"question", CALL_ASK, "question questions"},
+    {"askuserquestion", CALL_ASK, "question questions"},
+    {"ask_followup_question", CALL_ASK, "question questions"},
+    {"skill", CALL_SKILL, "name skill"},
+    {NULL, CALL_OTHER, "description"},
 };
 
-static const struct family *family_of(const char *name)
+static const struct tool *tool_in_any_case(const char *name)
 {
-    const struct family *family = FAMILIES;
-    for (; family->names; family++)
-        for (const char *const *known = family->names; *known; known++)
-            if (strcasecmp(*known, text_or(name, "")) == 0)
-                return family;
-    return family;
+    struct buf folded = {0};
+    text_add_folded(&folded, name, strlen(text_or(name, "")));
+    const struct tool *tool = tool_named(TOOLS, folded.data);
+    buf_release(&folded);
+    return tool;
 }
 
 /* Input that is no JSON is written as `key=value`, or is the subject alone. */
-static const char *subject_of(const struct family *family, const cJSON *input, struct buf *list)
+static const char *subject_of(const struct tool *tool, const cJSON *input, struct buf *scratch)
 {
     const char *plain = cJSON_GetStringValue(input);
-    for (const char *const *key = family->subject_keys; *key; key++) {
-        const char *subject = text_or(json_text(input, *key), text_after(text_after(plain, *key), "="));
-        if (subject)
-            return subject;
+    if (!plain)
+        return text_or(tool_subject(tool, input, scratch), NULL);
+    for (const char *rest = tool->subject; tool_next_key(&rest, scratch);) {
+        const char *value = text_after(text_after(plain, buf_text(scratch)), "=");
+        if (value)
+            return value;
     }
-    if (family->kind == CALL_PLAN)
-        message_add_checklist(list, json_array(input, "todos"), "content");
-    else if (family->kind == CALL_ASK)
-        message_add_questions(list, input);
-    return text_or(list->data, plain);
+    return plain;
 }
 
 static bool is_first_edit(struct recorder *recorder, const char *path)
@@ -79,15 +95,15 @@ void agentlog_record_call(struct recorder *recorder, const cJSON *entry, int64_t
     const char *name = json_text(entry, "toolName"), *encoded = json_text(entry, "toolInput");
     cJSON *decoded = text_starts_with(text_skip_space(encoded), "{") ? json_parse(encoded, NULL) : NULL;
     const cJSON *input = decoded ? decoded : json_get(entry, "toolInput");
-    const struct family *family = family_of(name);
+    const struct tool *tool = tool_in_any_case(name);
     struct buf list = {0}, json = {0};
-    const char *subject = subject_of(family, input, &list);
-    recorder_call(recorder, &(struct call_start){NULL, name, family->kind, subject, input, .time_ms = time_ms});
+    const char *subject = subject_of(tool, input, &list);
+    recorder_call(recorder, &(struct call_start){NULL, name, tool->kind, subject, input, .time_ms = time_ms});
     /* Free text may describe a file without being its path. */
     const char *path = subject && subject == encoded && strpbrk(subject, " \n=") ? NULL : subject;
-    if (family->kind == CALL_READ)
+    if (tool->kind == CALL_READ)
         recorder_call_touches(recorder, NULL, path, TOUCH_READ, NULL);
-    else if (family->kind == CALL_EDIT && path)
+    else if (tool->kind == CALL_EDIT && path)
         record_edit(recorder, path, input);
     const cJSON *output = json_get(entry, json_get(entry, "result")       ? "result"
                                           : json_get(entry, "toolResult") ? "toolResult"

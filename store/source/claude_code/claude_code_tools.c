@@ -3,15 +3,12 @@
 
 #include "store/source/kit/diff.h"
 #include "store/source/kit/message.h"
+#include "store/source/kit/tools.h"
 #include "store/util/text.h"
 
 #include <string.h>
 
-static const struct tool {
-    const char *name;
-    enum call_kind kind;
-    const char *subject; /* its key in the input */
-} TOOLS[] = {
+static const struct tool TOOLS[] = {
     {"Bash", CALL_SHELL, "command"},
     {"Read", CALL_READ, "file_path"},
     {"Edit", CALL_EDIT, "file_path"},
@@ -36,19 +33,6 @@ static const struct tool {
     {"TaskCreate", CALL_OTHER, "subject"},
     {NULL, CALL_OTHER, "description"},
 };
-
-static const char *subject_of(const struct tool *tool, const cJSON *input, struct buf *out)
-{
-    const cJSON *list = json_array(input, tool->subject);
-    if (!list)
-        return json_text(input, tool->subject);
-    buf_truncate(out, 0);
-    if (tool->kind == CALL_PLAN)
-        message_add_checklist(out, list, "content");
-    else
-        message_add_questions(out, input);
-    return buf_text(out);
-}
 
 static void add_replacement(struct buf *diff, const cJSON *edit)
 {
@@ -75,13 +59,11 @@ void claude_read_tool_use(struct claude_log *log, const cJSON *block)
 {
     const char *id = json_text(block, "id"), *name = json_text(block, "name");
     const cJSON *input = json_get(block, "input");
-    const struct tool *tool = TOOLS;
-    while (tool->name && !text_equal(tool->name, name))
-        tool++;
+    const struct tool *tool = tool_named(TOOLS, name);
     recorder_call(log->recorder, &(struct call_start){.id = id,
                                                       .name = name,
                                                       .kind = tool->kind,
-                                                      .subject = subject_of(tool, input, &log->text),
+                                                      .subject = tool_subject(tool, input, &log->text),
                                                       .arguments = input,
                                                       .agent = log->on_sidechain ? "Task" : NULL,
                                                       .time_ms = log->time_ms});

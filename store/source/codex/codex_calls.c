@@ -4,6 +4,7 @@
 #include "store/record/shell.h"
 #include "store/source/kit/diff.h"
 #include "store/source/kit/message.h"
+#include "store/source/kit/tools.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -11,11 +12,7 @@
 
 #define PATCH_OPENING "*** Begin Patch"
 
-static const struct tool {
-    const char *name;
-    enum call_kind kind;
-    const char *subject; /* its key in the arguments */
-} TOOLS[] = {
+static const struct tool TOOLS[] = {
     {"exec_command", CALL_SHELL, "cmd"},
     {"shell", CALL_SHELL, "command"},
     {"shell_command", CALL_SHELL, "command"},
@@ -26,7 +23,7 @@ static const struct tool {
     {"read_file", CALL_READ, "file_path"},
     {"grep_files", CALL_SEARCH, "pattern"},
     {"list_dir", CALL_SEARCH, "dir_path"},
-    {"spawn_agent", CALL_AGENT, "message"},
+    {"spawn_agent", CALL_AGENT, "task_name message"},
     {"request_user_input", CALL_ASK, "questions"},
     {"container.exec", CALL_SHELL, "command"},
     {"local_shell", CALL_SHELL, "command"},
@@ -144,7 +141,7 @@ static void start_script(struct codex_log *log, const struct call_start *start, 
 
 static void start_tool(struct codex_log *log, struct call_start start, const struct tool *tool)
 {
-    const cJSON *subject = json_get(start.arguments, tool->subject);
+    const cJSON *subject = tool_argument(tool, start.arguments);
     const char *folder = json_text(start.arguments, "workdir");
     buf_truncate(&log->text, 0);
     if (tool->kind == CALL_EDIT) {
@@ -156,14 +153,8 @@ static void start_tool(struct codex_log *log, struct call_start start, const str
         start_command(log, start, buf_text(&log->text), folder);
         return;
     }
-    if (tool->kind == CALL_PLAN)
-        message_add_checklist(&log->text, subject, "step");
-    else if (tool->kind == CALL_ASK)
-        message_add_questions(&log->text, start.arguments);
-    else if (tool->kind == CALL_AGENT)
-        buf_puts(&log->text, json_text(start.arguments, "task_name"));
     start.kind = tool->kind;
-    start.subject = text_or(buf_text(&log->text), codex_unless_sealed(cJSON_GetStringValue(subject)));
+    start.subject = codex_unless_sealed(tool_subject(tool, start.arguments, &log->text));
     recorder_call(log->recorder, &start);
     if (tool->kind == CALL_READ)
         recorder_call_touches(log->recorder, start.id, start.subject, TOUCH_READ, NULL);
@@ -186,13 +177,10 @@ void codex_start_call(struct codex_log *log, const cJSON *item)
                                .time_ms = log->time_ms};
     recorder_first_sight(log->recorder, start.id); /* so that an end that comes late starts no second call */
     log->facts[FACT_ANSWERED] = true;
-    const struct tool *tool = TOOLS;
-    while (tool->name && !text_equal(tool->name, name))
-        tool++;
     if (input && text_equal(name, "exec"))
         start_script(log, &start, input);
     else
-        start_tool(log, start, tool);
+        start_tool(log, start, tool_named(TOOLS, name));
     cJSON_Delete(decoded);
     free(full_name);
 }

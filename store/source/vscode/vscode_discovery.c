@@ -12,7 +12,7 @@ enum {
     UUID_LENGTH = 36
 };
 
-struct search {
+struct vscode_finds {
     struct discovery *discovery;
     const char *workspace_file; /* of the workspace being searched, if it has one */
     struct map errands;         /* ids that the store may list, and that are no sessions */
@@ -25,46 +25,47 @@ static bool is_extension_folder(const char *name)
     return strcasecmp(name, "github.copilot-chat") == 0;
 }
 
-static const char *without_suffix(struct search *search, const char *name, const char *suffix)
+static const char *without_suffix(struct vscode_finds *finds, const char *name, const char *suffix)
 {
     bool has_it = name[0] != '.' && text_ends_with(name, suffix);
-    return has_it ? arena_strndup(&search->discovery->arena, name, strlen(name) - strlen(suffix)) : NULL;
+    return has_it ? arena_strndup(&finds->discovery->arena, name, strlen(name) - strlen(suffix)) : NULL;
 }
 
-static void add_workspace_file(struct search *search, const char *id)
+static void add_workspace_file(struct vscode_finds *finds, const char *id)
 {
-    const struct unit *unit = discovery_find(search->discovery, id);
-    if (search->workspace_file && unit && !unit_file(unit, VSCODE_WORKSPACE))
-        discovery_add_file(search->discovery, id, VSCODE_WORKSPACE, search->workspace_file);
+    const struct unit *unit = discovery_find(finds->discovery, id);
+    if (finds->workspace_file && unit && !unit_file(unit, VSCODE_WORKSPACE))
+        discovery_add_file(finds->discovery, id, VSCODE_WORKSPACE, finds->workspace_file);
 }
 
-static void add_file(struct search *search, const char *id, enum vscode_role role, const char *folder, const char *name)
+static void add_file(struct vscode_finds *finds, const char *id, enum vscode_role role, const char *folder,
+                     const char *name)
 {
-    if (id && discovery_add_file(search->discovery, id, (int)role, discovery_path(search->discovery, folder, name)))
-        add_workspace_file(search, id);
+    if (id && discovery_add_file(finds->discovery, id, (int)role, discovery_path(finds->discovery, folder, name)))
+        add_workspace_file(finds, id);
 }
 
-typedef void visitor(struct search *search, const char *folder, const char *name);
+typedef void visitor(struct vscode_finds *finds, const char *folder, const char *name);
 
-static void visit(struct search *search, const char *parent, const char *name, visitor *visit_entry)
+static void visit(struct vscode_finds *finds, const char *parent, const char *name, visitor *visit_entry)
 {
-    const char *folder = discovery_path(search->discovery, parent, name);
+    const char *folder = discovery_path(finds->discovery, parent, name);
     struct strings names = {0};
-    discovery_list(search->discovery, folder, &names);
+    discovery_list(finds->discovery, folder, &names);
     for (size_t i = 0; i < names.count; i++)
-        visit_entry(search, folder, names.items[i]);
+        visit_entry(finds, folder, names.items[i]);
     LIST_RELEASE(names);
 }
 
-static void visit_chat(struct search *search, const char *folder, const char *name)
+static void visit_chat(struct vscode_finds *finds, const char *folder, const char *name)
 {
-    add_file(search, without_suffix(search, name, ".jsonl"), VSCODE_CHAT_CHANGES, folder, name);
-    add_file(search, without_suffix(search, name, ".json"), VSCODE_CHAT, folder, name);
+    add_file(finds, without_suffix(finds, name, ".jsonl"), VSCODE_CHAT_CHANGES, folder, name);
+    add_file(finds, without_suffix(finds, name, ".json"), VSCODE_CHAT, folder, name);
 }
 
-static void visit_transcript(struct search *search, const char *folder, const char *name)
+static void visit_transcript(struct vscode_finds *finds, const char *folder, const char *name)
 {
-    add_file(search, without_suffix(search, name, ".jsonl"), VSCODE_TRANSCRIPT, folder, name);
+    add_file(finds, without_suffix(finds, name, ".jsonl"), VSCODE_TRANSCRIPT, folder, name);
 }
 
 /* In `<label>-<id>`, where both may hold dashes. NULL if there is none. */
@@ -76,74 +77,75 @@ static const char *dash_before_id(const char *stem, bool *is_uuid)
     return *is_uuid ? uuid - 1 : strrchr(stem, '-');
 }
 
-static void add_subagent(struct search *search, const char *parent, const char *id, const char *label, const char *path)
+static void add_subagent(struct vscode_finds *finds, const char *parent, const char *id, const char *label,
+                         const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return;
     const char *dash = strchr(label, '-');
     struct unit_file file = {path, VSCODE_SUBAGENT_LOG, file_stamp(&status), status.st_size,
-                             discovery_path(search->discovery, parent, dash ? dash + 1 : label)};
-    discovery_add(search->discovery, id, &file, file_modified_ms(&status));
-    add_workspace_file(search, id);
+                             discovery_path(finds->discovery, parent, dash ? dash + 1 : label)};
+    discovery_add(finds->discovery, id, &file, file_modified_ms(&status));
+    add_workspace_file(finds, id);
 }
 
-static void visit_session_log(struct search *search, const char *folder, const char *name)
+static void visit_session_log(struct vscode_finds *finds, const char *folder, const char *name)
 {
-    struct arena *arena = &search->discovery->arena;
-    const char *parent = strrchr(folder, '/') + 1, *stem = without_suffix(search, name, ".jsonl");
+    struct arena *arena = &finds->discovery->arena;
+    const char *parent = strrchr(folder, '/') + 1, *stem = without_suffix(finds, name, ".jsonl");
     bool is_uuid;
     const char *dash = stem ? dash_before_id(stem, &is_uuid) : NULL;
     if (text_equal(stem, "main"))
-        add_file(search, parent, VSCODE_DEBUG_LOG, folder, name);
+        add_file(finds, parent, VSCODE_DEBUG_LOG, folder, name);
     if (!dash)
         return;
     const char *label = arena_strndup(arena, stem, (size_t)(dash - stem));
     if (text_contains_folded(label, "subagent")) {
-        add_subagent(search, parent, is_uuid ? dash + 1 : arena_printf(arena, "%s:%s", parent, dash + 1), label,
-                     discovery_path(search->discovery, folder, name));
+        add_subagent(finds, parent, is_uuid ? dash + 1 : arena_printf(arena, "%s:%s", parent, dash + 1), label,
+                     discovery_path(finds->discovery, folder, name));
     } else {
-        add_file(search, parent, VSCODE_ERRAND_LOG, folder, name);
-        map_add(&search->errands, hash_text(dash + 1));
+        add_file(finds, parent, VSCODE_ERRAND_LOG, folder, name);
+        map_add(&finds->errands, hash_text(dash + 1));
     }
 }
 
-static void visit_debug_log(struct search *search, const char *folder, const char *name)
+static void visit_debug_log(struct vscode_finds *finds, const char *folder, const char *name)
 {
     if (text_ends_with(name, ".jsonl"))
-        add_file(search, without_suffix(search, name, ".jsonl"), VSCODE_DEBUG_LOG, folder, name);
+        add_file(finds, without_suffix(finds, name, ".jsonl"), VSCODE_DEBUG_LOG, folder, name);
     else if (name[0] != '.')
-        visit(search, folder, name, visit_session_log);
+        visit(finds, folder, name, visit_session_log);
 }
 
-static void visit_extension_file(struct search *search, const char *folder, const char *name)
+static void visit_extension_file(struct vscode_finds *finds, const char *folder, const char *name)
 {
     if (text_equal(name, "debug-logs"))
-        visit(search, folder, name, visit_debug_log);
+        visit(finds, folder, name, visit_debug_log);
     else if (text_equal(name, "transcripts"))
-        visit(search, folder, name, visit_transcript);
+        visit(finds, folder, name, visit_transcript);
     else if (text_equal(name, "session-store.db"))
-        LIST_ADD(search->stores, discovery_path(search->discovery, folder, name));
+        LIST_ADD(finds->stores, discovery_path(finds->discovery, folder, name));
 }
 
-static void visit_storage(struct search *search, const char *folder, const char *name)
+static void visit_storage(struct vscode_finds *finds, const char *folder, const char *name)
 {
     if (text_equal(name, "chatSessions") || text_equal(name, "emptyWindowChatSessions"))
-        visit(search, folder, name, visit_chat);
+        visit(finds, folder, name, visit_chat);
     else if (is_extension_folder(name))
-        visit(search, folder, name, visit_extension_file);
+        visit(finds, folder, name, visit_extension_file);
 }
 
-static void visit_workspace(struct search *search, const char *folder, const char *name)
+static void visit_workspace(struct vscode_finds *finds, const char *folder, const char *name)
 {
-    search->workspace_file = arena_printf(&search->discovery->arena, "%s/%s/workspace.json", folder, name);
-    visit(search, folder, name, visit_storage);
-    search->workspace_file = NULL;
+    finds->workspace_file = arena_printf(&finds->discovery->arena, "%s/%s/workspace.json", folder, name);
+    visit(finds, folder, name, visit_storage);
+    finds->workspace_file = NULL;
 }
 
-static void visit_profile(struct search *search, const char *folder, const char *name)
+static void visit_profile(struct vscode_finds *finds, const char *folder, const char *name)
 {
-    visit(search, discovery_path(search->discovery, folder, name), "globalStorage", visit_storage);
+    visit(finds, discovery_path(finds->discovery, folder, name), "globalStorage", visit_storage);
 }
 
 struct request_listing {
@@ -170,15 +172,15 @@ static bool list_requests(struct discovery *discovery, struct container *contain
     return foreign_db_read(container->path, read_requests, &(struct request_listing){discovery, container}, err);
 }
 
-static void add_store(struct search *search, const char *path)
+static void add_store(struct vscode_finds *finds, const char *path)
 {
-    struct discovery *discovery = search->discovery;
+    struct discovery *discovery = finds->discovery;
     const struct container *store = discovery_container(discovery, path, "sessions", copilot_store_list);
     for (size_t i = 0; store && i < store->entries.count; i++) {
         const struct entry *entry = &store->entries.items[i];
         /* Such as copilotcli:/<id>, a chat that another agent ran and has its own record of. */
         const char *hosted = strstr(entry->key, ":/");
-        if (!map_get(&search->errands, hash_text(entry->key), NULL) &&
+        if (!map_get(&finds->errands, hash_text(entry->key), NULL) &&
             !(hosted && discovery_find(discovery, hosted + 2)))
             copilot_store_add(discovery, store, entry, VSCODE_STORE);
     }
@@ -223,17 +225,17 @@ static void find_roots(struct discovery *discovery, struct strings *roots)
 
 void vscode_discover(struct discovery *discovery)
 {
-    struct search search = {.discovery = discovery};
+    struct vscode_finds finds = {.discovery = discovery};
     struct strings roots = {0};
     find_roots(discovery, &roots);
     for (size_t i = 0; i < roots.count; i++) {
-        visit(&search, roots.items[i], "workspaceStorage", visit_workspace);
-        visit(&search, roots.items[i], "globalStorage", visit_storage);
-        visit(&search, roots.items[i], "profiles", visit_profile);
+        visit(&finds, roots.items[i], "workspaceStorage", visit_workspace);
+        visit(&finds, roots.items[i], "globalStorage", visit_storage);
+        visit(&finds, roots.items[i], "profiles", visit_profile);
     }
-    for (size_t i = 0; i < search.stores.count; i++)
-        add_store(&search, search.stores.items[i]);
-    map_release(&search.errands);
-    LIST_RELEASE(search.stores);
+    for (size_t i = 0; i < finds.stores.count; i++)
+        add_store(&finds, finds.stores.items[i]);
+    map_release(&finds.errands);
+    LIST_RELEASE(finds.stores);
     LIST_RELEASE(roots);
 }

@@ -2,6 +2,7 @@
 
 #include "store/source/kit/diff.h"
 #include "store/source/kit/message.h"
+#include "store/source/kit/tools.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -11,13 +12,7 @@ enum {
     EXIT_NOTE_BYTES = 80
 };
 
-struct tool {
-    const char *name;
-    enum call_kind kind;
-    const char *subject; /* the argument to show, where that is not a path */
-};
-
-/* Of the tools that read or edit, those with a `subject` touch no file. */
+/* A tool without a `subject` is about the files that it reads or edits. */
 static const struct tool TOOLS[] = {
     /* Copilot CLI */
     {"bash", CALL_SHELL, "command"},
@@ -37,7 +32,7 @@ static const struct tool TOOLS[] = {
     {"web_search", CALL_WEB, "query"},
     {"task", CALL_AGENT, "description"},
     {"update_todo", CALL_PLAN, "todos"},
-    {"ask_user", CALL_ASK, "question"},
+    {"ask_user", CALL_ASK, "question message"},
     {"skill", CALL_SKILL, "skill"},
     {"report_intent", CALL_OTHER, "intent"},
     {"task_complete", CALL_OTHER, "summary"},
@@ -64,20 +59,12 @@ static const struct tool TOOLS[] = {
     {"manage_todo_list", CALL_PLAN, "todoList"},
     {"ask_questions", CALL_ASK, "questions"},
     {"vscode_askQuestions", CALL_ASK, "questions"},
+    {NULL, CALL_OTHER, "description"},
 };
-
-static const struct tool *tool_named(const char *name)
-{
-    static const struct tool ANY_OTHER = {"", CALL_OTHER, "description"};
-    for (size_t i = 0; i < COUNT_OF(TOOLS); i++)
-        if (text_equal(TOOLS[i].name, name))
-            return &TOOLS[i];
-    return &ANY_OTHER;
-}
 
 bool copilot_tool_touch(const char *name, enum touch_kind *kind)
 {
-    const struct tool *tool = tool_named(name);
+    const struct tool *tool = tool_named(TOOLS, name);
     *kind = tool->kind == CALL_READ ? TOUCH_READ : text_starts_with(name, "create") ? TOUCH_CREATE : TOUCH_EDIT;
     return !tool->subject;
 }
@@ -134,20 +121,18 @@ static void add_paths(struct buf *out, const struct call_start *start)
 
 static void add_subject(struct buf *out, const struct tool *tool, const struct call_start *start)
 {
-    const cJSON *value = tool->subject ? json_get(start->arguments, tool->subject) : NULL;
     if (!tool->subject) {
         add_paths(out, start);
-    } else if (tool->kind == CALL_PLAN) {
-        add_checklist_of_markdown(out, json_text(value, ""));
-        message_add_checklist(out, json_array(value, ""), "title");
-    } else if (cJSON_IsArray(value)) {
-        for (const cJSON *item = value->child; item; item = item->next)
-            buf_join(out, "\n", either(item, "", "question"));
-    } else {
-        buf_puts(out, text_or(json_text(value, ""), either(start->arguments, "query", "prompt")));
-        if (!out->length && tool->kind == CALL_ASK)
-            buf_puts(out, json_text(start->arguments, "message"));
+        return;
     }
+    struct buf scratch = {0};
+    const char *subject = tool_subject(tool, start->arguments, &scratch);
+    bool is_markdown = tool->kind == CALL_PLAN && !cJSON_IsArray(tool_argument(tool, start->arguments));
+    if (is_markdown)
+        add_checklist_of_markdown(out, subject);
+    else
+        buf_puts(out, text_or(subject, either(start->arguments, "query", "prompt")));
+    buf_release(&scratch);
 }
 
 static void note_edit(struct recorder *recorder, const struct call_start *start, const cJSON *edit)
@@ -207,7 +192,7 @@ void copilot_start_call(struct recorder *recorder, struct call_start start)
     const char *text = start.arguments ? json_text(start.arguments, "") : start.arguments_text;
     cJSON *parsed = text_starts_with(text, "{") ? json_parse(text, NULL) : NULL;
     start.arguments = parsed ? parsed : start.arguments;
-    const struct tool *tool = tool_named(start.name);
+    const struct tool *tool = tool_named(TOOLS, start.name);
     bool only_views = tool->kind == CALL_EDIT && json_is(start.arguments, "command", "view");
     start.kind = only_views ? CALL_READ : tool->kind;
     struct buf subject = {0};
