@@ -14,11 +14,11 @@ enum {
 enum character_class {
     SPACE,
     PUNCTUATION,
-    ALONE,
+    ALONE, /* a word by itself */
     LOWER,
     UPPER,
     DIGIT,
-    MARK,
+    MARK, /* part of the character before it */
 };
 
 struct word {
@@ -36,11 +36,42 @@ struct scanner {
     void *context;
 };
 
-static bool stands_alone(int32_t character)
+static bool is_within(int32_t character, int32_t first, int32_t last)
 {
-    return (character >= 0x2e80 && character <= 0x9fff) || (character >= 0xac00 && character <= 0xd7af) ||
-           (character >= 0xf900 && character <= 0xfaff) || (character >= 0xff66 && character <= 0xff9f) ||
-           (character >= 0x20000 && character <= 0x3ffff) || (character >= 0xe00 && character <= 0xeff);
+    return character >= first && character <= last;
+}
+
+/* Scripts that are written without spaces have a word for each character. A Korean syllable may also be spelled as a
+ * consonant and the letters that follow it, and is then the same word. */
+static enum character_class classify_caseless_letter(int32_t character)
+{
+    static const struct {
+        int32_t first, last;
+        enum character_class class;
+    } RANGES[] = {
+        {0x2e80, 0x9fff, ALONE},   /* kana and ideographs */
+        {0xf900, 0xfaff, ALONE},   /* compatibility ideographs */
+        {0x20000, 0x3ffff, ALONE}, /* rare ideographs */
+        {0xff66, 0xff9f, ALONE},   /* half-width kana */
+        {0x0e00, 0x0eff, ALONE},   /* Thai and Lao */
+        {0xac00, 0xd7af, ALONE},   /* Korean syllables */
+        {0x1100, 0x115f, ALONE},   /* their leading consonants */
+        {0x1160, 0x11ff, MARK},    /* their vowels and final consonants */
+    };
+    for (size_t i = 0; i < COUNT_OF(RANGES); i++)
+        if (is_within(character, RANGES[i].first, RANGES[i].last))
+            return RANGES[i].class;
+    return LOWER;
+}
+
+static bool is_variation_selector(int32_t character)
+{
+    return is_within(character, 0xfe00, 0xfe0f);
+}
+
+static bool is_emoji(int32_t symbol)
+{
+    return is_within(symbol, 0x2600, 0x27bf) || symbol >= 0x1f000;
 }
 
 static enum character_class classify_wide(int32_t character)
@@ -50,17 +81,18 @@ static enum character_class classify_wide(int32_t character)
     case UTF8PROC_CATEGORY_LT:
         return UPPER;
     case UTF8PROC_CATEGORY_LL:
+        return LOWER;
     case UTF8PROC_CATEGORY_LM:
     case UTF8PROC_CATEGORY_LO:
     case UTF8PROC_CATEGORY_NL:
-        return stands_alone(character) ? ALONE : LOWER;
+        return classify_caseless_letter(character);
     case UTF8PROC_CATEGORY_ND:
         return DIGIT;
     case UTF8PROC_CATEGORY_MN:
     case UTF8PROC_CATEGORY_MC:
-        return character >= 0xfe00 && character <= 0xfe0f ? PUNCTUATION : MARK;
+        return is_variation_selector(character) ? PUNCTUATION : MARK;
     case UTF8PROC_CATEGORY_SO:
-        return (character >= 0x2600 && character <= 0x27bf) || character >= 0x1f000 ? ALONE : PUNCTUATION;
+        return is_emoji(character) ? ALONE : PUNCTUATION;
     case UTF8PROC_CATEGORY_ZS:
     case UTF8PROC_CATEGORY_ZL:
     case UTF8PROC_CATEGORY_ZP:
@@ -70,17 +102,25 @@ static enum character_class classify_wide(int32_t character)
     }
 }
 
+static inline enum character_class classify_ascii(unsigned char byte)
+{
+    if (byte <= ' ')
+        return SPACE;
+    if (byte >= 'a' && byte <= 'z')
+        return LOWER;
+    if (byte >= 'A' && byte <= 'Z')
+        return UPPER;
+    if (byte >= '0' && byte <= '9')
+        return DIGIT;
+    return PUNCTUATION;
+}
+
 static inline enum character_class classify(const struct scanner *scanner, size_t at, size_t *size)
 {
     unsigned char byte = (unsigned char)scanner->text[at];
     *size = 1;
-    if (byte >= 'a' && byte <= 'z')
-        return LOWER;
     if (byte < 0x80)
-        return byte <= ' '                  ? SPACE
-               : byte >= 'A' && byte <= 'Z' ? UPPER
-               : byte >= '0' && byte <= '9' ? DIGIT
-                                            : PUNCTUATION;
+        return classify_ascii(byte);
     int32_t character;
     *size = text_decode(scanner->text + at, scanner->length - at, &character);
     return classify_wide(character);
@@ -101,44 +141,71 @@ static inline void add_character(struct scanner *scanner, struct word *word, siz
     }
 }
 
-/* fooBar and utf8Decode break at the capital, HTTPServer before its last one, URLs not at all. */
+/* Whether a capital begins a part: fooBar and utf8Decode break at theirs, HTTPServer at its last, URLs not at all. */
 static bool starts_part(const struct scanner *scanner, enum character_class before, size_t next)
 {
-    size_t size;
-    return before == LOWER || before == DIGIT ||
-           (before == UPPER && next + 1 < scanner->length && classify(scanner, next, &size) == LOWER &&
-            next + size < scanner->length && classify(scanner, next + size, &size) == LOWER);
+    if (before != UPPER)
+        return before == LOWER || before == DIGIT;
+    for (int letters = 0; letters < 2; letters++) {
+        size_t size;
+        if (next >= scanner->length || classify(scanner, next, &size) != LOWER)
+            return false;
+        next += size;
+    }
+    return true;
 }
 
+static bool has_room_for_part(const struct word *word)
+{
+    return word->parts < MOST_PARTS && word->length < sizeof word->text &&
+           word->length > word->folded_at[word->parts - 1];
+}
+
+/* `before` is SPACE at a word's first character. */
+static bool ends_word(enum character_class before, enum character_class class)
+{
+    if (before == SPACE || class == MARK)
+        return false;
+    return before == ALONE || class == ALONE || class == SPACE || class == PUNCTUATION;
+}
+
+/* Most words are lower-case ASCII and nothing else, which needs no more than copying. */
+static size_t copy_plain_letters(const struct scanner *scanner, size_t at, struct word *word)
+{
+    const char *text = scanner->text + at;
+    size_t most = MIN(sizeof word->text, scanner->length - at), length = 0;
+    for (; length < most && text[length] >= 'a' && text[length] <= 'z'; length++)
+        word->text[length] = text[length];
+    return length;
+}
+
+/* Gives where the word ends. */
 static size_t read_word(struct scanner *scanner, size_t at, struct word *word)
 {
     word->folded_at[0] = 0;
     word->source_at[0] = at;
     word->parts = 1;
-    size_t size, plain = 0;
-    /* Most words are lower-case ASCII and nothing else. */
-    for (size_t most = MIN(sizeof word->text, scanner->length - at);
-         plain < most && scanner->text[at + plain] >= 'a' && scanner->text[at + plain] <= 'z'; plain++)
-        word->text[plain] = scanner->text[at + plain];
-    word->length = plain;
-    at += plain;
-    for (enum character_class before = plain ? LOWER : SPACE, class; at < scanner->length; at += size) {
-        class = classify(scanner, at, &size);
-        if (before != SPACE && class != MARK && (class <= ALONE || before == ALONE))
+    word->length = copy_plain_letters(scanner, at, word);
+    at += word->length;
+    enum character_class before = word->length ? LOWER : SPACE;
+    for (size_t size; at < scanner->length; at += size) {
+        enum character_class class = classify(scanner, at, &size);
+        if (ends_word(before, class))
             break;
-        if (class == UPPER && word->parts < MOST_PARTS && word->length < sizeof word->text &&
-            word->length > word->folded_at[word->parts - 1] && starts_part(scanner, before, at + size)) {
+        if (class == UPPER && has_room_for_part(word) && starts_part(scanner, before, at + size)) {
             word->folded_at[word->parts] = word->length;
             word->source_at[word->parts++] = at;
         }
         add_character(scanner, word, at, size);
-        before = class == MARK && before != SPACE ? before : class;
+        if (class != MARK || before == SPACE)
+            before = class;
     }
     word->folded_at[word->parts] = word->length;
     word->source_at[word->parts] = at;
     return at;
 }
 
+/* The word's parts from `first` up to `end`, as one token. */
 static bool emit_run(const struct scanner *scanner, const struct word *word, int first, int end)
 {
     struct token token = {word->text + word->folded_at[first], word->folded_at[end] - word->folded_at[first],
@@ -146,9 +213,10 @@ static bool emit_run(const struct scanner *scanner, const struct word *word, int
     return !token.length || scanner->handler(scanner->context, &token);
 }
 
-static bool emit_parts(const struct scanner *scanner, const struct word *word)
+static bool emit_parts(const struct scanner *scanner, const struct word *word, enum token_forms forms)
 {
-    int longest = word->parts <= MOST_PARTS_WITH_RUNS ? word->parts - 1 : 1;
+    bool with_runs = forms != TOKENS_WITH_SINGLE_PARTS && word->parts <= MOST_PARTS_WITH_RUNS;
+    int longest = with_runs ? word->parts - 1 : 1;
     for (int first = 0; first < word->parts; first++)
         for (int end = first + 1; end <= MIN(word->parts, first + longest); end++)
             if (!emit_run(scanner, word, first, end))
@@ -161,7 +229,8 @@ static bool emit_pairs(const struct scanner *scanner, const struct word *before,
 {
     char pair[2 * TOKEN_LONGEST_WORD + 2];
     pair[0] = TOKEN_PAIR_MARK;
-    for (int first = 0; first < (before->parts <= MOST_PARTS_WITH_RUNS ? before->parts : 1); first++) {
+    int endings = before->parts <= MOST_PARTS_WITH_RUNS ? before->parts : 1;
+    for (int first = 0; first < endings; first++) {
         size_t head = before->length - before->folded_at[first];
         memcpy(pair + 1, before->text + before->folded_at[first], head);
         pair[head + 1] = TOKEN_PAIR_MARK;
@@ -174,26 +243,38 @@ static bool emit_pairs(const struct scanner *scanner, const struct word *before,
     return true;
 }
 
+/* `before` is the word that this one follows with no space between, or NULL. */
+static bool emit_forms(const struct scanner *scanner, const struct word *before, const struct word *word,
+                       enum token_forms forms)
+{
+    if (!emit_run(scanner, word, 0, word->parts))
+        return false;
+    if (forms != TOKENS_WORDS && word->parts > 1 && !emit_parts(scanner, word, forms))
+        return false;
+    return forms != TOKENS_WITH_PARTS_AND_PAIRS || !before || emit_pairs(scanner, before, word);
+}
+
 bool tokenize(const char *text, size_t length, enum token_forms forms, token_handler *handler, void *context)
 {
     struct scanner scanner = {text, length, {0}, handler, context};
-    struct word words[2], *word = &words[0], *before = NULL;
+    struct word words[2], *before = NULL;
+    int turn = 0; /* the two take turns at being the word and the one before it */
     bool going = true;
     for (size_t at = 0, size; going && at < length;) {
         enum character_class class = classify(&scanner, at, &size);
-        if (class <= PUNCTUATION) {
-            before = class == SPACE ? NULL : before;
+        if (class == SPACE)
+            before = NULL;
+        if (class == SPACE || class == PUNCTUATION) {
             at += size;
             continue;
         }
+        struct word *word = &words[turn];
         at = read_word(&scanner, at, word);
         if (!word->length)
             continue;
-        going = emit_run(&scanner, word, 0, word->parts) &&
-                (forms == TOKENS_WORDS || word->parts == 1 || emit_parts(&scanner, word)) &&
-                (forms != TOKENS_WITH_PARTS_AND_PAIRS || !before || emit_pairs(&scanner, before, word));
+        going = emit_forms(&scanner, before, word, forms);
         before = word;
-        word = &words[word == &words[0]];
+        turn = !turn;
     }
     buf_release(&scanner.folded);
     return going;
@@ -240,15 +321,21 @@ static int fts_tokenize(Fts5Tokenizer *tokenizer, void *context, int flags, cons
     return call.result;
 }
 
-bool tokenizer_register(sqlite3 *db)
+fts5_api *tokenizer_fts_api(sqlite3 *db)
 {
-    static fts5_tokenizer methods = {fts_create, fts_delete, fts_tokenize};
     fts5_api *api = NULL;
     sqlite3_stmt *stmt = NULL;
     if (sqlite3_prepare_v2(db, "SELECT fts5(?1)", -1, &stmt, NULL) != SQLITE_OK)
-        return false;
+        return NULL;
     sqlite3_bind_pointer(stmt, 1, (void *)&api, "fts5_api_ptr", NULL);
     sqlite3_step(stmt);
     sqlite3_finalize(stmt);
+    return api;
+}
+
+bool tokenizer_register(sqlite3 *db)
+{
+    static fts5_tokenizer methods = {fts_create, fts_delete, fts_tokenize};
+    fts5_api *api = tokenizer_fts_api(db);
     return api && api->xCreateTokenizer(api, "daybook", NULL, &methods, NULL) == SQLITE_OK;
 }

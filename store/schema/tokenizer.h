@@ -19,6 +19,7 @@ enum {
 
 enum token_forms {
     TOKENS_WORDS,
+    TOKENS_WITH_SINGLE_PARTS, /* but not their runs */
     TOKENS_WITH_PARTS,
     TOKENS_WITH_PARTS_AND_PAIRS,
 };
@@ -38,3 +39,5 @@ bool tokenize(const char *text, size_t length, enum token_forms forms, token_han
 /* Registers the tokenizer `daybook` with FTS5, which gives all forms.
  * In a query, a string that starts with TOKEN_PAIR_MARK is taken as one finished token. */
 bool tokenizer_register(sqlite3 *db);
+/* NULL if this SQLite has no FTS5. */
+fts5_api *tokenizer_fts_api(sqlite3 *db);
