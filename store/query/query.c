@@ -1,7 +1,6 @@
 #include "store/query/query.h"
 
 #include "store/price/prices.h"
-#include "store/query/search/term_sets.h"
 #include "store/schema/index_db.h"
 #include "store/schema/sql_names.h"
 #include "store/util/text.h"
@@ -30,7 +29,7 @@ struct query {
     struct stmt *snapshot; /* while it stands on its row, SQLite keeps the read transaction */
     int64_t generation;
     struct prices *prices;
-    struct search_cache *search_cache;
+    struct query_cache search_cache;
 };
 
 static bool is_allowed(int action, const char *first, const char *second)
@@ -143,7 +142,8 @@ void query_close(struct query *query)
 {
     if (!query)
         return;
-    search_cache_free(query->search_cache);
+    if (query->search_cache.contents)
+        query->search_cache.free(query->search_cache.contents);
     if (query->prices)
         prices_free(query->prices);
     disconnect(query);
@@ -242,7 +242,7 @@ const struct prices *query_prices(struct query *query, struct error *err)
     return query->prices;
 }
 
-struct search_cache **query_search_cache(struct query *query)
+struct query_cache *query_search_cache(struct query *query)
 {
     return &query->search_cache;
 }

@@ -34,5 +34,11 @@ sqlite3 *query_public_connection(struct query *query, struct error *err);
 int query_take_denials(struct query *query);
 /* The price table with the config's additions, loaded at first use. NULL if the config's prices have a mistake. */
 const struct prices *query_prices(struct query *query, struct error *err);
+
+struct query_cache {
+    void *contents;
+    void (*free)(void *contents);
+};
+
 /* Where the search keeps what it has worked out, until query_close. */
-struct search_cache **query_search_cache(struct query *query);
+struct query_cache *query_search_cache(struct query *query);

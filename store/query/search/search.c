@@ -164,26 +164,27 @@ static bool search_held(struct query *query, const struct search_request *reques
                         struct error *err)
 {
     struct search search = {query, request, NULL, NULL};
-    struct search_cache **cache = query_search_cache(query);
+    struct query_cache *cache = query_search_cache(query);
     int64_t generation = query_generation(query);
-    if (!*cache && request->enough && shortcut_is_plain_list(request, &out->pattern))
+    if (!cache->contents && request->enough && shortcut_is_plain_list(request, &out->pattern))
         return shortcut_first_page(query, request, out, err);
-    char *keys =
-        !*cache && request->once && request->order == ORDER_NEWEST ? shortcut_candidates(query, &out->pattern) : NULL;
+    char *keys = !cache->contents && request->once && request->order == ORDER_NEWEST
+                     ? shortcut_candidates(query, &out->pattern)
+                     : NULL;
     if (keys) {
         bool ok = search_few(&search, keys, out, err);
         free(keys);
         return ok;
     }
-    if (!search_cache_catalog(*cache, generation)) {
+    if (!search_cache_catalog(cache->contents, generation)) {
         struct catalog *catalog = catalog_load(query, NULL, err);
         if (!catalog)
             return false;
-        search_cache_free(*cache);
-        *cache = search_cache_new(catalog, generation);
+        search_cache_free(cache->contents);
+        *cache = (struct query_cache){search_cache_new(catalog, generation), search_cache_free};
     }
-    search.cache = *cache;
-    out->catalog = catalog_hold(search_cache_catalog(*cache, generation));
+    search.cache = cache->contents;
+    out->catalog = catalog_hold(search_cache_catalog(cache->contents, generation));
     return search_in(&search, out, err);
 }
 

@@ -34,8 +34,9 @@ struct search_cache *search_cache_new(struct catalog *catalog, int64_t generatio
     return cache;
 }
 
-void search_cache_free(struct search_cache *cache)
+void search_cache_free(void *contents)
 {
+    struct search_cache *cache = contents;
     if (!cache)
         return;
     for (size_t i = 0; i < KEPT_SETS; i++)

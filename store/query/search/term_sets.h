@@ -8,7 +8,7 @@ struct search_cache;
 
 /* Takes over the caller's hold on the catalog. */
 struct search_cache *search_cache_new(struct catalog *catalog, int64_t generation);
-void search_cache_free(struct search_cache *cache);
+void search_cache_free(void *contents);
 /* NULL if the cache is NULL or of another generation. */
 struct catalog *search_cache_catalog(const struct search_cache *cache, int64_t generation);
 
