@@ -1,7 +1,8 @@
 /* A command is one file in commands/ and one line in command_table.c. Help, the manual page and completions walk the
- * table. */
+ * table. A report's command is made from its row in store/ops/report_table.c. */
 #pragma once
 
+#include "store/ops/rows.h"
 #include "store/query/filter.h"
 #include "store/query/query.h"
 
@@ -18,12 +19,6 @@ struct option_info {
     const char *name;  /* without dashes; NULL ends a list */
     const char *value; /* its name in the help, or choices as "md|html|jsonl", which are enforced; NULL for a flag */
     const char *help;
-};
-
-enum output_format {
-    FORMAT_TEXT,
-    FORMAT_JSON,
-    FORMAT_CSV,
 };
 
 struct given_option {
@@ -56,10 +51,12 @@ struct command {
     int fewest_operands, most_operands;
     /* On false, main prints the message and exits with 2 for ERROR_USAGE, else 1. */
     bool (*run)(struct invocation *invocation, struct error *err);
+    const struct report *report; /* that it was made from, or NULL */
 };
 
 /* Ends with NULL. The first is the browser, which runs when no command is named. */
-extern const struct command *const COMMANDS[];
+const struct command *const *command_table(void);
+#define COMMANDS (command_table())
 /* Adds the command's own options, then those that its flags bring, then those of every command. */
 struct option_list {
     const struct option_info **items;
@@ -69,6 +66,8 @@ void command_options(const struct command *command, struct option_list *out);
 
 /* The option's last value, "" for a flag that was given, or NULL. */
 const char *invocation_option(const struct invocation *invocation, const char *name);
+/* The value of an option such as --limit: a whole number from 1. Fails with ERROR_USAGE. */
+bool count_parse(const char *option, const char *value, int64_t *out, struct error *err);
 /* The operands from `first` on, joined by spaces. */
 const char *invocation_text(struct invocation *invocation, size_t first);
 /* For commands that decide themselves: refreshes as READS_HISTORY does, and opens `query` if it is not open.

@@ -1,20 +1,13 @@
 #include "src/invocation.h"
 
+#include "src/report_command.h"
+#include "store/ops/filters.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
 #include <getopt.h>
 #include <string.h>
 
-static const struct option_info FILTER_OPTIONS[] = {
-    {"repo", "NAME", "Only repositories with this in their name"},
-    {"branch", "NAME", "Only branches with this in their name"},
-    {"agent", "NAME", "Only copilot-cli, vscode, agentlog, claude-code, codex or mcp"},
-    {"device", "NAME", "Only this synced device; `local` is this one"},
-    {"since", "TIME", "From 24h, 3d, 2w, today, yesterday, friday, 2026-12-01…"},
-    {"until", "TIME", "Up to then; a named day is included"},
-    {0},
-};
 static const struct option_info JSON_OPTION[] = {{"json", NULL, "Print a JSON array of objects"}, {0}};
 static const struct option_info CSV_OPTION[] = {{"csv", NULL, "Print CSV"}, {0}};
 static const struct option_info COMMON_OPTIONS[] = {
@@ -26,9 +19,18 @@ static const struct option_info COMMON_OPTIONS[] = {
     {0},
 };
 
+static const struct option_info *filter_options(void)
+{
+    static const struct option_info *options;
+    static struct arena arena;
+    if (!options)
+        options = options_of_parameters(FILTER_PARAMETERS, &arena);
+    return options;
+}
+
 void command_options(const struct command *command, struct option_list *out)
 {
-    const struct option_info *lists[] = {command->options, command->flags & TAKES_FILTERS ? FILTER_OPTIONS : NULL,
+    const struct option_info *lists[] = {command->options, command->flags & TAKES_FILTERS ? filter_options() : NULL,
                                          command->flags & PRINTS_JSON ? JSON_OPTION : NULL,
                                          command->flags & PRINTS_CSV ? CSV_OPTION : NULL, COMMON_OPTIONS};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -132,13 +134,9 @@ static bool take_arguments(struct invocation *invocation, int argc, char **argv,
     return ok;
 }
 
-static bool take_time(struct invocation *invocation, const char *name, enum time_edge edge, int64_t *out,
-                      struct error *err)
+static const char *filter_value(const void *invocation, const char *name)
 {
-    const char *value = invocation_option(invocation, name);
-    return !value || time_parse_bound(value, time_now(), edge, out) ||
-           usage_error(invocation->command, err,
-                       "--%s takes a time such as 24h, 3d, 2w, today, friday or 2026-12-01, not '%s'", name, value);
+    return invocation_option(invocation, name);
 }
 
 static bool interpret(struct invocation *invocation, struct error *err)
@@ -157,12 +155,8 @@ static bool interpret(struct invocation *invocation, struct error *err)
     filter->all = invocation_option(invocation, "all");
     if (!(command->flags & TAKES_FILTERS))
         return true;
-    filter->repository = invocation_option(invocation, "repo");
-    filter->branch = invocation_option(invocation, "branch");
-    filter->agent = invocation_option(invocation, "agent");
-    filter->device = invocation_option(invocation, "device");
-    return filter_check_agent(filter, err) && take_time(invocation, "since", TIME_START, &filter->since_ms, err) &&
-           take_time(invocation, "until", TIME_END, &filter->until_ms, err);
+    struct filter_words words = {.value_of = filter_value, .context = invocation, .prefix = "--"};
+    return filter_parse(&words, time_now(), filter, err);
 }
 
 bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *err)
@@ -187,6 +181,13 @@ const char *invocation_option(const struct invocation *invocation, const char *n
         if (text_equal(invocation->options.items[i].name, name))
             return invocation->options.items[i].value;
     return NULL;
+}
+
+bool count_parse(const char *option, const char *value, int64_t *out, struct error *err)
+{
+    if (text_to_int(value, out) && *out >= 1 && *out <= PARAMETER_MOST_COUNT)
+        return true;
+    return error_set(err, ERROR_USAGE, "--%s takes a whole number from 1, not '%s'", option, value);
 }
 
 const char *invocation_text(struct invocation *invocation, size_t first)

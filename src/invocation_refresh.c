@@ -2,10 +2,13 @@
 #include "src/invocation.h"
 
 #include "src/output/output.h"
+#include "store/ops/opening.h"
+#include "store/ops/session_id.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -48,7 +51,7 @@ bool invocation_refresh(struct invocation *invocation, struct refresh_options op
     struct bar bar = {.next_draw_us = time_monotonic_us() + QUIET_US};
     options.on_progress = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb") ? draw_bar : NULL;
     options.context = &bar;
-    bool ok = index_refresh(&invocation->settings, &options, result, err);
+    bool ok = history_open(&invocation->settings, &options, result, &invocation->query, err);
     if (bar.drawn)
         fputs("\r\033[K", stderr);
     /* `doctor` is about to list them itself. */
@@ -61,13 +64,41 @@ bool invocation_refresh(struct invocation *invocation, struct refresh_options op
     return ok;
 }
 
-bool invocation_open_history(struct invocation *invocation, struct error *err)
+static bool open_history(struct invocation *invocation, struct error *err)
 {
     bool as_it_is = invocation_option(invocation, "no-refresh") && !invocation->must_refresh;
+    if (as_it_is && !invocation->query && (invocation->command->flags & READS_HISTORY))
+        return history_open_as_is(&invocation->settings, &invocation->query, NULL, err);
     struct refresh_result result = {0};
-    bool ok = as_it_is && !invocation->query && (invocation->command->flags & READS_HISTORY)
-                  ? index_prepare(&invocation->settings, err)
-                  : invocation_refresh(invocation, (struct refresh_options){.journal_only = as_it_is}, &result, err);
+    bool ok = invocation_refresh(invocation, (struct refresh_options){.journal_only = as_it_is}, &result, err);
     refresh_result_release(&result);
-    return ok && (invocation->query || (invocation->query = query_open(&invocation->settings, err)));
+    return ok;
+}
+
+/* The usage line tells which operands are ids: all with "ID…", or the first if it opens with "ID". */
+static size_t count_id_operands(const struct invocation *invocation)
+{
+    const char *usage = text_or(invocation->command->operands, "");
+    if (strstr(usage, "ID" ELLIPSIS))
+        return invocation->operands.count;
+    return text_starts_with(usage + (*usage == '['), "ID") ? MIN(invocation->operands.count, 1) : 0;
+}
+
+/* So that no command has to think of `last`. */
+static bool spell_out_last(struct invocation *invocation, struct error *err)
+{
+    for (size_t i = 0; i < count_id_operands(invocation); i++) {
+        if (!text_equal(invocation->operands.items[i], LAST_SESSION))
+            continue;
+        const char *id = session_find_id(invocation->query, LAST_SESSION, &invocation->arena, err);
+        if (!id)
+            return false;
+        invocation->operands.items[i] = id;
+    }
+    return true;
+}
+
+bool invocation_open_history(struct invocation *invocation, struct error *err)
+{
+    return open_history(invocation, err) && spell_out_last(invocation, err);
 }

@@ -4,7 +4,7 @@
 #include "src/help.h"
 #include "src/invocation.h"
 #include "src/output/output.h"
-#include "store/index/refresh.h"
+#include "store/ops/opening.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
 
@@ -30,12 +30,9 @@ static bool run(struct invocation *invocation, struct error *err)
     invocation->settings.offline |= invocation_option(invocation, "offline") || invocation_option(invocation, "demo");
     if (run_once(invocation, err))
         return true;
-    if (err->kind != ERROR_CORRUPT || !strstr(err->message, "index.db"))
+    if (!history_recover(&invocation->settings, &invocation->query, err))
         return false;
-    query_close(invocation->query);
-    invocation->query = NULL;
     invocation->must_refresh = true;
-    index_discard(&invocation->settings);
     if (output_has_begun())
         return error_set(err, ERROR_FAILED, "%s; the next command builds it again", err->message);
     return run_once(invocation, err);

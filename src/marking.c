@@ -1,7 +1,7 @@
 #include "src/marking.h"
 
 #include "src/output/output.h"
-#include "store/journal/journal.h"
+#include "store/ops/session_id.h"
 #include "store/query/last_copy.h"
 #include "store/query/originals.h"
 #include "store/util/number.h"
@@ -18,31 +18,14 @@ enum {
 
 bool mark_changes_commit(struct mark_changes *changes, struct invocation *invocation, struct error *err)
 {
-    struct journal *journal = journal_open(&invocation->settings, err);
-    bool ok = journal && journal_begin(journal, err);
-    if (ok) {
-        LIST_EACH (const struct mark, mark, changes->removed)
-            ok = ok &&
-                 journal_remove_mark(journal, mark->session_id, (enum mark_kind)mark->kind, mark->value, NULL, err);
-        LIST_EACH (const struct mark, mark, changes->added)
-            ok = ok && journal_add_mark(journal, mark, err);
-        ok = journal_end(journal, ok, err);
-    }
-    if (journal)
-        journal_close(journal);
+    bool ok = marks_apply(changes, &invocation->settings, invocation->query, err);
     mark_changes_release(changes);
     return ok && invocation_open_history(invocation, err);
 }
 
-void mark_changes_release(struct mark_changes *changes)
-{
-    LIST_RELEASE(changes->added);
-    LIST_RELEASE(changes->removed);
-}
-
 bool operand_session(struct invocation *invocation, size_t operand, struct session *out, struct error *err)
 {
-    return query_find_session(invocation->query, invocation->operands.items[operand], &invocation->arena, out, err);
+    return session_find(invocation->query, invocation->operands.items[operand], &invocation->arena, out, err);
 }
 
 bool operand_sessions(struct invocation *invocation, struct session_list *out, struct error *err)
@@ -59,26 +42,7 @@ bool operand_sessions(struct invocation *invocation, struct session_list *out, s
 bool session_marks(struct invocation *invocation, const struct session *session, enum mark_kind kind,
                    struct strings *out, struct error *err)
 {
-    struct history history = {0};
-    bool ok = query_history(invocation->query, session->id, PART_MARKS, &history, err);
-    LIST_EACH (const struct mark, mark, history.marks)
-        if (mark->kind == (int)kind)
-            LIST_ADD(*out, arena_strdup(&invocation->arena, mark->value));
-    history_release(&history);
-    return ok;
-}
-
-bool require_mark_gone(struct invocation *invocation, const struct session *session, enum mark_kind kind,
-                       const char *value, struct error *err)
-{
-    struct strings values = {0};
-    bool ok = session_marks(invocation, session, kind, &values, err);
-    if (ok && strings_contain(&values, value))
-        ok = error_set(err, ERROR_FAILED,
-                       "that %s comes from AgentLog or another device, so it can only be removed there",
-                       MARK_KIND_NAMES[kind]);
-    LIST_RELEASE(values);
-    return ok;
+    return marks_of_session(invocation->query, session->id, kind, &invocation->arena, out, err);
 }
 
 void print_session_change(struct invocation *invocation, const char *verb, const struct session *session)

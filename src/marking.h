@@ -2,17 +2,10 @@
 #pragma once
 
 #include "src/command.h"
-#include "store/query/sessions.h"
-
-/* Marks to write together. Zeroed is empty; the text is borrowed. */
-struct mark_changes {
-    LIST(struct mark) added;
-    LIST(struct mark) removed; /* a NULL value is all of that kind */
-};
+#include "store/ops/marks.h"
 
 /* Writes all of them or none, has the index follow, and releases them. */
 bool mark_changes_commit(struct mark_changes *changes, struct invocation *invocation, struct error *err);
-void mark_changes_release(struct mark_changes *changes);
 
 /* The session that an operand names. The invocation's arena owns its text. */
 bool operand_session(struct invocation *invocation, size_t operand, struct session *out, struct error *err);
@@ -21,9 +14,6 @@ bool operand_sessions(struct invocation *invocation, struct session_list *out, s
 /* Adds the values of the session's marks of one kind, oldest first. */
 bool session_marks(struct invocation *invocation, const struct session *session, enum mark_kind kind,
                    struct strings *out, struct error *err);
-/* Fails if the session still has the mark, which then came with its agent's files or from another device. */
-bool require_mark_gone(struct invocation *invocation, const struct session *session, enum mark_kind kind,
-                       const char *value, struct error *err);
 /* One line: "VERB 1a2b3c4d  Its title". */
 void print_session_change(struct invocation *invocation, const char *verb, const struct session *session);
 

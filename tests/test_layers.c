@@ -25,7 +25,6 @@ static const char *const LAYERS[][2] = {
 static const char *const TOLERATED[][2] = {
     {"store/source/", "store/archive/"},
     {"store/query/query.c", "store/query/search/"},
-    {"src/output/", "src/command.h"},
 };
 
 /* Headers that only some files may include. */

@@ -1,4 +1,5 @@
 #include "store/exchange/export.h"
+#include "src/command.h"
 #include "src/output/notices.h"
 #include "src/output/output.h"
 #include "store/exchange/mask.h"

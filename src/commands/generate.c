@@ -1,5 +1,6 @@
 #include "src/generate/generate.h"
 
+#include "src/command.h"
 #include "src/output/output.h"
 #include "store/util/text.h"
 

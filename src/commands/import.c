@@ -1,4 +1,5 @@
 #include "store/exchange/import.h"
+#include "src/command.h"
 #include "src/output/notices.h"
 #include "src/output/output.h"
 #include "store/util/number.h"

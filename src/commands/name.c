@@ -1,21 +1,18 @@
 #include "src/marking.h"
 
-#include "store/util/text.h"
-
 static bool run(struct invocation *invocation, struct error *err)
 {
     bool removing = invocation_option(invocation, "remove");
-    const char *name = arena_adopt(&invocation->arena, text_line(invocation_text(invocation, 1), SIZE_MAX));
+    const char *name = mark_value(MARK_NAME, invocation_text(invocation, 1), &invocation->arena);
     if (removing == (*name != '\0'))
         return error_set(err, ERROR_USAGE, "give either a name or --remove");
     struct session session;
     if (!operand_session(invocation, 0, &session, err))
         return false;
     struct mark_changes changes = {0};
-    if (removing)
-        LIST_ADD(changes.removed, (struct mark){.session_id = session.id, .kind = MARK_NAME});
-    else
-        LIST_ADD(changes.added, (struct mark){.session_id = session.id, .kind = MARK_NAME, .value = name});
+    if (!(removing ? marks_remove(&changes, session.id, MARK_NAME, NULL, err)
+                   : marks_add(&changes, session.id, MARK_NAME, name, err)))
+        return false;
     if (!mark_changes_commit(&changes, invocation, err) ||
         !query_find_session(invocation->query, session.id, &invocation->arena, &session, err))
         return false;

@@ -5,7 +5,6 @@
 #include "store/util/number.h"
 #include "store/util/text.h"
 
-#include <ctype.h>
 #include <unistd.h>
 
 enum {
@@ -14,19 +13,17 @@ enum {
 
 static bool add_note(struct invocation *invocation, const struct session *session, struct error *err)
 {
-    struct buf given = {0}, note = {0};
+    struct buf given = {0};
     const char *text = invocation_text(invocation, 1);
     bool ok = true;
     if (text_equal(text, "-"))
         ok = file_read_all(STDIN_FILENO, "the note", NOTE_LIMIT, &given, err);
     else
         buf_puts(&given, text);
-    while (given.length && isspace((unsigned char)given.data[given.length - 1]))
-        buf_truncate(&given, given.length - 1);
-    text_add_valid(&note, given.data, given.length);
+    struct buf note = {0};
+    text_add_valid(&note, given.data, given.length); /* a NUL would end it early */
     struct mark_changes changes = {0};
-    LIST_ADD(changes.added, (struct mark){.session_id = session->id, .kind = MARK_NOTE, .value = note.data});
-    ok = ok && (note.length || error_set(err, ERROR_USAGE, "a note cannot be empty")) &&
+    ok = ok && marks_add(&changes, session->id, MARK_NOTE, note.data, err) &&
          mark_changes_commit(&changes, invocation, err);
     mark_changes_release(&changes);
     buf_release(&note);
@@ -49,9 +46,9 @@ static bool remove_note(struct invocation *invocation, const struct session *ses
     if (!ok)
         return false;
     struct mark_changes changes = {0};
-    LIST_ADD(changes.removed, (struct mark){.session_id = session->id, .kind = MARK_NOTE, .value = note});
-    return mark_changes_commit(&changes, invocation, err) &&
-           require_mark_gone(invocation, session, MARK_NOTE, note, err);
+    ok = marks_remove(&changes, session->id, MARK_NOTE, note, err) && mark_changes_commit(&changes, invocation, err);
+    mark_changes_release(&changes);
+    return ok;
 }
 
 static bool print_notes(struct invocation *invocation, const struct session *session, struct error *err)

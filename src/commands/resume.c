@@ -1,5 +1,7 @@
+#include "src/command.h"
 #include "src/output/output.h"
 
+#include "store/ops/session_id.h"
 #include "store/query/originals.h"
 #include "store/query/sessions.h"
 #include "store/util/process.h"
@@ -36,7 +38,7 @@ static bool run(struct invocation *invocation, struct error *err)
     bool only_print = invocation_option(invocation, "print");
     if (!only_print && invocation_option(invocation, "demo"))
         return error_set(err, ERROR_FAILED, "the demo's sessions are made up, so no client can resume them");
-    bool ok = query_find_session(invocation->query, invocation->operands.items[0], &invocation->arena, &session, err) &&
+    bool ok = session_find(invocation->query, invocation->operands.items[0], &invocation->arena, &session, err) &&
               query_resume_command(invocation->query, &session, &command, err) &&
               (only_print ? print_command(command.line, err) : run_client(&command, err));
     resume_command_release(&command);

@@ -1,3 +1,4 @@
+#include "src/command.h"
 #include "src/output/output.h"
 
 #include "src/output/session_lines.h"

@@ -1,3 +1,4 @@
+#include "src/command.h"
 #include "src/output/output.h"
 #include "store/query/sql/sql_dialect.h"
 #include "store/query/sql/sql_guard.h"

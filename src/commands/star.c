@@ -6,17 +6,11 @@ static bool run(struct invocation *invocation, struct error *err)
     struct session_list sessions = {0};
     struct mark_changes changes = {0};
     bool ok = operand_sessions(invocation, &sessions, err);
-    LIST_EACH (const struct session, session, sessions) {
-        struct mark mark = {.session_id = session->id, .kind = MARK_STAR, .value = ""};
-        if (removing)
-            LIST_ADD(changes.removed, mark);
-        else
-            LIST_ADD(changes.added, mark);
-    }
-    ok = ok && mark_changes_commit(&changes, invocation, err);
     LIST_EACH (const struct session, session, sessions)
-        if ((ok = ok && (!removing || require_mark_gone(invocation, session, MARK_STAR, "", err))))
-            print_session_change(invocation, removing ? "Unstarred" : "Starred", session);
+        ok = ok && (removing ? marks_remove : marks_add)(&changes, session->id, MARK_STAR, "", err);
+    ok = ok && mark_changes_commit(&changes, invocation, err);
+    for (size_t i = 0; ok && i < sessions.count; i++)
+        print_session_change(invocation, removing ? "Unstarred" : "Starred", &sessions.items[i]);
     mark_changes_release(&changes);
     session_list_release(&sessions);
     return ok;

@@ -6,23 +6,11 @@
 static bool change_tags(struct invocation *invocation, const struct session *session, struct error *err)
 {
     bool removing = invocation_option(invocation, "remove"), ok = true;
-    struct strings tags = {0};
     struct mark_changes changes = {0};
-    for (size_t i = 1; ok && i < invocation->operands.count; i++) {
-        const char *tag = arena_adopt(&invocation->arena, text_line(invocation->operands.items[i], SIZE_MAX));
-        struct mark mark = {.session_id = session->id, .kind = MARK_TAG, .value = tag};
-        ok = *tag || error_set(err, ERROR_USAGE, "a tag cannot be empty");
-        LIST_ADD(tags, tag);
-        if (removing)
-            LIST_ADD(changes.removed, mark);
-        else
-            LIST_ADD(changes.added, mark);
-    }
+    for (size_t i = 1; ok && i < invocation->operands.count; i++)
+        ok = (removing ? marks_remove : marks_add)(&changes, session->id, MARK_TAG, invocation->operands.items[i], err);
     ok = ok && mark_changes_commit(&changes, invocation, err);
-    LIST_EACH (const char *, tag, tags)
-        ok = ok && (!removing || require_mark_gone(invocation, session, MARK_TAG, *tag, err));
     mark_changes_release(&changes);
-    LIST_RELEASE(tags);
     return ok;
 }
 

@@ -1,9 +1,8 @@
-/* One use of a tool or prompt. What clients are told of each is in mcp_catalogue.json. */
+/* One use of a tool or prompt. What clients are told of each is in mcp_catalogue.json, or in its `struct report`. */
 #pragma once
 
 #include "src/mcp/mcp.h"
-#include "store/query/filter.h"
-#include "store/query/query.h"
+#include "store/ops/report.h"
 
 struct mcp_call {
     struct mcp_server *server;
@@ -12,6 +11,7 @@ struct mcp_call {
     const char *client_name;
     bool stateless; /* nothing may carry over from an earlier request */
 
+    const struct report *report; /* where it is one */
     struct filter filter;
     struct query *query; /* on a fresh index, for handlers that read */
     struct arena arena;
@@ -27,16 +27,29 @@ struct mcp_handler {
 
 enum handler_flag {
     HANDLER_READS = 1 << 0,
-    HANDLER_FILTERS = 1 << 1, /* it takes the catalogue's filters besides its own parameters */
+    HANDLER_FILTERS = 1 << 1, /* it takes the filters besides its own parameters */
     HANDLER_WRITES = 1 << 2,
 };
 
-/* Each ends with a NULL name. */
+/* Those that are no reports. Each ends with a NULL name. */
 extern const struct mcp_handler MCP_TOOLS[], MCP_PROMPTS[];
 
-/* Checks the arguments against `schema` and runs the handler. Whether or not that succeeds, `call->text` is then what
- * to tell the client: masked, and within the budget. */
-bool mcp_call_run(struct mcp_call *call, const struct mcp_handler *handler, const cJSON *schema, struct error *err);
+struct mcp_offer {
+    struct mcp_handler handler;
+    const struct report *report; /* or NULL */
+    const cJSON *entry;          /* in the server's catalogue */
+};
+
+/* Fills the server's tools and prompts, and completes its catalogue. */
+void mcp_gather_offers(struct mcp_server *server, bool read_only);
+/* An entry for the catalogue, which the caller owns. */
+cJSON *mcp_describe_report(const struct report *report, bool as_prompt);
+/* Adds them to the entry's schema. */
+void mcp_describe_parameters(cJSON *entry, const struct parameter *parameter, bool as_text);
+
+/* Checks the arguments against the offer's schema and runs its handler. Whether or not that succeeds, `call->text` is
+ * then what to tell the client: masked, and within the budget. */
+bool mcp_call_run(struct mcp_call *call, const struct mcp_offer *offer, struct error *err);
 void mcp_call_release(struct mcp_call *call);
 bool mcp_check_arguments(const cJSON *arguments, const cJSON *schema, struct error *err);
 
@@ -50,8 +63,7 @@ bool mcp_open_history(struct mcp_call *call, struct error *err);
 bool mcp_session_store_sql(struct mcp_call *call, struct error *err);
 bool mcp_search_sessions(struct mcp_call *call, struct error *err);
 bool mcp_get_session(struct mcp_call *call, struct error *err);
-bool mcp_standup(struct mcp_call *call, struct error *err);
-bool mcp_cost(struct mcp_call *call, struct error *err);
-bool mcp_blame(struct mcp_call *call, struct error *err);
+bool mcp_answer_report(struct mcp_call *call, struct error *err);
+bool mcp_prompt_with_report(struct mcp_call *call, struct error *err);
 bool mcp_log_turn(struct mcp_call *call, struct error *err);
 bool mcp_log_intent(struct mcp_call *call, struct error *err);

@@ -10,10 +10,16 @@ enum {
     MCP_MESSAGE_LIMIT = 16 * 1024 * 1024
 };
 
+struct mcp_offers {
+    struct mcp_offer *items;
+    size_t count, capacity;
+};
+
 struct mcp_server {
     const struct settings *settings;
-    bool read_only;
     cJSON *catalogue;
+    struct mcp_offers tools, prompts;
+    struct arena arena;
 
     /* What the earlier revisions let a connection remember. */
     const char *revision;

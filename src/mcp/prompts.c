@@ -1,9 +1,6 @@
 /* Each prompt is a request in the user's voice, followed by our report for the agent to go on from. */
 #include "src/mcp/call.h"
 
-#include "store/report/advice/advice.h"
-#include "store/util/timestamp.h"
-
 static void add_request(struct mcp_call *call, const char *request)
 {
     buf_printf(&call->text,
@@ -13,47 +10,10 @@ static void add_request(struct mcp_call *call, const char *request)
                request);
 }
 
-static bool add_advice(struct mcp_call *call, enum advice_topic topic, struct error *err)
+bool mcp_prompt_with_report(struct mcp_call *call, struct error *err)
 {
-    struct advice_request request = {.topic = topic, .filter = call->filter, .now_ms = time_now()};
-    struct advice_report report = {0};
-    bool ok = advice_build(call->query, &request, &report, err);
-    if (ok)
-        advice_add_markdown(&call->text, &report);
-    advice_report_release(&report);
-    return ok;
-}
-
-static bool standup(struct mcp_call *call, struct error *err)
-{
-    add_request(call,
-                "Write my standup from this report: what is done, what is in progress, and what is stuck. Keep it "
-                "short, keep its links, and claim nothing that it does not show.");
-    return mcp_standup(call, err);
-}
-
-static bool tips(struct mcp_call *call, struct error *err)
-{
-    add_request(call,
-                "Help me work better with coding agents. Check these findings against the turns that they cite, "
-                "and tell me the few changes that would matter most.");
-    return add_advice(call, ADVICE_TIPS, err);
-}
-
-static bool cost_tips(struct mcp_call *call, struct error *err)
-{
-    add_request(call,
-                "Help me spend fewer tokens. Go through these findings, largest saving first, and tell me what to "
-                "do differently. Use the report's figures, and say which are estimates.");
-    return add_advice(call, ADVICE_COST, err);
-}
-
-static bool improve(struct mcp_call *call, struct error *err)
-{
-    add_request(call,
-                "Improve this repository's instructions for agents. Compare these proposals with the instructions "
-                "as they stand, word the useful ones well, and show me the change before you write it.");
-    return add_advice(call, ADVICE_IMPROVE, err);
+    add_request(call, call->report->prompt.request);
+    return mcp_answer_report(call, err);
 }
 
 static bool search(struct mcp_call *call, struct error *err)
@@ -67,7 +27,6 @@ static bool search(struct mcp_call *call, struct error *err)
 }
 
 const struct mcp_handler MCP_PROMPTS[] = {
-    {"standup", standup, HANDLER_READS | HANDLER_FILTERS},     {"tips", tips, HANDLER_READS | HANDLER_FILTERS},
-    {"cost-tips", cost_tips, HANDLER_READS | HANDLER_FILTERS}, {"improve", improve, HANDLER_READS | HANDLER_FILTERS},
-    {"search", search, HANDLER_READS | HANDLER_FILTERS},       {0},
+    {"search", search, HANDLER_READS | HANDLER_FILTERS},
+    {0},
 };

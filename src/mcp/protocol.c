@@ -38,28 +38,21 @@ struct request {
     struct error failure;
 };
 
-static void add_filters(cJSON *entries, const struct mcp_handler *handlers, const cJSON *filters)
-{
-    for (; handlers->name; handlers++) {
-        cJSON *properties = json_object(json_get(entries, handlers->name), "inputSchema.properties");
-        for (const cJSON *filter = filters->child; filter && (handlers->flags & HANDLER_FILTERS); filter = filter->next)
-            cJSON_AddItemToObject(properties, filter->string, cJSON_Duplicate(filter, true));
-    }
-}
-
 void mcp_server_init(struct mcp_server *server, const struct settings *settings, bool read_only)
 {
     cJSON *catalogue = json_parse(MCP_CATALOGUE_JSON, NULL);
     if (!catalogue)
         out_of_memory();
-    add_filters(json_get(catalogue, "tools"), MCP_TOOLS, json_get(catalogue, "filters"));
-    add_filters(json_get(catalogue, "prompts"), MCP_PROMPTS, json_get(catalogue, "filters"));
-    *server = (struct mcp_server){.settings = settings, .read_only = read_only, .catalogue = catalogue};
+    *server = (struct mcp_server){.settings = settings, .catalogue = catalogue};
+    mcp_gather_offers(server, read_only);
 }
 
 void mcp_server_release(struct mcp_server *server)
 {
     cJSON_Delete(server->catalogue);
+    LIST_RELEASE(server->tools);
+    LIST_RELEASE(server->prompts);
+    arena_release(&server->arena);
     free(server->client_name);
     free(server->open_log);
     free(server->open_log_folder);
@@ -134,16 +127,6 @@ static enum rpc_code ping(struct request *request)
     return RPC_OK;
 }
 
-static bool is_offered(const struct request *request, const struct mcp_handler *handler)
-{
-    return !request->server->read_only || !(handler->flags & HANDLER_WRITES);
-}
-
-static const cJSON *entry_of(const struct request *request, const char *section, const struct mcp_handler *handler)
-{
-    return json_get(json_get(request->server->catalogue, section), handler->name);
-}
-
 static void put_tool(struct buf *out, const cJSON *entry)
 {
     json_put_value(out, "inputSchema", json_get(entry, "inputSchema"), SIZE_MAX);
@@ -165,19 +148,17 @@ static void put_prompt(struct buf *out, const cJSON *entry)
     json_end_array(out);
 }
 
-static enum rpc_code list(struct request *request, const char *section, const struct mcp_handler *handlers,
+static enum rpc_code list(struct request *request, const char *section, const struct mcp_offers *offers,
                           void (*put_details)(struct buf *out, const cJSON *entry))
 {
     if (json_text(request->params, "cursor"))
         return fail(request, RPC_INVALID_PARAMS, "invalid cursor: the list has one page", NULL);
     struct buf *out = &request->result;
     json_begin_array(out, section);
-    for (; handlers->name; handlers++) {
-        if (!is_offered(request, handlers))
-            continue;
-        const cJSON *entry = entry_of(request, section, handlers);
+    LIST_EACH (const struct mcp_offer, offer, *offers) {
+        const cJSON *entry = offer->entry;
         json_begin_object(out, NULL);
-        json_put_text(out, "name", handlers->name);
+        json_put_text(out, "name", offer->handler.name);
         json_put_text(out, "title", json_text(entry, "title"));
         json_put_text(out, "description", json_text(entry, "description"));
         put_details(out, entry);
@@ -190,12 +171,12 @@ static enum rpc_code list(struct request *request, const char *section, const st
 
 static enum rpc_code list_tools(struct request *request)
 {
-    return list(request, "tools", MCP_TOOLS, put_tool);
+    return list(request, "tools", &request->server->tools, put_tool);
 }
 
 static enum rpc_code list_prompts(struct request *request)
 {
-    return list(request, "prompts", MCP_PROMPTS, put_prompt);
+    return list(request, "prompts", &request->server->prompts, put_prompt);
 }
 
 static void put_text_content(struct buf *out, const char *key, const struct buf *text)
@@ -229,16 +210,18 @@ static enum rpc_code put_prompt_result(struct request *request, const struct buf
     return RPC_OK;
 }
 
-static enum rpc_code use(struct request *request, const char *section, const struct mcp_handler *handler,
+static enum rpc_code use(struct request *request, const char *section, const struct mcp_offers *offers,
                          enum rpc_code (*put_result)(struct request *request, const struct buf *text, bool ok))
 {
     const char *name = json_text(request->params, "name");
     const cJSON *arguments = json_get(request->params, "arguments");
     if (!name || (arguments && !cJSON_IsObject(arguments) && !cJSON_IsNull(arguments)))
         return fail(request, RPC_INVALID_PARAMS, "params must have a name, and arguments must be an object", NULL);
-    while (handler->name && !(text_equal(handler->name, name) && is_offered(request, handler)))
-        handler++;
-    if (!handler->name)
+    const struct mcp_offer *offer = NULL;
+    LIST_EACH (const struct mcp_offer, each, *offers)
+        if (text_equal(each->handler.name, name))
+            offer = each;
+    if (!offer)
         return fail(request, RPC_INVALID_PARAMS,
                     text_equal(section, "tools") ? "unknown tool: " : "unknown prompt: ", name);
     struct mcp_call call = {
@@ -249,8 +232,7 @@ static enum rpc_code use(struct request *request, const char *section, const str
         .client_name = request->stateless ? json_text(meta(request, META_PREFIX "clientInfo"), "name")
                                           : request->server->client_name,
     };
-    bool ok =
-        mcp_call_run(&call, handler, json_get(entry_of(request, section, handler), "inputSchema"), &request->failure);
+    bool ok = mcp_call_run(&call, offer, &request->failure);
     if (!ok)
         error_set(&request->failure, request->failure.kind, "%s", buf_text(&call.text));
     enum rpc_code code = put_result(request, &call.text, ok);
@@ -260,12 +242,12 @@ static enum rpc_code use(struct request *request, const char *section, const str
 
 static enum rpc_code call_tool(struct request *request)
 {
-    return use(request, "tools", MCP_TOOLS, put_tool_result);
+    return use(request, "tools", &request->server->tools, put_tool_result);
 }
 
 static enum rpc_code get_prompt(struct request *request)
 {
-    return use(request, "prompts", MCP_PROMPTS, put_prompt_result);
+    return use(request, "prompts", &request->server->prompts, put_prompt_result);
 }
 
 static const struct {

@@ -2,6 +2,7 @@
 #include "src/mcp/call.h"
 
 #include "store/exchange/mask.h"
+#include "store/ops/session_id.h"
 #include "store/query/search/search.h"
 #include "store/query/sessions.h"
 #include "store/query/sql/sql_table.h"
@@ -200,7 +201,7 @@ bool mcp_get_session(struct mcp_call *call, struct error *err)
     struct session session;
     struct cursor cursor;
     query_hold(call->query);
-    bool ok = query_find_session(call->query, json_text(call->arguments, "session_id"), &call->arena, &session, err) &&
+    bool ok = session_find(call->query, json_text(call->arguments, "session_id"), &call->arena, &session, err) &&
               read_cursor(call, &session, &cursor, err) && fill_page(call, &session, &cursor, err);
     query_let_go(call->query);
     call->masked = true;

@@ -1,6 +1,7 @@
 #include "src/output/session_lines.h"
 
 #include "src/output/output.h"
+#include "store/record/agents.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 

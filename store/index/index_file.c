@@ -65,7 +65,7 @@ static bool create(const struct settings *settings, struct error *err)
     return ok;
 }
 
-bool index_prepare(const struct settings *settings, struct error *err)
+bool index_provide(const struct settings *settings, bool *created, struct error *err)
 {
     if (!folder_make(settings->cache_folder, err))
         return false;
@@ -75,7 +75,15 @@ bool index_prepare(const struct settings *settings, struct error *err)
         return error_from_errno(err, "open", settings->cache_folder);
     flock(folder, LOCK_EX);
     struct error failure;
-    bool ok = is_current(settings, &failure) || (!failure.kind && create(settings, &failure));
+    bool current = is_current(settings, &failure);
+    *created = !current && !failure.kind && create(settings, &failure);
+    bool ok = current || *created;
     close(folder);
     return ok || error_set(err, failure.kind, "%s (XDG_CACHE_HOME moves the index)", failure.message);
+}
+
+bool index_prepare(const struct settings *settings, struct error *err)
+{
+    bool created;
+    return index_provide(settings, &created, err);
 }

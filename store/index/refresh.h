@@ -42,5 +42,7 @@ void refresh_result_release(struct refresh_result *result);
 
 /* Makes sure that there is an index of this version to open, if only an empty one. It does not wait for a refresh. */
 bool index_prepare(const struct settings *settings, struct error *err);
+/* The same, and says whether it had to make an empty one. */
+bool index_provide(const struct settings *settings, bool *created, struct error *err);
 /* Throws away an index in which a reader met ERROR_CORRUPT. The next refresh builds another. */
 void index_discard(const struct settings *settings);

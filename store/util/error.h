@@ -9,6 +9,7 @@ enum error_kind {
     ERROR_USAGE,   /* the user asked for something malformed or refused: exit 2 */
     ERROR_MISSING, /* no such file, program or session */
     ERROR_CORRUPT,
+    ERROR_INDEX_CORRUPT, /* in a database that can be thrown away and built again */
     ERROR_BUSY,
     ERROR_LIMIT,
     ERROR_CANCELLED,

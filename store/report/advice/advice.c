@@ -55,9 +55,13 @@ static bool choose_sessions(struct query *query, const struct advice_request *re
 bool advice_build(struct query *query, const struct advice_request *request, struct advice_report *out,
                   struct error *err)
 {
-    *out = (struct advice_report){.topic = request->topic, .title = "Tips"};
-    struct survey survey = {
-        .output = &out->arena, .topic = request->topic, .window = request->filter, .now_ms = request->now_ms};
+    *out = (struct advice_report){
+        .topic = request->topic, .first_turn = request->turns_from_zero ? 0 : 1, .title = "Tips"};
+    struct survey survey = {.output = &out->arena,
+                            .topic = request->topic,
+                            .window = request->filter,
+                            .now_ms = request->now_ms,
+                            .first_turn = out->first_turn};
     /* A subagent's prompts are its parent's words, not the user's. */
     survey.window.all = false;
     const char *window = settle_window(request, &survey.window, &out->arena);

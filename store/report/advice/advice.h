@@ -19,9 +19,10 @@ struct advice_request {
     enum advice_topic topic;
     struct filter filter; /* cost tips take its most used agent */
     int64_t now_ms;
-    int days;            /* the window where the filter has no start; 0 is advice_usual_days() */
-    const char *folder;  /* improve: the current repository, unless the filter names one; NULL is our own folder */
-    bool any_repository; /* improve: where that has no history, take the one last worked in */
+    bool turns_from_zero; /* in its text, as agents pass them */
+    int days;             /* the window where the filter has no start; 0 is advice_usual_days() */
+    const char *folder;   /* improve: the current repository, unless the filter names one; NULL is our own folder */
+    bool any_repository;  /* improve: where that has no history, take the one last worked in */
 };
 
 struct evidence {
@@ -50,6 +51,7 @@ struct advice {
 struct advice_report {
     struct arena arena;
     enum advice_topic topic;
+    int first_turn;      /* what its text calls a session's first turn */
     const char *title;   /* "Cost tips for Claude Code" */
     const char *scope;   /* "12 sessions in the last 30 days" */
     const char *subject; /* the source of cost tips or the repository of improve; NULL if there is none */

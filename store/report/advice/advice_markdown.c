@@ -26,13 +26,13 @@ static void add_paragraph(struct buf *out, const char *label, const char *text)
     buf_putc(out, '\n');
 }
 
-static void add_evidence(struct buf *out, const struct advice *advice)
+static void add_evidence(struct buf *out, const struct advice *advice, int first_turn)
 {
     buf_putc(out, '\n');
     LIST_EACH (const struct evidence, evidence, advice->evidence) {
         buf_puts(out, "- ");
         markdown_add_text(out, evidence->quote, QUOTE_CHARACTERS);
-        buf_printf(out, " (turn %d of ", evidence->turn + 1);
+        buf_printf(out, " (turn %d of ", evidence->turn + first_turn);
         markdown_add_code(out, evidence->session_id, SIZE_MAX);
         buf_puts(out, ")\n");
     }
@@ -41,7 +41,7 @@ static void add_evidence(struct buf *out, const struct advice *advice)
 }
 
 /* The line is Markdown itself, and is shown exactly as it would be written. */
-static void add_proposal(struct buf *out, const struct advice *advice)
+static void add_proposal(struct buf *out, const struct advice *advice, int first_turn)
 {
     buf_printf(out, "\n## %d. ", advice->number);
     markdown_add_text(out, advice->finding, SIZE_MAX);
@@ -49,10 +49,10 @@ static void add_proposal(struct buf *out, const struct advice *advice)
     char *line = xformat("- %s", advice->title);
     markdown_add_fenced(out, "", "markdown", line);
     free(line);
-    add_evidence(out, advice);
+    add_evidence(out, advice, first_turn);
 }
 
-static void add_tip(struct buf *out, const struct advice *advice)
+static void add_tip(struct buf *out, const struct advice *advice, int first_turn)
 {
     buf_printf(out, "\n## %d. ", advice->number);
     markdown_add_text(out, advice->title, SIZE_MAX);
@@ -70,7 +70,7 @@ static void add_tip(struct buf *out, const struct advice *advice)
         buf_puts(out, "\n\n");
         markdown_add_fenced(out, "", "markdown", advice->file_text);
     }
-    add_evidence(out, advice);
+    add_evidence(out, advice, first_turn);
 }
 
 static void add_how_to_apply(struct buf *out, const struct advice_report *report)
@@ -96,7 +96,7 @@ void advice_add_markdown(struct buf *out, const struct advice_report *report)
     buf_printf(out, "\n\n%s.\n", report->scope);
     add_paragraph(out, "", report->left_out);
     LIST_EACH (const struct advice, advice, report->items)
-        (report->topic == ADVICE_IMPROVE ? add_proposal : add_tip)(out, advice);
+        (report->topic == ADVICE_IMPROVE ? add_proposal : add_tip)(out, advice, report->first_turn);
     add_paragraph(out, "", report->shortfall);
     if (report->root && report->items.count)
         add_how_to_apply(out, report);

@@ -206,7 +206,8 @@ const char *say_quoted(struct survey *survey, const char *text)
 
 const char *say_place(struct survey *survey, const struct finding *finding)
 {
-    return say(survey, "turn %d of %s", finding->turn + 1, say_quoted(survey, finding->session->title));
+    return say(survey, "turn %d of %s", finding->turn + survey->first_turn,
+               say_quoted(survey, finding->session->title));
 }
 
 const char *say_saving(struct survey *survey, struct saving saving)

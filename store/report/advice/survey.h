@@ -61,6 +61,7 @@ struct candidate {
 struct survey {
     struct arena arena;   /* until the survey ends */
     struct arena *output; /* the report's */
+    int first_turn;       /* likewise */
     enum advice_topic topic;
     struct filter window;
     int64_t now_ms;

@@ -128,4 +128,5 @@ struct session_cost {
 /* With its subagents, each in the turn during which it ran. Release `out` even after a failure. */
 bool session_cost_build(struct query *query, const char *id, struct session_cost *out, struct error *err);
 void session_cost_release(struct session_cost *cost);
-void session_cost_add_markdown(const struct session_cost *cost, struct buf *out);
+/* Turns are numbered from `first_turn`. */
+void session_cost_add_markdown(const struct session_cost *cost, int first_turn, struct buf *out);

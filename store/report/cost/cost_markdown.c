@@ -93,9 +93,10 @@ void cost_add_markdown(const struct cost_report *report, size_t most_rows, struc
     }
 }
 
-static void add_turn(struct markdown_table *table, const struct turn_cost *turn, const struct cost_row *total)
+static void add_turn(struct markdown_table *table, const struct turn_cost *turn, int first_turn,
+                     const struct cost_row *total)
 {
-    markdown_table_add(table, turn->turn == NO_TURN ? "" : number_grouped(turn->turn + 1).text);
+    markdown_table_add(table, turn->turn == NO_TURN ? "" : number_grouped(turn->turn + first_turn).text);
     add_clipped_cell(table, turn->prompt);
     struct buf context = {0};
     if (turn->context >= 0)
@@ -107,7 +108,7 @@ static void add_turn(struct markdown_table *table, const struct turn_cost *turn,
     add_figures(table, &(struct cost_row){.sum = turn->sum}, total, COLUMN_INPUT);
 }
 
-void session_cost_add_markdown(const struct session_cost *cost, struct buf *out)
+void session_cost_add_markdown(const struct session_cost *cost, int first_turn, struct buf *out)
 {
     buf_puts(out, "Cost of **");
     markdown_add_text(out, cost->session.title, SIZE_MAX);
@@ -123,7 +124,7 @@ void session_cost_add_markdown(const struct session_cost *cost, struct buf *out)
     markdown_table_add(&table, "Context");
     table.column_count = 3 + add_figures(&table, NULL, &total, COLUMN_INPUT);
     LIST_EACH (const struct turn_cost, turn, cost->turns)
-        add_turn(&table, turn, &total);
+        add_turn(&table, turn, first_turn, &total);
     buf_putc(out, '\n');
     markdown_table_finish(&table, out);
 }

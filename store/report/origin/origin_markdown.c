@@ -1,3 +1,4 @@
+/* For agents, so turns count from 0, as get_session takes them. */
 #include "store/report/origin/origin.h"
 
 #include "store/report/markdown.h"
@@ -16,7 +17,7 @@ static void add_origin(struct buf *out, const struct origin *origin)
     buf_printf(out, "** (%s)\n\n- Session: ", BASIS_NAMES[origin->basis]);
     markdown_add_code(out, origin->session_id, SIZE_MAX);
     if (origin->turn != NO_TURN)
-        buf_printf(out, ", turn %d (turn_index %d)", origin->turn + 1, origin->turn);
+        buf_printf(out, ", turn %d", origin->turn);
     buf_puts(out, ", ");
     markdown_add_text(out, agent_of(origin->source).name, TITLE_LIMIT);
     buf_printf(out, ", %s\n", time_local(origin->time_ms, "%Y-%m-%d %H:%M").text);
@@ -30,15 +31,6 @@ static void add_prompt(struct buf *out, const struct origin *origin)
     buf_putc(out, '\n');
     markdown_add_quote(out, "", prompt);
     free(prompt);
-}
-
-static void add_caveat(struct buf *out, const char *caveat)
-{
-    if (!caveat)
-        return;
-    buf_putc(out, '\n');
-    markdown_add_text(out, caveat, SIZE_MAX);
-    buf_putc(out, '\n');
 }
 
 void blame_add_markdown(struct buf *out, const struct blame_report *report)
@@ -64,7 +56,6 @@ void blame_add_markdown(struct buf *out, const struct blame_report *report)
     }
     if (places[0].length)
         buf_printf(out, "\nNo session is known for lines: %s\n", places[0].data);
-    add_caveat(out, report->caveat);
     buf_release(&places[0]);
     free(places);
 }
@@ -91,5 +82,4 @@ void commit_add_markdown(struct buf *out, const struct commit_report *report)
         add_prompt(out, origin);
     }
     buf_puts(out, report->origins.count ? "" : "\nNo session is known to be behind this commit.\n");
-    add_caveat(out, report->caveat);
 }

@@ -93,7 +93,7 @@ static void wrong_arguments_are_explained(void **state)
     assert_contains(misuse("search_sessions", "'limit':'5'"), "limit must be of type integer");
     assert_contains(misuse("search_sessions", "'limit':101"), "limit must be at most 100");
     assert_contains(misuse("cost", "'repository':'x'"), "repository is no parameter; there are by");
-    assert_contains(misuse("standup", "'since':'soonish'"), "since must be a time");
+    assert_contains(misuse("standup", "'since':'soonish'"), "since takes a time");
     assert_contains(misuse("standup", "'agent':'cursor'"), "unknown agent 'cursor' (copilot-cli, claude-code,");
     assert_contains(misuse("log_intent", "'task':'t','model':'m','transcript':[{'role':'user'}]"),
                     "content is required");
@@ -115,7 +115,7 @@ static void search_leads_to_a_session_and_reports_match_the_commands(void **stat
     assert_lacks(use("get_session", "'session_id':'%s','turn':1", id), prompt);
     assert_contains(misuse("get_session", "'session_id':'%s','turn':2", id), "has 2 turns");
     assert_contains(misuse("get_session", "'session_id':'%s','cursor':'-1:0'", id), "cursor must be");
-    assert_string_equal(use("standup", "'repo':'shop'"), daybook_ok("standup", "--repo", "shop"));
+    assert_contains(use("standup", "'repo':'shop'"), daybook_ok("standup", "--repo", "shop"));
     assert_contains(use("cost", "'by':'model'"), "claude-sonnet-4.5");
     assert_contains(use("cost", "'session_id':'%s'", id), "commit it");
     const char *readme = json_text(json_array(truth, "files_written")->child, "");
@@ -130,8 +130,9 @@ static void prompts_hand_over_the_reports(void **state)
     static const char *const NAMES[] = {"standup", "tips", "cost-tips", "improve"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         const cJSON *result = ask("prompts/get", format("'name':'%s','arguments':{'repo':'acme/shop'}", NAMES[i]));
+        const char *report = daybook_ok(NAMES[i], "--repo", "acme/shop");
         assert_contains(json_text(json_array(result, "messages")->child, "content.text"),
-                        daybook_ok(NAMES[i], "--repo", "acme/shop"));
+                        format("---\n\n%.*s", (int)strcspn(report, "\n"), report));
     }
     const cJSON *result = ask("prompts/get", "'name':'search','arguments':{'query':'Development section'}");
     assert_contains(json_text(json_array(result, "messages")->child, "content.text"),

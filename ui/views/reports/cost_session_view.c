@@ -134,7 +134,7 @@ static bool act(struct view *view, enum action action)
     if (action != ACTION_COPY || !state->cost.session.id)
         return false;
     struct buf markdown = {0};
-    session_cost_add_markdown(&state->cost, &markdown);
+    session_cost_add_markdown(&state->cost, 1, &markdown);
     view_copy(view, "the turns as Markdown", buf_text(&markdown));
     buf_release(&markdown);
     return true;

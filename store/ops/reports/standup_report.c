@@ -1,7 +1,7 @@
+#include "store/ops/report.h"
+#include "store/ops/rows.h"
 #include "store/report/standup/standup.h"
-#include "src/output/output.h"
 #include "store/util/json.h"
-#include "store/util/timestamp.h"
 
 static void add_prs(struct rows *rows, const struct standup_item *item)
 {
@@ -37,57 +37,56 @@ static void add_loose_ends(struct rows *rows, const struct standup *standup, con
     buf_release(&json);
 }
 
-static void print_rows(const struct standup *standup)
+static void add_rows(struct rows *rows, const struct standup *standup)
 {
-    struct rows rows = rows_begin(FORMAT_JSON);
     LIST_EACH (const struct standup_item, item, standup->items) {
-        row_text(&rows, "state", item->done ? "done" : "in_progress");
-        row_text(&rows, "title", item->title);
-        row_text(&rows, "repository", item->repository);
-        row_text(&rows, "branch", item->branch);
-        row_text(&rows, "status", item->status);
-        row_strings(&rows, "key_files", &item->key_files);
-        row_strings(&rows, "commits", &item->commits);
-        row_strings(&rows, "sessions", &item->sessions);
-        add_prs(&rows, item);
-        row_text(&rows, "reason", item->reason);
-        row_time(&rows, "updated_at", item->updated_ms);
-        add_loose_ends(&rows, standup, item);
-        row_end(&rows);
+        row_text(rows, "state", item->done ? "done" : "in_progress");
+        row_text(rows, "title", item->title);
+        row_text(rows, "repository", item->repository);
+        row_text(rows, "branch", item->branch);
+        row_text(rows, "status", item->status);
+        row_strings(rows, "key_files", &item->key_files);
+        row_strings(rows, "commits", &item->commits);
+        row_strings(rows, "sessions", &item->sessions);
+        add_prs(rows, item);
+        row_text(rows, "reason", item->reason);
+        row_time(rows, "updated_at", item->updated_ms);
+        add_loose_ends(rows, standup, item);
+        row_end(rows);
     }
-    rows_end(&rows);
 }
 
-static void print_markdown(const struct standup *standup)
+static bool answer_standup(const struct question *question, struct answer *answer, struct error *err)
 {
-    struct buf markdown = {0};
-    standup_add_markdown(standup, &markdown);
-    print_text(buf_text(&markdown));
-    buf_release(&markdown);
-}
-
-static bool run(struct invocation *invocation, struct error *err)
-{
-    struct standup_request request = {.filter = invocation->filter, .now_ms = time_now()};
+    struct standup_request request = {.filter = question->filter, .now_ms = question->now_ms};
     struct standup standup;
-    bool ok = standup_build(invocation->query, &request, &standup, err);
-    if (ok && invocation->format == FORMAT_JSON)
-        print_rows(&standup);
+    bool ok = standup_build(question->query, &request, &standup, err);
+    if (ok && answer->rows)
+        add_rows(answer->rows, &standup);
     else if (ok)
-        print_markdown(&standup);
+        standup_add_markdown(&standup, &answer->text);
     if (ok && standup.pr_notice)
-        print_warning("pull requests were not all looked up: %s", standup.pr_notice);
+        answer_add_notice(answer, "pull requests were not all looked up: %s", standup.pr_notice);
     standup_release(&standup);
     return ok;
 }
 
-const struct command standup_command = {
+const struct report standup_report = {
     .name = "standup",
     .summary = "Report recent work as Markdown for a team chat",
     .details =
         "Covers the last 24 hours, on a Monday the time since Friday morning, or what --since says. "
         "Work is done or in progress by its pull request's state, which comes from gh unless --offline is "
         "given, by whether its commits are in the default branch, and by how its last turn and test run ended.",
-    .flags = READS_HISTORY | TAKES_FILTERS | PRINTS_JSON,
-    .run = run,
+    .flags = REPORT_TAKES_FILTERS | REPORT_HAS_JSON | REPORT_USES_GH,
+    .tool.title = "Standup",
+    .tool.description =
+        "What the user got done and has in progress, by repository and branch, with key files, commits, pull requests "
+        "and loose ends. It covers the last 24 hours (on a Monday, since Friday) unless since is given.",
+    .prompt.title = "Standup",
+    .prompt.description = "Write a standup from recent sessions.",
+    .prompt.request =
+        "Write my standup from this report: what is done, what is in progress, and what is stuck. Keep it short, keep "
+        "its links, and claim nothing that it does not show.",
+    .answer = answer_standup,
 };

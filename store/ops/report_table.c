@@ -1,0 +1,20 @@
+#include "store/ops/report.h"
+
+/* X(name) stands for `const struct report name_report`, in reports/. */
+/* clang-format off */
+#define EACH_REPORT(X) \
+    X(standup) \
+    X(cost) \
+    X(cost_tips) \
+    X(tips) \
+    X(improve) \
+    X(blame) \
+    X(commit)
+/* clang-format on */
+
+#define DECLARE(name) extern const struct report name##_report;
+#define ADDRESS(name) &name##_report,
+
+EACH_REPORT(DECLARE)
+
+const struct report *const REPORTS[] = {EACH_REPORT(ADDRESS) NULL};
