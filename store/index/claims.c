@@ -25,8 +25,8 @@ struct contest {
 
 static void read_claims(struct index *index, int64_t unit, struct claims *out)
 {
-    struct stmt *lists = index_select(index, "SELECT claims FROM claim_list WHERE id BETWEEN ?1 AND ?2", "ll",
-                                      row_first(unit), row_last(unit));
+    struct stmt *lists = index_select(index, "SELECT claims FROM claim_list WHERE id BETWEEN ?1 AND ?2",
+                                      VALUES(row_first(unit), row_last(unit)));
     while (index_next(index, lists)) {
         const char *bytes = stmt_blob(lists, 0);
         struct claim claim;
@@ -39,7 +39,7 @@ static void read_claims(struct index *index, int64_t unit, struct claims *out)
 
 static void reopen_if_contender(struct index *index, int64_t unit)
 {
-    if (index_number(index, "SELECT 1 FROM contender WHERE unit = ?1", "l", unit))
+    if (index_number(index, "SELECT 1 FROM contender WHERE unit = ?1", VALUES(unit)))
         index_set_meta(index, "unsettled", 1);
 }
 
@@ -48,17 +48,19 @@ void claims_add(struct index *index, int64_t unit, const struct history *batch)
     static const char ADD_CONTENDER[] = "INSERT OR IGNORE INTO contender (unit) VALUES (?1)";
     if (!batch->claims.count)
         return;
-    int64_t last = index_number(index, "SELECT max(id) FROM claim_list WHERE id BETWEEN ?1 AND ?2", "ll",
-                                row_first(unit), row_last(unit));
-    index_write_blob(index, "INSERT INTO claim_list VALUES (?1, ?2)", last ? last + 1 : row_first(unit),
-                     batch->claims.items, batch->claims.count * sizeof(struct claim));
+    int64_t last = index_number(index, "SELECT max(id) FROM claim_list WHERE id BETWEEN ?1 AND ?2",
+                                VALUES(row_first(unit), row_last(unit)));
+    index_write(index, "INSERT INTO claim_list (id, claims) VALUES (?1, ?2)",
+                VALUES(last ? last + 1 : row_first(unit),
+                       db_blob(batch->claims.items, batch->claims.count * sizeof(struct claim))));
     LIST_EACH (const struct claim, claim, batch->claims) {
-        int64_t rival = index_number(index, "SELECT unit FROM claim WHERE uid = ?1 AND unit <> ?2", "ll",
-                                     (int64_t)claim->uid, unit);
-        index_write(index, "INSERT OR IGNORE INTO claim VALUES (?1, ?2)", "ll", (int64_t)claim->uid, unit);
+        int64_t rival = index_number(index, "SELECT unit FROM claim WHERE uid = ?1 AND unit <> ?2",
+                                     VALUES((int64_t)claim->uid, unit));
+        index_write(index, "INSERT OR IGNORE INTO claim (uid, unit) VALUES (?1, ?2)",
+                    VALUES((int64_t)claim->uid, unit));
         if (rival) {
-            index_write(index, ADD_CONTENDER, "l", rival);
-            index_write(index, ADD_CONTENDER, "l", unit);
+            index_write(index, ADD_CONTENDER, VALUES(rival));
+            index_write(index, ADD_CONTENDER, VALUES(unit));
         }
     }
     reopen_if_contender(index, unit);
@@ -69,9 +71,10 @@ void claims_remove(struct index *index, int64_t unit)
     struct claims claims = {0};
     read_claims(index, unit, &claims);
     LIST_EACH (const struct claim, claim, claims)
-        index_write(index, "DELETE FROM claim WHERE uid = ?1 AND unit = ?2", "ll", (int64_t)claim->uid, unit);
+        index_write(index, "DELETE FROM claim WHERE uid = ?1 AND unit = ?2", VALUES((int64_t)claim->uid, unit));
     if (claims.count)
-        index_write(index, "DELETE FROM claim_list WHERE id BETWEEN ?1 AND ?2", "ll", row_first(unit), row_last(unit));
+        index_write(index, "DELETE FROM claim_list WHERE id BETWEEN ?1 AND ?2",
+                    VALUES(row_first(unit), row_last(unit)));
     reopen_if_contender(index, unit);
     LIST_RELEASE(claims);
 }
@@ -79,7 +82,7 @@ void claims_remove(struct index *index, int64_t unit)
 bool claims_has_all(struct index *index, int64_t unit, const struct history *history)
 {
     LIST_EACH (const struct claim, claim, history->claims)
-        if (!index_number(index, "SELECT 1 FROM claim WHERE uid = ?1 AND unit = ?2", "ll", (int64_t)claim->uid, unit))
+        if (!index_number(index, "SELECT 1 FROM claim WHERE uid = ?1 AND unit = ?2", VALUES((int64_t)claim->uid, unit)))
             return false;
     return true;
 }
@@ -87,7 +90,7 @@ bool claims_has_all(struct index *index, int64_t unit, const struct history *his
 const char *claims_lost(struct index *index, int64_t unit, struct map *lost, struct arena *arena)
 {
     const char *winner = NULL;
-    struct stmt *row = index_select(index, "SELECT lost, lost_to FROM contender WHERE unit = ?1", "l", unit);
+    struct stmt *row = index_select(index, "SELECT lost, lost_to FROM contender WHERE unit = ?1", VALUES(unit));
     while (index_next(index, row)) {
         const void *uids = stmt_blob(row, 0);
         map_add_all(lost, uids, stmt_length(row, 0));
@@ -100,7 +103,7 @@ static void read_contest(struct index *index, struct contest *contest)
 {
     struct stmt *row = index_select(
         index, "SELECT key, id, coalesce(copied_from, parent_id), holds_copy FROM contender JOIN unit ON key = unit",
-        "");
+        NO_VALUES);
     while (index_next(index, row))
         LIST_ADD(contest->contenders, (struct contender){.unit = stmt_int(row, 0),
                                                          .id = stmt_copy(row, 1, &contest->arena),
@@ -155,7 +158,8 @@ static void record_outcome(struct index *index, const struct contender *contende
                            const char *winner)
 {
     size_t size = lost->count * sizeof *lost->items;
-    struct stmt *row = index_select(index, "SELECT lost, lost_to FROM contender WHERE unit = ?1", "l", contender->unit);
+    struct stmt *row =
+        index_select(index, "SELECT lost, lost_to FROM contender WHERE unit = ?1", VALUES(contender->unit));
     bool same = false;
     while (index_next(index, row)) {
         const void *before = stmt_blob(row, 0);
@@ -163,12 +167,13 @@ static void record_outcome(struct index *index, const struct contender *contende
                text_equal(stmt_text(row, 1), winner);
     }
     if (!same) {
-        index_write_blob(index, "UPDATE contender SET lost = ?2 WHERE unit = ?1", contender->unit, lost->items, size);
-        index_write(index, "UPDATE contender SET lost_to = ?2 WHERE unit = ?1", "lt", contender->unit, winner);
-        index_write(index, "UPDATE unit SET signature = 0, base_signature = 0 WHERE key = ?1", "l", contender->unit);
+        index_write(index, "UPDATE contender SET lost = ?2 WHERE unit = ?1",
+                    VALUES(contender->unit, db_blob(lost->items, size)));
+        index_write(index, "UPDATE contender SET lost_to = ?2 WHERE unit = ?1", VALUES(contender->unit, winner));
+        index_write(index, "UPDATE unit SET signature = 0, base_signature = 0 WHERE key = ?1", VALUES(contender->unit));
     }
     if (!contender->shares)
-        index_write(index, "DELETE FROM contender WHERE unit = ?1", "l", contender->unit);
+        index_write(index, "DELETE FROM contender WHERE unit = ?1", VALUES(contender->unit));
 }
 
 void claims_settle(struct index *index)

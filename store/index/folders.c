@@ -10,7 +10,7 @@
 static bool recall(struct index *index, const char *path, struct arena *arena, struct git_folder *out)
 {
     bool known = false;
-    struct stmt *row = index_select(index, "SELECT git_root, repository FROM folder WHERE path = ?1", "t", path);
+    struct stmt *row = index_select(index, "SELECT git_root, repository FROM folder WHERE path = ?1", VALUES(path));
     while (index_next(index, row)) {
         *out = (struct git_folder){stmt_copy(row, 0, arena), stmt_copy(row, 1, arena)};
         known = true;
@@ -30,9 +30,10 @@ static bool describe(struct index *index, const char *path, bool trust_memory, s
         return known;
     if (known && text_equal(out->root, now.root) && text_equal(out->repository, now.repository))
         return true;
-    index_write(index, "INSERT OR REPLACE INTO folder VALUES (?1, ?2, ?3)", "ttt", path, now.root, now.repository);
+    index_write(index, "INSERT OR REPLACE INTO folder (path, git_root, repository) VALUES (?1, ?2, ?3)",
+                VALUES(path, now.root, now.repository));
     if (known)
-        index_write(index, REREAD_SESSIONS, "t", path);
+        index_write(index, REREAD_SESSIONS, VALUES(path));
     *out = now;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "store/index/documents.h"
 #include "store/index/word_starts.h"
+#include "store/schema/columns.h"
 #include "store/schema/index_db.h"
 #include "store/schema/sql_names.h"
 
@@ -62,32 +63,28 @@ static struct stmt *prepared(struct index *index, const char *sql)
     return index->statements.items[at];
 }
 
-struct stmt *index_select(struct index *index, const char *sql, const char *types, ...)
+struct stmt *index_select(struct index *index, const char *sql, const struct db_value *values)
 {
     struct stmt *stmt = prepared(index, sql);
-    va_list values;
-    va_start(values, types);
-    stmt_bind_list(stmt, types, values);
-    va_end(values);
+    stmt_bind_values(stmt, values);
     return stmt;
 }
 
 bool index_next(struct index *index, struct stmt *stmt)
 {
     /* After a full disk SQLite has rolled back, and a further write would be committed by itself. */
-    if (!index_failed(index) && (stmt_next(stmt) || !stmt_check(stmt, &index->failure)) && !stmt->failure)
-        return true;
+    if (!index_failed(index)) {
+        if (stmt_next(stmt))
+            return true;
+        stmt_check(stmt, &index->failure);
+    }
     stmt_reset(stmt);
     return false;
 }
 
-int64_t index_number(struct index *index, const char *sql, const char *types, ...)
+int64_t index_number(struct index *index, const char *sql, const struct db_value *values)
 {
-    struct stmt *stmt = prepared(index, sql);
-    va_list values;
-    va_start(values, types);
-    stmt_bind_list(stmt, types, values);
-    va_end(values);
+    struct stmt *stmt = index_select(index, sql, values);
     int64_t number = index_next(index, stmt) ? stmt_int(stmt, 0) : 0;
     stmt_reset(stmt);
     return number;
@@ -106,20 +103,16 @@ static void run(struct index *index, struct stmt *stmt)
     }
 }
 
-void index_write(struct index *index, const char *sql, const char *types, ...)
+void index_write(struct index *index, const char *sql, const struct db_value *values)
 {
-    struct stmt *stmt = prepared(index, sql);
-    va_list values;
-    va_start(values, types);
-    stmt_bind_list(stmt, types, values);
-    va_end(values);
-    run(index, stmt);
+    run(index, index_select(index, sql, values));
 }
 
-void index_write_blob(struct index *index, const char *sql, int64_t key, const void *bytes, size_t length)
+void index_write_record(struct index *index, const char *sql, const struct field *fields, const void *record,
+                        const struct db_value *more)
 {
-    struct stmt *stmt = index_select(index, sql, "l", key);
-    stmt_bind_blob(stmt, "?2", bytes, length);
+    struct stmt *stmt = prepared(index, sql);
+    columns_bind(stmt, fields, record, more);
     run(index, stmt);
 }
 
@@ -136,7 +129,7 @@ void index_commit(struct index *index)
         return;
     documents_flush(index);
     word_starts_flush(index);
-    index_write(index, "UPDATE meta SET value = value + 1 WHERE name = 'generation'", "");
+    index_write(index, "UPDATE meta SET value = value + 1 WHERE name = 'generation'", NO_VALUES);
     LIST_EACH (struct stmt *, stmt, index->statements)
         stmt_reset(*stmt);
     index_script(index, "COMMIT");
@@ -146,13 +139,13 @@ void index_commit(struct index *index)
 
 int64_t index_meta(struct index *index, const char *name)
 {
-    return index_number(index, "SELECT value FROM meta WHERE name = ?1", "t", name);
+    return index_number(index, "SELECT value FROM meta WHERE name = ?1", VALUES(name));
 }
 
 void index_set_meta(struct index *index, const char *name, int64_t value)
 {
     if (index_meta(index, name) != value)
-        index_write(index, "UPDATE meta SET value = ?2 WHERE name = ?1", "tl", name, value);
+        index_write(index, "UPDATE meta SET value = ?2 WHERE name = ?1", VALUES(name, value));
 }
 
 bool index_is_hidden(const struct index *index, const char *id, const char *parent_id)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "store/index/refresh.h"
-#include "store/record/history.h"
+#include "store/record/fields.h"
 #include "store/schema/row_id.h"
 #include "store/schema/withheld.h"
 #include "store/util/db.h"
@@ -40,14 +40,16 @@ bool index_open(struct index *index, struct error *err);
 void index_close(struct index *index);
 bool index_failed(struct index *index); /* or was cancelled */
 
-/* `sql` must be a constant: it is prepared once. The values are those of stmt_bind_all. */
-struct stmt *index_select(struct index *index, const char *sql, const char *types, ...);
+/* `sql` must be a constant: it is prepared once. It may use the names of sql_names.h. */
+struct stmt *index_select(struct index *index, const char *sql, const struct db_value *values);
 bool index_next(struct index *index, struct stmt *stmt);
 /* The first column of the first row, or 0. */
-int64_t index_number(struct index *index, const char *sql, const char *types, ...);
+int64_t index_number(struct index *index, const char *sql, const struct db_value *values);
 /* Each opens the transaction if need be. */
-void index_write(struct index *index, const char *sql, const char *types, ...);
-void index_write_blob(struct index *index, const char *sql, int64_t key, const void *bytes, size_t length);
+void index_write(struct index *index, const char *sql, const struct db_value *values);
+/* For a statement whose first parameters are {parameters(fields)}. `more` is for the rest. */
+void index_write_record(struct index *index, const char *sql, const struct field *fields, const void *record,
+                        const struct db_value *more);
 void index_script(struct index *index, const char *sql);
 void index_commit(struct index *index);
 

@@ -15,7 +15,7 @@ enum purge_step {
 static void apply_hiding(struct index *index)
 {
     struct numbers to_hide = {0}, to_read = {0};
-    struct stmt *units = index_select(index, "SELECT key, id, parent_id, withheld FROM unit", "");
+    struct stmt *units = index_select(index, "SELECT key, id, parent_id, withheld FROM unit", NO_VALUES);
     while (index_next(index, units)) {
         bool hidden = index_is_hidden(index, stmt_text(units, 1), stmt_text(units, 2));
         int64_t withheld = stmt_int(units, 3);
@@ -29,7 +29,7 @@ static void apply_hiding(struct index *index)
     LIST_EACH (const int64_t, key, to_hide)
         unit_withhold(index, *key, WITHHELD_HIDDEN);
     LIST_EACH (const int64_t, key, to_read)
-        index_write(index, "UPDATE unit SET signature = 0, base_signature = 0 WHERE key = ?1", "l", *key);
+        index_write(index, "UPDATE unit SET signature = 0, base_signature = 0 WHERE key = ?1", VALUES(*key));
     /* Listings may hold titles and prompts, which are left out as they are saved. */
     index_script(index, "UPDATE container SET stamp = 0");
     LIST_RELEASE(to_hide);

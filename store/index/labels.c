@@ -21,7 +21,7 @@ struct label {
 static void read_label(struct index *index, int64_t key, struct label *label)
 {
     struct stmt *row =
-        index_select(index, "SELECT id, name, generated_title, summary FROM session WHERE key = ?1", "l", key);
+        index_select(index, "SELECT id, name, generated_title, summary FROM session WHERE key = ?1", VALUES(key));
     while (index_next(index, row)) {
         label->id = stmt_copy(row, 0, &label->arena);
         label->name = stmt_copy(row, 1, &label->arena);
@@ -30,7 +30,7 @@ static void read_label(struct index *index, int64_t key, struct label *label)
     }
     /* The journal's come last, so that the name given here wins. */
     row = index_select(index, "SELECT kind, value FROM mark WHERE session_id = ?1 ORDER BY unit = 0, time_ms, value",
-                       "t", label->id);
+                       VALUES(label->id));
     while (index_next(index, row)) {
         int64_t kind = stmt_int(row, 0);
         label->starred |= kind == MARK_STAR;
@@ -43,7 +43,7 @@ static void read_label(struct index *index, int64_t key, struct label *label)
 
 static const char *first_text(struct index *index, const char *sql, int64_t key, struct arena *arena)
 {
-    struct stmt *row = index_select(index, sql, "ll", row_first(key), row_last(key));
+    struct stmt *row = index_select(index, sql, VALUES(row_first(key), row_last(key)));
     const char *text = NULL;
     while (text_is_blank(text) && index_next(index, row))
         text = stmt_copy(row, 0, arena);
@@ -75,19 +75,19 @@ void label_write(struct index *index, int64_t key, bool is_indexed)
     if (label.id) {
         bool is_its_own;
         char *title = choose_title(index, key, &label, &is_its_own);
-        index_write(index, "UPDATE session SET title = ?2, starred = ?3 WHERE key = ?1", "lti", key, title,
-                    (int)label.starred);
+        index_write(index, "UPDATE session SET title = ?2, starred = ?3 WHERE key = ?1",
+                    VALUES(key, title, label.starred));
         struct buf text = {0};
         buf_puts(&text, is_its_own ? title : "");
         buf_join(&text, "\n", label.marks.data);
         buf_join(&text, "\n", label.summary);
         int64_t id = row_id(key, ROW_LABEL, 0);
-        if (!index_number(index, "SELECT 1 FROM label WHERE id = ?1 AND text = ?2", "lt", id, buf_text(&text))) {
+        if (!index_number(index, "SELECT 1 FROM label WHERE id = ?1 AND text = ?2", VALUES(id, buf_text(&text)))) {
             bool may_lose_text =
-                is_indexed && index_number(index, "SELECT length(text) FROM label WHERE id = ?1", "l", id);
+                is_indexed && index_number(index, "SELECT length(text) FROM label WHERE id = ?1", VALUES(id));
             if (is_indexed)
                 documents_remove(index, id, id);
-            index_write(index, "INSERT OR REPLACE INTO label VALUES (?1, ?2)", "lt", id, buf_text(&text));
+            index_write(index, "INSERT OR REPLACE INTO label (id, text) VALUES (?1, ?2)", VALUES(id, buf_text(&text)));
             if (is_indexed)
                 documents_add(index, id, id);
             if (may_lose_text)
@@ -107,22 +107,30 @@ static bool is_of_hidden_session(const struct index *index, const char *id)
            map_get(&index->hidden, hash_bytes(id, strcspn(id, ":"), 0), NULL);
 }
 
+/* The public tables look into a detail with ->>, which fails on what is not JSON. */
+static void write_mark(struct index *index, int64_t unit, struct mark mark)
+{
+    static const char INSERT[] =
+        "INSERT INTO mark ({inserted(MARK_FIELDS)}, unit) VALUES ({parameters(MARK_FIELDS)}, ?)";
+    if (mark.detail && !index_number(index, "SELECT json_valid(?1)", VALUES(mark.detail)))
+        mark.detail = NULL;
+    index_write_record(index, INSERT, MARK_FIELDS, &mark, VALUES(unit));
+}
+
 void marks_write(struct index *index, int64_t unit, const struct history *holder, bool replace)
 {
-    static const char INSERT[] = "INSERT INTO mark VALUES (?1, ?2, ?3, CASE WHEN json_valid(?4) THEN ?4 END, ?5, ?6)";
     struct numbers marked = {0};
-    if (replace && index_number(index, "SELECT 1 FROM mark WHERE unit = ?1", "l", unit)) {
+    if (replace && index_number(index, "SELECT 1 FROM mark WHERE unit = ?1", VALUES(unit))) {
         struct stmt *earlier =
-            index_select(index, "SELECT key FROM mark JOIN session ON id = session_id WHERE unit = ?1", "l", unit);
+            index_select(index, "SELECT key FROM mark JOIN session ON id = session_id WHERE unit = ?1", VALUES(unit));
         while (index_next(index, earlier))
             LIST_ADD(marked, stmt_int(earlier, 0));
-        index_write(index, "DELETE FROM mark WHERE unit = ?1", "l", unit);
+        index_write(index, "DELETE FROM mark WHERE unit = ?1", VALUES(unit));
     }
     LIST_EACH (const struct mark, mark, holder->marks)
         if (mark->kind != MARK_HIDDEN && !is_of_hidden_session(index, mark->session_id)) {
-            index_write(index, INSERT, "tittll", mark->session_id, mark->kind, mark->value, mark->detail, mark->time_ms,
-                        unit);
-            LIST_ADD(marked, index_number(index, "SELECT key FROM session WHERE id = ?1", "t", mark->session_id));
+            write_mark(index, unit, *mark);
+            LIST_ADD(marked, index_number(index, "SELECT key FROM session WHERE id = ?1", VALUES(mark->session_id)));
         }
     LIST_SORT(marked, compare_numbers);
     for (size_t i = 0; i < marked.count; i++)

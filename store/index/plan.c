@@ -31,34 +31,34 @@ static uint64_t hash_of_exclusions(const struct settings *settings)
     return hash;
 }
 
-static void sign(struct job *job, uint64_t exclusions)
+static void sign(struct read_task *task, uint64_t exclusions)
 {
-    const struct source *source = job->unit->source;
-    uint64_t base =
-                 hash_mix(hash_text(source_name(source)) + exclusions, (uint64_t)source->version * 2 + job->to_archive),
+    const struct source *source = task->unit->source;
+    uint64_t base = hash_mix(hash_text(source_name(source)) + exclusions,
+                             (uint64_t)source->version * 2 + task->to_archive),
              rest = 0;
-    LIST_EACH (const struct unit_file, file, job->unit->files) {
+    LIST_EACH (const struct unit_file, file, task->unit->files) {
         uint64_t content = file->text ? hash_mix(file->stamp, hash_text(file->text)) : file->stamp;
         bool resumable = source->resumable_roles >> file->role & 1;
         base =
             hash_mix(hash_bytes(file->path, strlen(file->path), base + (uint64_t)file->role), resumable ? 0 : content);
         rest = hash_mix(rest, content);
-        job->size += file->size;
+        task->size += file->size;
     }
-    job->base_signature = (int64_t)(base | 1);
-    job->signature = (int64_t)(hash_mix(base, rest) | 1);
+    task->base_signature = (int64_t)(base | 1);
+    task->signature = (int64_t)(hash_mix(base, rest) | 1);
 }
 
-static void load_cursor(struct index *index, struct job *job, struct arena *arena)
+static void load_cursor(struct index *index, struct read_task *task, struct arena *arena)
 {
-    struct stmt *row = index_select(index, "SELECT state FROM unit_detail WHERE key = ?1", "l", job->key);
+    struct stmt *row = index_select(index, "SELECT state FROM unit_detail WHERE key = ?1", VALUES(task->key));
     while (index_next(index, row))
-        job->state = stmt_copy(row, 0, arena);
-    row = index_select(index, "SELECT hashes FROM seen WHERE id BETWEEN ?1 AND ?2", "ll", row_first(job->key),
-                       row_last(job->key));
+        task->state = stmt_copy(row, 0, arena);
+    row = index_select(index, "SELECT hashes FROM seen WHERE id BETWEEN ?1 AND ?2",
+                       VALUES(row_first(task->key), row_last(task->key)));
     while (index_next(index, row)) {
         const void *hashes = stmt_blob(row, 0);
-        buf_add(&job->seen, hashes, stmt_length(row, 0));
+        buf_add(&task->seen, hashes, stmt_length(row, 0));
     }
 }
 
@@ -67,7 +67,7 @@ static bool keep_if_unreachable(struct index *index, struct discovery *discovery
 {
     struct unit unit = {0};
     const char *place = NULL;
-    struct stmt *row = index_select(index, "SELECT files FROM unit_detail WHERE key = ?1", "l", key);
+    struct stmt *row = index_select(index, "SELECT files FROM unit_detail WHERE key = ?1", VALUES(key));
     while (index_next(index, row))
         if (unit_from_json(&unit, "", stmt_text(row, 0), &discovery->arena))
             LIST_EACH (const struct unit_file, file, unit.files)
@@ -78,7 +78,7 @@ static bool keep_if_unreachable(struct index *index, struct discovery *discovery
     if (place && at == kept->count)
         LIST_ADD(*kept, (struct kept_place){unit.source, place, 0});
     if (place)
-        kept->items[at].sessions += index_number(index, "SELECT count(*) FROM session WHERE key = ?1", "l", key);
+        kept->items[at].sessions += index_number(index, "SELECT count(*) FROM session WHERE key = ?1", VALUES(key));
     unit_release(&unit);
     return place != NULL;
 }
@@ -86,7 +86,8 @@ static bool keep_if_unreachable(struct index *index, struct discovery *discovery
 static void match_stored(struct index *index, struct discovery *discovery, struct stored *stored, struct numbers *gone)
 {
     struct kept_places kept = {0};
-    struct stmt *row = index_select(index, "SELECT id, key, signature, base_signature, archive_size FROM unit", "");
+    struct stmt *row =
+        index_select(index, "SELECT id, key, signature, base_signature, archive_size FROM unit", NO_VALUES);
     while (index_next(index, row)) {
         const struct unit *unit = discovery_find(discovery, stmt_text(row, 0));
         if (unit)
@@ -106,12 +107,12 @@ static void match_stored(struct index *index, struct discovery *discovery, struc
 
 static int by_newest(const void *left, const void *right)
 {
-    const struct unit *a = ((const struct job *)left)->unit, *b = ((const struct job *)right)->unit;
+    const struct unit *a = ((const struct read_task *)left)->unit, *b = ((const struct read_task *)right)->unit;
     return a->newest_ms != b->newest_ms ? COMPARE(b->newest_ms, a->newest_ms) : strcmp(a->id, b->id);
 }
 
-void plan_jobs(struct index *index, struct discovery *discovery, const struct map *failed, struct jobs *jobs,
-               struct numbers *gone)
+void plan_read_tasks(struct index *index, struct discovery *discovery, const struct map *failed,
+                     struct read_tasks *tasks, struct numbers *gone)
 {
     struct stored *all_stored = xcalloc(discovery->units.count, sizeof *all_stored);
     match_stored(index, discovery, all_stored, gone);
@@ -122,30 +123,30 @@ void plan_jobs(struct index *index, struct discovery *discovery, const struct ma
         const struct stored *stored = &all_stored[i];
         if (i == 0 || unit->source != unit[-1].source)
             to_archive = archive_wants(index->settings, source_name(unit->source));
-        struct job job = {.unit = unit, .key = stored->key, .to_archive = to_archive};
-        sign(&job, exclusions);
+        struct read_task task = {.unit = unit, .key = stored->key, .to_archive = to_archive};
+        sign(&task, exclusions);
         /* The archive is written without fsync, and people delete files: its size tells whether it is what we wrote. */
         bool has_archive = to_archive && stored->key && stored->archive_size != UNKNOWN;
         bool archive_is_whole = has_archive && stored->archive_size > 0 &&
                                 archive_file_size(index->settings, unit->id) == stored->archive_size;
-        if ((stored->signature == job.signature && has_archive == archive_is_whole) || map_get(failed, i, NULL))
+        if ((stored->signature == task.signature && has_archive == archive_is_whole) || map_get(failed, i, NULL))
             continue;
-        if (stored->base_signature == job.base_signature && (!to_archive || archive_is_whole))
-            load_cursor(index, &job, &jobs->arena);
-        if (job.key)
-            job.lost_to = claims_lost(index, job.key, &job.lost, &jobs->arena);
-        LIST_ADD(*jobs, job);
+        if (stored->base_signature == task.base_signature && (!to_archive || archive_is_whole))
+            load_cursor(index, &task, &tasks->arena);
+        if (task.key)
+            task.lost_to = claims_lost(index, task.key, &task.lost, &tasks->arena);
+        LIST_ADD(*tasks, task);
     }
-    LIST_SORT(*jobs, by_newest);
+    LIST_SORT(*tasks, by_newest);
     free(all_stored);
 }
 
-void jobs_release(struct jobs *jobs)
+void read_tasks_release(struct read_tasks *tasks)
 {
-    LIST_EACH (struct job, job, *jobs) {
-        buf_release(&job->seen);
-        map_release(&job->lost);
+    LIST_EACH (struct read_task, task, *tasks) {
+        buf_release(&task->seen);
+        map_release(&task->lost);
     }
-    LIST_RELEASE(*jobs);
-    arena_release(&jobs->arena);
+    LIST_RELEASE(*tasks);
+    arena_release(&tasks->arena);
 }

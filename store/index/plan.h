@@ -2,11 +2,11 @@
 #pragma once
 
 #include "store/index/index.h"
-#include "store/index/job.h"
+#include "store/index/read_task.h"
 #include "store/source/kit/discovery.h"
 
 /* The sessions that are new or changed, newest first. Those whose place among the units is in `failed` are
  * left out. `gone` may be NULL, and gets the keys of those that no source holds any more. */
-void plan_jobs(struct index *index, struct discovery *discovery, const struct map *failed, struct jobs *jobs,
-               struct numbers *gone);
-void jobs_release(struct jobs *jobs);
+void plan_read_tasks(struct index *index, struct discovery *discovery, const struct map *failed,
+                     struct read_tasks *tasks, struct numbers *gone);
+void read_tasks_release(struct read_tasks *tasks);

@@ -4,7 +4,7 @@
 #include "store/index/documents.h"
 #include "store/index/journal_copy.h"
 #include "store/index/plan.h"
-#include "store/index/reader.h"
+#include "store/index/read_queue.h"
 #include "store/index/survey.h"
 #include "store/index/units.h"
 #include "store/index/word_starts.h"
@@ -77,20 +77,20 @@ static void commit(struct refresh *refresh)
 
 static void take_delivery(struct refresh *refresh, struct delivery *delivery)
 {
-    struct job *job = delivery->job;
-    uint64_t place = (uint64_t)(job->unit - refresh->discovery.units.items);
-    if (delivery->failure && !index_is_hidden(&refresh->index, job->unit->id, NULL)) {
-        refresh->discovery.source = job->unit->source;
-        discovery_problem(&refresh->discovery, job->unit->files.items[0].path, "%s", delivery->failure->message);
+    struct read_task *task = delivery->task;
+    uint64_t place = (uint64_t)(task->unit - refresh->discovery.units.items);
+    if (delivery->failure && !index_is_hidden(&refresh->index, task->unit->id, NULL)) {
+        refresh->discovery.source = task->unit->source;
+        discovery_problem(&refresh->discovery, task->unit->files.items[0].path, "%s", delivery->failure->message);
     }
     if (!delivery->failure) {
-        unit_write_batch(&refresh->index, job, &delivery->batch);
+        unit_write_batch(&refresh->index, task, &delivery->batch);
         map_add(&refresh->processed, place);
     }
-    if (delivery->failure || delivery->batch.try_again || job->archive_failed)
+    if (delivery->failure || delivery->batch.try_again || task->archive_failed)
         map_add(&refresh->failed, place);
     LIST_EACH (const struct problem, problem, delivery->batch.problems)
-        if (!job->withheld)
+        if (!task->withheld)
             warn(refresh->result, problem->path, problem->line, problem->cause);
     if ((refresh->unindexed_bytes += delivery->batch.history.arena.size) > UNINDEXED_BYTES) {
         documents_flush(&refresh->index);
@@ -98,23 +98,23 @@ static void take_delivery(struct refresh *refresh, struct delivery *delivery)
     }
 }
 
-static void run_jobs(struct refresh *refresh, struct jobs *jobs)
+static void run_each_task(struct refresh *refresh, struct read_tasks *tasks)
 {
     struct refresh_progress *progress = &refresh->progress;
     int64_t bytes_of_finished = progress->bytes_total;
-    progress->sessions_total += (int64_t)jobs->count;
-    LIST_EACH (const struct job, job, *jobs)
-        progress->bytes_total += job->size;
+    progress->sessions_total += (int64_t)tasks->count;
+    LIST_EACH (const struct read_task, task, *tasks)
+        progress->bytes_total += task->size;
     refresh->commit_due_us = time_monotonic_us() + FIRST_COMMIT_US;
-    struct reader *reader = reader_start(jobs);
+    struct read_queue *queue = read_queue_start(tasks);
     while (progress->sessions_done < progress->sessions_total && !index_failed(&refresh->index)) {
         struct delivery delivery;
-        if (reader_take(reader, &delivery)) {
+        if (read_queue_take(queue, &delivery)) {
             take_delivery(refresh, &delivery);
             bool finished = delivery.failure || delivery.batch.last;
             progress->sessions_done += finished;
-            bytes_of_finished += finished ? delivery.job->size : 0;
-            progress->bytes_done = bytes_of_finished + (finished ? 0 : MIN(delivery.batch.offset, delivery.job->size));
+            bytes_of_finished += finished ? delivery.task->size : 0;
+            progress->bytes_done = bytes_of_finished + (finished ? 0 : MIN(delivery.batch.offset, delivery.task->size));
             batch_release(&delivery.batch);
             free(delivery.failure);
         }
@@ -123,7 +123,7 @@ static void run_jobs(struct refresh *refresh, struct jobs *jobs)
         else
             report(refresh->options, progress);
     }
-    reader_stop(reader);
+    read_queue_stop(queue);
 }
 
 /* A round can ask for another: a fork loses what it copied, a log turns out to have an earlier part, or git now says
@@ -137,22 +137,22 @@ static void follow_sources(struct refresh *refresh)
     discovery_run(discovery);
     foreign_db_close();
     survey_save_containers(index, discovery);
-    for (int round = 0; round < MOST_ROUNDS &&
-                        (!round || ((index->in_transaction || index->changed) && index_number(index, ANY_UNREAD, "")));
+    for (int round = 0; round < MOST_ROUNDS && (!round || ((index->in_transaction || index->changed) &&
+                                                           index_number(index, ANY_UNREAD, NO_VALUES)));
          round++) {
-        struct jobs jobs = {0};
+        struct read_tasks tasks = {0};
         struct numbers gone = {0};
-        plan_jobs(index, discovery, &refresh->failed, &jobs, round ? NULL : &gone);
+        plan_read_tasks(index, discovery, &refresh->failed, &tasks, round ? NULL : &gone);
         LIST_EACH (const int64_t, key, gone)
             unit_remove(index, *key);
         refresh->result->removed += (int64_t)gone.count;
-        if (jobs.count && !index_failed(index))
-            run_jobs(refresh, &jobs);
-        LIST_EACH (const struct job, job, jobs)
-            if (job->set_aside)
-                earlier_part_discover(discovery, job->unit->id);
+        if (tasks.count && !index_failed(index))
+            run_each_task(refresh, &tasks);
+        LIST_EACH (const struct read_task, task, tasks)
+            if (task->set_aside)
+                earlier_part_discover(discovery, task->unit->id);
         claims_settle(index);
-        jobs_release(&jobs);
+        read_tasks_release(&tasks);
         LIST_RELEASE(gone);
     }
     /* Each is said once, but for a place out of reach, which makes every answer stale. */
@@ -180,9 +180,10 @@ static void forget_everything(struct index *index)
 
 static struct index_counts count_rows(struct index *index)
 {
-    return (struct index_counts){
-        index_number(index, "SELECT count(*) FROM session", ""), index_number(index, "SELECT count(*) FROM turn", ""),
-        index_number(index, "SELECT count(*) FROM file", ""), index_number(index, "SELECT count(*) FROM ref", "")};
+    return (struct index_counts){index_number(index, "SELECT count(*) FROM session", NO_VALUES),
+                                 index_number(index, "SELECT count(*) FROM turn", NO_VALUES),
+                                 index_number(index, "SELECT count(*) FROM file", NO_VALUES),
+                                 index_number(index, "SELECT count(*) FROM ref", NO_VALUES)};
 }
 
 static void summarize(struct refresh *refresh)

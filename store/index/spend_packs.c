@@ -11,7 +11,7 @@ struct open_pack {
 static void open_pack(struct index *index, struct open_pack *pack, int64_t id)
 {
     *pack = (struct open_pack){.id = id};
-    struct stmt *stored = index_select(index, "SELECT usage FROM spend_pack WHERE id = ?1", "l", id);
+    struct stmt *stored = index_select(index, "SELECT usage FROM spend_pack WHERE id = ?1", VALUES(id));
     while (index_next(index, stored)) {
         struct spend_pack_reader reader = {.at = stmt_blob(stored, 0)};
         reader.left = stmt_length(stored, 0);
@@ -34,8 +34,8 @@ static void close_pack(struct index *index, struct open_pack *pack)
             before = pack->usages[i];
         }
     if (before)
-        index_write_blob(index, "INSERT OR REPLACE INTO spend_pack VALUES (?1, ?2)", pack->id, bytes.data,
-                         bytes.length);
+        index_write(index, "INSERT OR REPLACE INTO spend_pack (id, usage) VALUES (?1, ?2)",
+                    VALUES(pack->id, db_blob(bytes.data, bytes.length)));
     buf_release(&bytes);
     arena_release(&pack->arena);
 }

@@ -20,37 +20,37 @@ static void drop_content(struct index *index, int64_t key)
 {
     rows_delete(index, key);
     marks_write(index, key, &(struct history){0}, true);
-    index_write(index, "DELETE FROM seen WHERE id BETWEEN ?1 AND ?2", "ll", row_first(key), row_last(key));
-    index_write(index, "DELETE FROM unit_detail WHERE key = ?1", "l", key);
-    index_write(index, "DELETE FROM problem WHERE unit = ?1", "l", key);
-    index_write(index, "DELETE FROM unknown_name WHERE unit = ?1", "l", key);
+    index_write(index, "DELETE FROM seen WHERE id BETWEEN ?1 AND ?2", VALUES(row_first(key), row_last(key)));
+    index_write(index, "DELETE FROM unit_detail WHERE key = ?1", VALUES(key));
+    index_write(index, "DELETE FROM problem WHERE unit = ?1", VALUES(key));
+    index_write(index, "DELETE FROM unknown_name WHERE unit = ?1", VALUES(key));
 }
 
 void unit_withhold(struct index *index, int64_t key, enum withheld reason)
 {
     drop_content(index, key);
-    index_write(index, "UPDATE unit SET withheld = ?2, archive_size = NULL WHERE key = ?1", "li", key, (int)reason);
+    index_write(index, "UPDATE unit SET withheld = ?2, archive_size = NULL WHERE key = ?1", VALUES(key, reason));
 }
 
 void unit_remove(struct index *index, int64_t key)
 {
     drop_content(index, key);
     claims_remove(index, key);
-    index_write(index, "DELETE FROM contender WHERE unit = ?1", "l", key);
-    index_write(index, "DELETE FROM unit WHERE key = ?1", "l", key);
+    index_write(index, "DELETE FROM contender WHERE unit = ?1", VALUES(key));
+    index_write(index, "DELETE FROM unit WHERE key = ?1", VALUES(key));
 }
 
-static void start_unit(struct index *index, struct job *job, const struct batch *batch)
+static void start_unit(struct index *index, struct read_task *task, const struct batch *batch)
 {
-    job->from_start = batch->from_start;
-    if (!job->key) {
-        index_write(index, "INSERT INTO unit (id) VALUES (?1)", "t", job->unit->id);
-        job->key = sqlite3_last_insert_rowid(index->db);
+    task->from_start = batch->from_start;
+    if (!task->key) {
+        index_write(index, "INSERT INTO unit (id) VALUES (?1)", VALUES(task->unit->id));
+        task->key = sqlite3_last_insert_rowid(index->db);
     } else if (batch->from_start) {
-        drop_content(index, job->key);
-        claims_remove(index, job->key);
+        drop_content(index, task->key);
+        claims_remove(index, task->key);
     } else {
-        index_write(index, "DELETE FROM problem WHERE unit = ?1 AND NOT lasting", "l", job->key);
+        index_write(index, "DELETE FROM problem WHERE unit = ?1 AND NOT lasting", VALUES(task->key));
     }
 }
 
@@ -63,85 +63,88 @@ static enum withheld reason_to_withhold(const struct index *index, const struct 
                                                                                                     : WITHHELD_NOT;
 }
 
-static void write_findings(struct index *index, const struct job *job, const struct batch *batch)
+static void write_findings(struct index *index, const struct read_task *task, const struct batch *batch)
 {
     static const char ADD_PROBLEM[] =
-        "INSERT INTO problem VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+        "INSERT INTO problem (unit, source, path, line, cause, records, lasting) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
         " ON CONFLICT DO UPDATE SET records = records + excluded.records";
     static const char ADD_UNKNOWN[] =
-        "INSERT INTO unknown_name VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET count = count + excluded.count";
-    const char *source = source_name(job->unit->source);
+        "INSERT INTO unknown_name (unit, source, kind, name, count) VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE "
+        "SET count = count + excluded.count";
+    const char *source = source_name(task->unit->source);
     LIST_EACH (const struct problem, problem, batch->problems)
-        index_write(index, ADD_PROBLEM, "lttltli", job->key, source, problem->path, problem->line, problem->cause,
-                    problem->records, (int)problem->lasting);
+        index_write(index, ADD_PROBLEM,
+                    VALUES(task->key, source, problem->path, problem->line, problem->cause, problem->records,
+                           problem->lasting));
     LIST_EACH (const struct unknown_name, unknown, batch->unknown)
-        index_write(index, ADD_UNKNOWN, "ltttl", job->key, source, unknown->kind, unknown->name, unknown->count);
+        index_write(index, ADD_UNKNOWN, VALUES(task->key, source, unknown->kind, unknown->name, unknown->count));
 }
 
 /* A small log that has lain idle is quick to read again should it ever grow, and most logs are such. */
-static bool may_carry_on(const struct job *job)
+static bool may_carry_on(const struct read_task *task)
 {
-    return job->size > SMALL_LOG_BYTES || !job->from_start ||
-           job->unit->newest_ms > time(NULL) * SECOND_MS - IDLE_DAYS * DAY_MS;
+    return task->size > SMALL_LOG_BYTES || !task->from_start ||
+           task->unit->newest_ms > time(NULL) * SECOND_MS - IDLE_DAYS * DAY_MS;
 }
 
-static void write_cursor(struct index *index, const struct job *job, const struct batch *batch)
+static void write_cursor(struct index *index, const struct read_task *task, const struct batch *batch)
 {
-    if (batch->seen.count && may_carry_on(job) && (batch->state || !batch->last)) {
-        int64_t last = index_number(index, "SELECT max(id) FROM seen WHERE id BETWEEN ?1 AND ?2", "ll",
-                                    row_first(job->key), row_last(job->key));
-        index_write_blob(index, "INSERT INTO seen VALUES (?1, ?2)", last ? last + 1 : row_first(job->key),
-                         batch->seen.items, batch->seen.count * sizeof *batch->seen.items);
+    if (batch->seen.count && may_carry_on(task) && (batch->state || !batch->last)) {
+        int64_t last = index_number(index, "SELECT max(id) FROM seen WHERE id BETWEEN ?1 AND ?2",
+                                    VALUES(row_first(task->key), row_last(task->key)));
+        index_write(index, "INSERT INTO seen (id, hashes) VALUES (?1, ?2)",
+                    VALUES(last ? last + 1 : row_first(task->key),
+                           db_blob(batch->seen.items, batch->seen.count * sizeof *batch->seen.items)));
     }
     struct buf files = {0};
-    unit_to_json(job->unit, &files);
-    index_write(index, "INSERT OR REPLACE INTO unit_detail VALUES (?1, ?2, ?3)", "ltt", job->key, files.data,
-                may_carry_on(job) ? batch->state : NULL);
+    unit_to_json(task->unit, &files);
+    index_write(index, "INSERT OR REPLACE INTO unit_detail (key, files, state) VALUES (?1, ?2, ?3)",
+                VALUES(task->key, files.data, may_carry_on(task) ? batch->state : NULL));
     buf_release(&files);
 }
 
 /* A log that was only cut back or edited is the record. One that was deleted and begun anew is not all of it. */
-static bool log_began_anew(struct index *index, const struct job *job, const struct session *session)
+static bool log_began_anew(struct index *index, const struct read_task *task, const struct session *session)
 {
-    bool may_have = unit_file(job->unit, ROLE_EARLIER_PART) ||
-                    index_number(index, "SELECT holds_copy FROM unit WHERE key = ?1", "l", job->key) ||
+    bool may_have = unit_file(task->unit, ROLE_EARLIER_PART) ||
+                    index_number(index, "SELECT holds_copy FROM unit WHERE key = ?1", VALUES(task->key)) ||
                     archive_begins_before(index->settings, session);
     if (!may_have)
         return false;
-    char *path = archive_path(index->settings->archive_folder, job->unit->id);
+    char *path = archive_path(index->settings->archive_folder, task->unit->id);
     struct history archived;
-    history_file_load(path, job->unit->id, &archived);
-    bool lacks_some = !claims_has_all(index, job->key, &archived);
+    history_file_load(path, task->unit->id, &archived);
+    bool lacks_some = !claims_has_all(index, task->key, &archived);
     history_release(&archived);
     free(path);
     return lacks_some && !index_failed(index);
 }
 
 /* Gives the size of the session's file in the archive, 0 to have it written again, or UNKNOWN if it needs none. */
-static int64_t write_archive(struct index *index, struct job *job, struct batch *batch, bool first)
+static int64_t write_archive(struct index *index, struct read_task *task, struct batch *batch, bool first)
 {
     struct history *history = &batch->history;
     bool is_empty = batch->from_start && batch->last && !history->turns.count && !history->usage.count;
-    if (!job->to_archive || index_failed(index))
+    if (!task->to_archive || index_failed(index))
         return UNKNOWN;
-    bool anew = job->from_start && batch->last && log_began_anew(index, job, &history->session);
+    bool anew = task->from_start && batch->last && log_began_anew(index, task, &history->session);
     if (is_empty && !anew)
         return UNKNOWN;
-    if (job->archive_failed)
+    if (task->archive_failed)
         return 0;
     struct error cause;
-    struct archive_write write = {history, &job->lost, job->from_start, first, batch->last};
-    bool ok =
-        anew ? archive_set_aside(index->settings, job->unit->id, &cause) : archive_add(index->settings, &write, &cause);
+    struct archive_write write = {history, &task->lost, task->from_start, first, batch->last};
+    bool ok = anew ? archive_set_aside(index->settings, task->unit->id, &cause)
+                   : archive_add(index->settings, &write, &cause);
     if (!ok)
         LIST_ADD(batch->problems, (struct problem){index->settings->archive_folder,
                                                    arena_strdup(&history->arena, cause.message), 0, 1, false});
-    job->archive_failed = !ok;
-    job->set_aside = ok && anew;
-    return ok && !anew && batch->last ? archive_file_size(index->settings, job->unit->id) : 0;
+    task->archive_failed = !ok;
+    task->set_aside = ok && anew;
+    return ok && !anew && batch->last ? archive_file_size(index->settings, task->unit->id) : 0;
 }
 
-void unit_write_batch(struct index *index, struct job *job, struct batch *batch)
+void unit_write_batch(struct index *index, struct read_task *task, struct batch *batch)
 {
     static const char UPDATE[] =
         "UPDATE unit SET signature = ?2, base_signature = ?3, archive_size = ?4, withheld = ?5, holds_copy = ?6,"
@@ -149,30 +152,30 @@ void unit_write_batch(struct index *index, struct job *job, struct batch *batch)
     struct history *history = &batch->history;
     struct session *session = &history->session;
     const char *copied_from = session->forked_from;
-    bool first = !job->started || batch->from_start;
+    bool first = !task->started || batch->from_start;
     if (first)
-        start_unit(index, job, batch);
-    job->started = true;
-    session->forked_from = copied_from || session->parent_id ? copied_from : job->lost_to;
-    if (!job->unit->source->holds_copies)
-        folders_place_session(index, session, !job->from_start, &history->arena);
-    if (!job->withheld && (job->withheld = (int)reason_to_withhold(index, batch)) && !batch->from_start)
-        unit_withhold(index, job->key, (enum withheld)job->withheld);
-    claims_add(index, job->key, history);
+        start_unit(index, task, batch);
+    task->started = true;
+    session->forked_from = copied_from || session->parent_id ? copied_from : task->lost_to;
+    if (!task->unit->source->holds_copies)
+        folders_place_session(index, session, !task->from_start, &history->arena);
+    if (!task->withheld && (task->withheld = (int)reason_to_withhold(index, batch)) && !batch->from_start)
+        unit_withhold(index, task->key, (enum withheld)task->withheld);
+    claims_add(index, task->key, history);
     int64_t archive_size = UNKNOWN;
-    if (job->withheld == WITHHELD_HIDDEN)
-        archive_remove(index->settings, job->unit->id);
-    if (!job->withheld) {
-        marks_write(index, job->key, history, false);
+    if (task->withheld == WITHHELD_HIDDEN)
+        archive_remove(index->settings, task->unit->id);
+    if (!task->withheld) {
+        marks_write(index, task->key, history, false);
         if (!batch->marks_only)
-            rows_write(index, job->key, history, batch->from_start);
-        archive_size = write_archive(index, job, batch, first);
-        write_findings(index, job, batch);
-        write_cursor(index, job, batch);
+            rows_write(index, task->key, history, batch->from_start);
+        archive_size = write_archive(index, task, batch, first);
+        write_findings(index, task, batch);
+        write_cursor(index, task, batch);
     }
-    bool finished = batch->last && !batch->try_again && !job->set_aside;
-    index_write(index, UPDATE, "lllniitt", job->key, finished ? job->signature : 0,
-                batch->last ? job->base_signature : 0, archive_size,
-                batch->marks_only ? WITHHELD_MARKS_ONLY : job->withheld, (int)job->unit->source->holds_copies,
-                session->parent_id, copied_from);
+    bool finished = batch->last && !batch->try_again && !task->set_aside;
+    index_write(index, UPDATE,
+                VALUES(task->key, finished ? task->signature : 0, batch->last ? task->base_signature : 0,
+                       db_int_or_null(archive_size), batch->marks_only ? WITHHELD_MARKS_ONLY : task->withheld,
+                       task->unit->source->holds_copies, session->parent_id, copied_from));
 }

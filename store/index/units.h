@@ -2,10 +2,10 @@
 #pragma once
 
 #include "store/index/index.h"
-#include "store/index/job.h"
+#include "store/index/read_task.h"
 
 /* Adds to the batch's problems where the archive could not be written. */
-void unit_write_batch(struct index *index, struct job *job, struct batch *batch);
+void unit_write_batch(struct index *index, struct read_task *task, struct batch *batch);
 /* Drops all of its text but keeps the unit, and its claims, so that a fork does not inherit them. */
 void unit_withhold(struct index *index, int64_t key, enum withheld reason);
 void unit_remove(struct index *index, int64_t key);

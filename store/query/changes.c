@@ -22,17 +22,17 @@ static const char SESSION_AND_PARENT[] = "SELECT " SESSION_COLUMNS
 static const char CHANGES[] =
     "SELECT t.id, f.path, t.turn, t.time_ms, t.call"
     " FROM touch t CROSS JOIN file f ON f.id = t.file"
-    " WHERE t.kind <> :read"
+    " WHERE t.kind <> {TOUCH_READ}"
     " ORDER BY t.id";
 
 static const char LINKS[] =
-    "SELECT id >> 28, value, turn, time_ms, NULL, NULL"
+    "SELECT {row_session(id)}, value, turn, time_ms, NULL, NULL"
     " FROM ref"
-    " WHERE type = :commit AND made"
+    " WHERE type = {REF_COMMIT} AND made"
     " UNION ALL"
     " SELECT s.key, m.value, NULL, m.time_ms, m.kind, m.detail"
     " FROM mark m JOIN session s ON s.id = m.session_id"
-    " WHERE m.kind IN (:bound, :unbound)";
+    " WHERE m.kind IN ({MARK_BOUND}, {MARK_UNBOUND})";
 
 static const char TURN_AT[] =
     "SELECT id, time_ms, prompt"
@@ -45,7 +45,7 @@ static bool find_session(struct change_log *log, struct stmt *lookup, int64_t ke
 {
     int64_t place;
     if (!map_get(&log->session_by_key, (uint64_t)key, &place)) {
-        stmt_bind_all(lookup, "l", key);
+        stmt_bind_values(lookup, VALUES(key));
         if (!stmt_next(lookup))
             return false;
         struct session *session = arena_alloc(&log->arena, sizeof *session);
@@ -85,7 +85,6 @@ bool query_changes(struct query *query, const struct strings *paths, struct chan
     for (size_t i = 0; paths && i < paths->count; i++)
         map_add(&names, hash_text(path_name(paths->items[i])));
     struct stmt rows = query_prepare(query, CHANGES), lookup = query_prepare(query, SESSION_AND_PARENT);
-    stmt_bind_int(&rows, ":read", TOUCH_READ);
     while (stmt_next(&rows)) {
         struct change change = {.call = (int)stmt_int_or(&rows, 4, NO_CALL)};
         uint64_t name = hash_text(path_name(stmt_text(&rows, 1)));
@@ -109,9 +108,6 @@ static int compare_links(const void *a, const void *b)
 bool query_commit_links(struct query *query, struct change_log *log, struct error *err)
 {
     struct stmt rows = query_prepare(query, LINKS), lookup = query_prepare(query, SESSION_AND_PARENT);
-    stmt_bind_int(&rows, ":commit", REF_COMMIT);
-    stmt_bind_int(&rows, ":bound", MARK_BOUND);
-    stmt_bind_int(&rows, ":unbound", MARK_UNBOUND);
     while (stmt_next(&rows)) {
         struct commit_link link = {.hash = stmt_copy(&rows, 1, &log->arena), .kind = LINK_RECORDED};
         if (strlen(link.hash) < SHORTEST_HASH || !read_moment(log, &lookup, stmt_int(&rows, 0), &rows, &link.at))

@@ -32,7 +32,7 @@ static int64_t find_parent(struct ancestry *ancestry, const char *id)
     int64_t place = -1;
     if (!id || map_get(&ancestry->place_by_id, hash_text(id), &place))
         return place;
-    stmt_bind_all(&ancestry->by_id, "t", id);
+    stmt_bind_values(&ancestry->by_id, VALUES(id));
     if (stmt_next(&ancestry->by_id)) {
         place = (int64_t)ancestry->sessions->count;
         LIST_ADD(*ancestry->sessions, session_from_row(&ancestry->by_id, &ancestry->sessions->arena));
@@ -120,7 +120,7 @@ bool query_descendants(struct query *query, const struct session *session, struc
 bool query_turn_outline(struct query *query, const struct session *session, struct history *out, struct error *err)
 {
     struct stmt rows = query_prepare(query, TURN_OUTLINE);
-    stmt_bind_all(&rows, "ll", row_first(session->key), row_last(session->key));
+    stmt_bind_values(&rows, VALUES(row_first(session->key), row_last(session->key)));
     while (stmt_next(&rows))
         LIST_ADD(out->turns, (struct turn){.index = row_number(stmt_int(&rows, 0)),
                                            .time_ms = stmt_int(&rows, 1),
@@ -147,12 +147,12 @@ bool query_last_turn_before(struct query *query, const struct filter *filter, in
     struct filter timeless = without_times(filter);
     struct arena arena = {0};
     struct stmt sessions = query_prepare(query, LISTED_BEFORE), turns = query_prepare(query, LAST_TURN_BEFORE);
-    stmt_bind_all(&sessions, "l", filter->since_ms);
+    stmt_bind_values(&sessions, VALUES(filter->since_ms));
     for (*out = 0; stmt_next(&sessions);) {
         struct session session = session_from_row(&sessions, &arena);
         if (session.updated_ms <= *out)
             break;
-        stmt_bind_all(&turns, "lll", row_first(session.key), row_last(session.key), filter->since_ms);
+        stmt_bind_values(&turns, VALUES(row_first(session.key), row_last(session.key), filter->since_ms));
         if (filter_accepts(&timeless, &session) && stmt_next(&turns))
             *out = MAX(*out, stmt_int(&turns, 0));
     }

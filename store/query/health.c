@@ -12,6 +12,8 @@ bool query_health(struct query *query, struct health *out, struct error *err)
         " ORDER BY source, path, line = 0, line";
     static const char UNKNOWN_NAMES[] =
         "SELECT source, kind, name, sum(count) FROM unknown_name GROUP BY 1, 2, 3 ORDER BY 1, 2 DESC, 4 DESC, 3";
+    static const char WITHHELD[] =
+        "SELECT count(*) FROM unit WHERE withheld IN ({WITHHELD_HIDDEN}, {WITHHELD_EXCLUDED}) AND parent_id IS NULL";
     *out = (struct health){0};
     struct arena *arena = &out->arena;
     query_hold(query);
@@ -31,8 +33,7 @@ bool query_health(struct query *query, struct health *out, struct error *err)
     while (stmt_next(&unknown))
         LIST_ADD(out->unknown, (struct health_unknown){stmt_copy(&unknown, 0, arena), stmt_copy(&unknown, 1, arena),
                                                        stmt_copy(&unknown, 2, arena), stmt_int(&unknown, 3)});
-    struct stmt withheld =
-        query_prepare(query, "SELECT count(*) FROM unit WHERE withheld IN (1, 2) AND parent_id IS NULL");
+    struct stmt withheld = query_prepare(query, WITHHELD);
     out->withheld = stmt_next(&withheld) ? stmt_int(&withheld, 0) : 0;
     struct stmt *all[] = {&roots, &counts, &problems, &unknown, &withheld};
     bool ok = true;

@@ -4,10 +4,7 @@
 -- the tie between a row and its session, which makes a join of two tables quadratic.
 
 CREATE TEMP VIEW sessions AS
-    SELECT id, cwd, repository, branch, host_type, summary, agent_name, agent_description,
-        iso_time(created_ms) COLLATE instant AS created_at, iso_time(updated_ms) COLLATE instant AS updated_at,
-        title, source, provider, device, parent_id, forked_from, archived, starred
-    FROM session;
+    SELECT {public_columns(SESSION_FIELDS)} FROM session;
 
 CREATE TEMP VIEW turns AS
     SELECT t.id, s.id AS session_id, CAST({row_number(t.id)} AS INTEGER) AS turn_index, t.prompt AS user_message,

@@ -7,24 +7,8 @@
 
 struct session session_from_row(const struct stmt *row, struct arena *arena)
 {
-    struct session session = {.key = stmt_int(row, 0),
-                              .updated_ms = stmt_int(row, 1),
-                              .created_ms = stmt_int(row, 2),
-                              .turn_count = (int)stmt_int(row, 3),
-                              .unlisted = stmt_int(row, 4),
-                              .archived = stmt_int(row, 5),
-                              .starred = stmt_int(row, 6)};
-    const char **texts[] = {&session.id,          &session.parent_id,
-                            &session.title,       &session.repository,
-                            &session.branch,      &session.source,
-                            &session.agent_name,  &session.device,
-                            &session.forked_from, &session.cwd,
-                            &session.git_root,    &session.host_type,
-                            &session.provider,    &session.agent_description,
-                            &session.name,        &session.generated_title,
-                            &session.summary};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = stmt_copy(row, (int)(SESSION_COLUMN_COUNT - COUNT_OF(texts) + i), arena);
+    struct session session = {0};
+    columns_read(row, SESSION_FIELDS, &session, arena);
     return session;
 }
 
@@ -64,7 +48,7 @@ bool query_sessions_of_file(struct query *query, const char *path, struct sessio
 {
     struct stmt rows = query_prepare(query, "SELECT " SESSION_COLUMNS
                                             " FROM session s"
-                                            " WHERE key IN (SELECT id >> 28 FROM file WHERE path = :path)"
+                                            " WHERE key IN (SELECT {row_session(id)} FROM file WHERE path = :path)"
                                             " ORDER BY updated_ms DESC, id");
     stmt_bind_text(&rows, ":path", path);
     return collect(&rows, NULL, out, err);
@@ -124,7 +108,7 @@ bool query_files(struct query *query, const struct session *session, struct file
 {
     static const char FILES[] =
         "SELECT f.path, min(CASE WHEN s.key = :key THEN f.turn END), sum(f.reads), sum(f.edits)"
-        " FROM session s CROSS JOIN file f ON f.id BETWEEN s.key << 28 AND (s.key << 28) + 268435455"
+        " FROM session s CROSS JOIN file f ON f.id BETWEEN {row_first(s.key)} AND {row_last(s.key)}"
         " WHERE s.key = :key OR s.parent_id = :id"
         " GROUP BY f.path ORDER BY 4 DESC, 3 DESC, 1";
     struct stmt rows = query_prepare(query, FILES);

@@ -3,6 +3,7 @@
 
 #include "store/query/filter.h"
 #include "store/query/query.h"
+#include "store/schema/columns.h"
 
 struct session_list {
     struct arena arena;
@@ -58,11 +59,6 @@ bool query_files(struct query *query, const struct session *session, struct file
 void file_list_release(struct file_list *list);
 
 /* For other typed reads: `SELECT " SESSION_COLUMNS " FROM session s` gives what session_from_row takes. */
-#define SESSION_COLUMNS                                                                                                \
-    "s.key, s.updated_ms, s.created_ms, s.turn_count, s.unlisted, s.archived, s.starred, s.id, s.parent_id, s.title,"  \
-    " s.repository, s.branch, s.source, s.agent_name, s.device, s.forked_from, s.cwd, s.git_root, s.host_type,"        \
-    " s.provider, s.agent_description, s.name, s.generated_title, s.summary"
-enum {
-    SESSION_COLUMN_COUNT = 24
-};
+#define SESSION_COLUMNS "{columns(SESSION_FIELDS, s)}"
+#define SESSION_COLUMN_COUNT columns_count(SESSION_FIELDS)
 struct session session_from_row(const struct stmt *row, struct arena *arena);

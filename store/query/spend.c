@@ -7,9 +7,9 @@ static const char MADE_PRS[] =
     "SELECT coalesce(s.parent_id, s.id), s.repository, s.branch, r.value, r.url,"
     " max(r.time_ms, coalesce(t.end_ms, 0)) AS made_ms"
     " FROM ref r"
-    " CROSS JOIN session s ON s.key = r.id >> 28"
-    " LEFT JOIN turn t ON t.id = (s.key << 28) + :first_turn + r.turn"
-    " WHERE r.type = :pr AND r.made"
+    " CROSS JOIN session s ON s.key = {row_session(r.id)}"
+    " LEFT JOIN turn t ON t.id = {row_id(s.key, {ROW_TURN}, r.turn)}"
+    " WHERE r.type = {REF_PR} AND r.made"
     " ORDER BY made_ms, r.value";
 
 static void hand_over(const struct stmt *pack, const struct family *family, const struct filter *filter,
@@ -29,7 +29,7 @@ bool query_spend(struct query *query, const struct family_list *families, const 
     LIST_EACH (const struct family, family, *families) {
         bool any = false;
         for (size_t i = 0; i < family->member_count; i++) {
-            stmt_bind_all(&rows, "ll", row_first(family->members[i]->key), row_last(family->members[i]->key));
+            stmt_bind_values(&rows, VALUES(row_first(family->members[i]->key), row_last(family->members[i]->key)));
             for (; stmt_next(&rows); any = true)
                 hand_over(&rows, family, filter, handler, context);
         }
@@ -42,8 +42,6 @@ bool query_spend(struct query *query, const struct family_list *families, const 
 bool query_made_prs(struct query *query, struct arena *arena, struct made_prs *out, struct error *err)
 {
     struct stmt rows = query_prepare(query, MADE_PRS);
-    stmt_bind_int(&rows, ":first_turn", row_id(0, ROW_TURN, 0));
-    stmt_bind_int(&rows, ":pr", REF_PR);
     while (stmt_next(&rows))
         LIST_ADD(*out,
                  (struct made_pr){stmt_copy(&rows, 0, arena), stmt_copy(&rows, 1, arena), stmt_copy(&rows, 2, arena),

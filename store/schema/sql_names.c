@@ -1,6 +1,6 @@
 #include "store/schema/sql_names.h"
 
-#include "store/record/history.h"
+#include "store/schema/columns.h"
 #include "store/schema/row_id.h"
 #include "store/schema/withheld.h"
 #include "store/util/text.h"
@@ -46,6 +46,15 @@ static const struct constant {
     {NAMED(ROWS_PER_SESSION)},
     {NAMED(ROWS_PER_CHECKPOINT)},
     {NAMED(TITLE_SECTION)},
+};
+
+static const struct field_table {
+    const char *name;
+    const struct field *fields;
+} FIELD_TABLES[] = {
+    {NAMED(SESSION_FIELDS)},    {NAMED(TURN_FIELDS)},  {NAMED(CALL_FIELDS)},
+    {NAMED(THOUGHT_FIELDS)},    {NAMED(TOUCH_FIELDS)}, {NAMED(REF_FIELDS)},
+    {NAMED(CHECKPOINT_FIELDS)}, {NAMED(USAGE_FIELDS)}, {NAMED(MARK_FIELDS)},
 };
 
 /* $1, $2… are the arguments. */
@@ -131,11 +140,9 @@ static bool add_spelling(struct buf *out, const struct reference *reference)
     for (size_t i = 0; reference->arguments.count == 1 && i < COUNT_OF(ENUMERATIONS); i++) {
         if (strcmp(reference->name, ENUMERATIONS[i].list_name) != 0)
             continue;
-        buf_puts(out, "CASE ");
-        add_with_names(out, reference->arguments.items[0]);
-        for (int value = 0; ENUMERATIONS[i].names[value]; value++)
-            buf_printf(out, " WHEN %d THEN '%s'", value, ENUMERATIONS[i].names[value]);
-        buf_puts(out, " END");
+        char *value = sql_with_names(reference->arguments.items[0]);
+        columns_add_spelling(out, value, ENUMERATIONS[i].names);
+        free(value);
         return true;
     }
     return false;
@@ -171,9 +178,39 @@ static bool add_formula(struct buf *out, const struct reference *reference)
     return false;
 }
 
+static const struct field *find_field_table(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(FIELD_TABLES); i++)
+        if (strcmp(name, FIELD_TABLES[i].name) == 0)
+            return FIELD_TABLES[i].fields;
+    return NULL;
+}
+
+static bool add_column_list(struct buf *out, const struct reference *reference)
+{
+    const struct strings *arguments = &reference->arguments;
+    const struct field *fields = arguments->count ? find_field_table(arguments->items[0]) : NULL;
+    if (!fields)
+        return false;
+    struct buf list = {0};
+    if (text_equal(reference->name, "columns"))
+        columns_add_selected(&list, fields, arguments->count > 1 ? arguments->items[1] : NULL);
+    else if (text_equal(reference->name, "inserted"))
+        columns_add_inserted(&list, fields);
+    else if (text_equal(reference->name, "parameters"))
+        columns_add_parameters(&list, fields);
+    else if (text_equal(reference->name, "public_columns"))
+        columns_add_public(&list, fields);
+    bool is_known = list.length > 0;
+    add_with_names(out, buf_text(&list));
+    buf_release(&list);
+    return is_known;
+}
+
 static bool add_meaning(struct buf *out, const struct reference *reference)
 {
-    return add_constant(out, reference) || add_formula(out, reference) || add_spelling(out, reference);
+    return add_constant(out, reference) || add_formula(out, reference) || add_spelling(out, reference) ||
+           add_column_list(out, reference);
 }
 
 static void add_with_names(struct buf *out, const char *sql)

@@ -4,6 +4,10 @@
  *   {REF_TYPE_NAMES(r.type)}          the name of an enumerated value
  *   {row_session(t.id)}               as in row_id.h, and so are row_first, row_last, row_kind_of, row_number, row_id
  *   {row_is_of(t.id, s.key)}          the condition that joins a record to its session
+ *   {columns(CALL_FIELDS)}            what columns_read takes; {columns(SESSION_FIELDS, s)} names their table
+ *   {inserted(CALL_FIELDS)}           the columns that columns_bind has values for…
+ *   {parameters(CALL_FIELDS)}         …and a `?` for each
+ *   {public_columns(SESSION_FIELDS)}  the columns of the public table
  *
  * They become plain SQL before SQLite sees them, so views may use them, and the planner knows their values.
  * What a user or an agent wrote never comes through here. */

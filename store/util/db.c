@@ -133,6 +133,35 @@ void stmt_bind_int(struct stmt *stmt, const char *name, int64_t number)
         note(stmt, sqlite3_bind_int64(stmt->handle, position(stmt, name), number));
 }
 
+static int bind_value(sqlite3_stmt *handle, int position, const struct db_value *value)
+{
+    switch (value->type) {
+    case DB_INT:
+        return sqlite3_bind_int64(handle, position, value->integer);
+    case DB_DOUBLE:
+        return sqlite3_bind_double(handle, position, value->real);
+    case DB_TEXT:
+        return sqlite3_bind_text(handle, position, value->bytes, -1, SQLITE_STATIC);
+    case DB_BLOB:
+        return sqlite3_bind_blob64(handle, position, value->bytes, value->length, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(handle, position);
+    }
+}
+
+void stmt_bind_at(struct stmt *stmt, int position, const struct db_value *value)
+{
+    if (!stmt->failure)
+        note(stmt, bind_value(stmt->handle, position, value));
+}
+
+void stmt_bind_values(struct stmt *stmt, const struct db_value *values)
+{
+    stmt_reset(stmt);
+    for (int i = 0; values[i].type != DB_END; i++)
+        stmt_bind_at(stmt, i + 1, &values[i]);
+}
+
 void stmt_bind_all(struct stmt *stmt, const char *types, ...)
 {
     va_list values;

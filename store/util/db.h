@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/util/arena.h"
+#include "store/util/db_value.h"
 #include "store/util/error.h"
 
 #include <sqlite3.h>
@@ -28,6 +29,9 @@ struct stmt stmt_prepare(sqlite3 *db, const char *sql);
 void stmt_bind_text(struct stmt *stmt, const char *name, const char *text);
 void stmt_bind_blob(struct stmt *stmt, const char *name, const void *bytes, size_t length);
 void stmt_bind_int(struct stmt *stmt, const char *name, int64_t number);
+/* Resets the statement, and binds its parameters in order to VALUES(…). */
+void stmt_bind_values(struct stmt *stmt, const struct db_value *values);
+void stmt_bind_at(struct stmt *stmt, int position, const struct db_value *value);
 bool stmt_next(struct stmt *stmt);
 /* Makes the statement ready to run again. A failure stays. */
 void stmt_reset(struct stmt *stmt);

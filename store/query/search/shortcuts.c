@@ -85,7 +85,7 @@ bool shortcut_first_page(struct query *query, const struct search_request *reque
 static char *sessions_of_word(struct query *query, const struct term *term)
 {
     char *expression = term_expression(term);
-    struct stmt hits = query_prepare(query, "SELECT DISTINCT rowid >> 28 FROM search_index(:term)");
+    struct stmt hits = query_prepare(query, "SELECT DISTINCT {row_session(rowid)} FROM search_index(:term)");
     stmt_bind_text(&hits, ":term", expression);
     struct buf keys = {0};
     int count = 0;

@@ -1,6 +1,7 @@
 #include "store/query/sql/sql_dialect.h"
 
 #include "store/query/sql/sql_token.h"
+#include "store/record/fields.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -13,12 +14,8 @@ enum {
     DEEPEST_NESTING = 200
 };
 
-static const char CLOUD_SESSIONS[] =
-    "sessions AS NOT MATERIALIZED (SELECT id, cwd, repository, branch, host_type, summary,"
-    " CASE agent_name WHEN " LOCAL_AGENT " THEN " CLOUD_AGENT
-    " ELSE agent_name END AS agent_name,"
-    " agent_description, created_at, updated_at, title, source, provider, device, parent_id, forked_from, archived,"
-    " starred FROM temp.sessions)";
+static const char CLOUD_AGENT_NAME[] =
+    "CASE agent_name WHEN " LOCAL_AGENT " THEN " CLOUD_AGENT " ELSE agent_name END AS agent_name";
 
 static const struct {
     const char *cloud, *local;
@@ -39,8 +36,8 @@ static const char *const SEPARATING_WORDS[] = {
     "SELECT", "DISTINCT", "ALL",     "FROM", "JOIN", "ON",   "WHERE", "BY", "HAVING", "LIMIT",  "OFFSET", "AND",  "OR",
     "NOT",    "IN",       "BETWEEN", "IS",   "LIKE", "GLOB", "MATCH", "AS", "WHEN",   "ESCAPE", "THEN",   "ELSE", NULL,
 };
-static const char *const TIME_COLUMNS[] = {"created_at",    "updated_at",   "timestamp",
-                                           "first_seen_at", "committed_at", NULL};
+/* Besides those of `sessions`. */
+static const char *const TIME_COLUMNS[] = {"timestamp", "first_seen_at", "committed_at", NULL};
 static const char *const TIME_TYPES[] = {"DATE", "TIMESTAMP", "TIMESTAMPTZ", "DATETIME", NULL};
 static const char *const INTERVAL_UNITS[] = {
     "YEAR", "YEARS", "QUARTER", "QUARTERS", "MONTH",  "MONTHS",  "WEEK",        "WEEKS",        "DAY", "DAYS",
@@ -65,6 +62,25 @@ struct operand {
 static bool is_call(struct sql_token token, const char *name)
 {
     return sql_token_is(token, name) && sql_token_is(sql_token_after(token), "(");
+}
+
+static bool is_time_column(struct sql_token token)
+{
+    for (const struct field *field = SESSION_FIELDS; field->name; field++)
+        if (field->type == FIELD_TIME && (field->uses & FIELD_IN_VIEW) && sql_token_is(token, field->name))
+            return true;
+    return sql_token_is_one_of(token, TIME_COLUMNS);
+}
+
+/* Shadows `sessions` with one that names the agent as the cloud does. */
+static void add_cloud_sessions(struct buf *out)
+{
+    struct buf columns = {0};
+    for (const struct field *field = SESSION_FIELDS; field->name; field++)
+        if (field->uses & FIELD_IN_VIEW)
+            buf_join(&columns, ", ", text_equal(field->name, "agent_name") ? CLOUD_AGENT_NAME : field->name);
+    buf_printf(out, " sessions AS NOT MATERIALIZED (SELECT %s FROM temp.sessions) ", buf_text(&columns));
+    buf_release(&columns);
 }
 
 static bool starts_interval(struct sql_token token)
@@ -236,8 +252,7 @@ static bool write_value(struct rewriter *rewriter, struct operand *operand)
         operand->is_time = true;
         return write_time_call(rewriter);
     }
-    operand->is_time =
-        is_call(token, "now") || sql_token_is(token, "current_timestamp") || sql_token_is_one_of(token, TIME_COLUMNS);
+    operand->is_time = is_call(token, "now") || sql_token_is(token, "current_timestamp") || is_time_column(token);
     if (sql_token_is(token, "CASE"))
         return write_enclosed(rewriter, "END");
     if (is_call(token, "CAST"))
@@ -327,12 +342,14 @@ bool sql_cloud_rewrite(const char *sql, struct buf *out, struct error *err)
 {
     struct rewriter rewriter = {.token = sql_token_first(sql), .out = out, .err = err};
     if (sql_token_is(rewriter.token, "SELECT") && reads_sessions(sql)) {
-        buf_printf(out, "WITH %s ", CLOUD_SESSIONS);
+        buf_puts(out, "WITH");
+        add_cloud_sessions(out);
     } else if (sql_token_is(rewriter.token, "WITH") && reads_sessions(sql)) {
         write_token(&rewriter, NULL);
         if (sql_token_is(rewriter.token, "RECURSIVE"))
             write_token(&rewriter, NULL);
-        buf_printf(out, " %s,", CLOUD_SESSIONS);
+        add_cloud_sessions(out);
+        buf_putc(out, ',');
     }
     return rewrite_until(&rewriter, "");
 }

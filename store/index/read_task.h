@@ -3,7 +3,7 @@
 
 #include "store/source/kit/reading.h"
 
-struct job {
+struct read_task {
     /* Fixed by the plan, and read by both threads. */
     const struct unit *unit;
     int64_t signature, base_signature;
@@ -21,8 +21,8 @@ struct job {
     int withheld;   /* enum withheld */
 };
 
-struct jobs {
+struct read_tasks {
     struct arena arena;
-    struct job *items;
+    struct read_task *items;
     size_t count, capacity;
 };
