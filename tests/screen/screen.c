@@ -182,6 +182,8 @@ static void add_key(struct buf *out, const char *name)
     int32_t key = text_equal(name, "lt") ? '<' : key_parse(name);
     if (!key || key >= PRESS_UP + (int32_t)COUNT_OF(SEQUENCES))
         fail_msg("there is no key <%s>", name);
+    else if (key == PRESS_ESCAPE)
+        buf_puts(out, "\033[27u"); /* a bare Esc with the next key right behind it would be Alt and that key */
     else if (key >= PRESS_UP)
         buf_printf(out, "\033%s", SEQUENCES[key - PRESS_UP]);
     else

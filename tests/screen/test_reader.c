@@ -206,7 +206,7 @@ static void a_link_that_cannot_be_opened_is_copied(void **state)
     open_first_session(120, 40);
     screen_wait("PR #42");
     screen_keys("<Tab><Tab><Enter>");
-    screen_wait("since no program opens links here");
+    screen_wait("(no program opens links here)");
     assert_string_equal(screen_clipboard(), "https://github.com/acme/shop/pull/42");
     write_program("xdg-open", "exit 3");
     screen_keys("<Enter>");

@@ -1,14 +1,11 @@
 #include "ui/core/view.h"
 
-#include "store/util/number.h"
 #include "store/util/text.h"
 #include "ui/core/app.h"
-#include "ui/terminal/terminal.h"
 
 #include <string.h>
 
 enum {
-    CLIPBOARD_LIMIT = 1000 * 1000,
     ANSWER_LIMIT = 10000
 };
 
@@ -288,22 +285,4 @@ void view_prompt(struct view *view, const char *label, const char *initial,
 void view_confirm(struct view *view, const char *question, void (*confirmed)(struct view *view))
 {
     ask(view, question)->confirmed = confirmed;
-}
-
-void view_copy(struct view *view, const char *what, const char *text)
-{
-    size_t length = strlen(text_or(text, ""));
-    if (!length) {
-        view_say(view, "There is nothing to copy here");
-    } else if (length > CLIPBOARD_LIMIT) {
-        view_say(view, "Not copied: %s is %s, and terminals take at most %s", what, number_bytes((int64_t)length).text,
-                 number_bytes(CLIPBOARD_LIMIT).text);
-    } else {
-        /* It will be pasted into a terminal, where a control character would act. */
-        struct buf clean = {0};
-        text_add_clean(&clean, text, length);
-        terminal_copy(buf_text(&clean));
-        buf_release(&clean);
-        view_say(view, "Copied %s", what);
-    }
 }

@@ -146,7 +146,7 @@ void view_complain(struct view *view, const struct error *err);
 void view_prompt(struct view *view, const char *label, const char *initial,
                  void (*answered)(struct view *view, const char *text));
 void view_confirm(struct view *view, const char *question, void (*confirmed)(struct view *view));
-/* Puts the text on the clipboard and says "Copied WHAT". */
+/* Puts the text on the clipboard and says "Copied WHAT" and where to. */
 void view_copy(struct view *view, const char *what, const char *text);
 
 /* ---- Going elsewhere. Esc comes back. ---- */

@@ -6,6 +6,7 @@
 #include <curses.h>
 #include <string.h>
 #include <unistd.h>
+#include <wchar.h>
 #include <wctype.h>
 
 #define BEGIN_FRAME "\033[?2026h"
@@ -133,6 +134,8 @@ static int put_text(int x, int y, int edge, const char *text, size_t length)
         x += width;
         if (character < 0x80)
             addch((chtype)character);
+        else if (use_unicode && wcwidth((wchar_t)character) < 0)
+            addnwstr(L"\uFFFD", 1); /* it is newer than libc's tables, and curses would draw a blank */
         else if (use_unicode)
             addnwstr(&(wchar_t){(wchar_t)character}, 1);
         else

@@ -23,6 +23,10 @@ enum {
     PRESS_BACK_TAB,
     PRESS_F1,
     PRESS_F12 = PRESS_F1 + 11,
+    PRESS_WORD_LEFT, /* these four are for text boxes, and cannot be bound */
+    PRESS_WORD_RIGHT,
+    PRESS_ERASE_WORD_LEFT,
+    PRESS_ERASE_WORD_RIGHT,
     PRESS_PASTE,
     PRESS_CLICK,
     PRESS_WHEEL_UP,

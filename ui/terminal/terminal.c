@@ -4,6 +4,7 @@
 #include "store/util/process.h"
 #include "store/util/text.h"
 #include "ui/terminal/canvas.h"
+#include "ui/terminal/sequence.h"
 
 #include <curses.h>
 #include <fcntl.h>
@@ -26,6 +27,7 @@ enum {
     KEY_PASTE_START = KEY_MAX + 1000,
     KEY_PASTE_END,
     ESCAPE_DELAY_MS = 25,
+    LONGEST_SEQUENCE = 64 * 1024,
     PASTE_PAUSE_MS = 500,
 };
 
@@ -227,6 +229,17 @@ static int32_t next_mouse_event(struct press *out)
                                             : 0;
 }
 
+/* Curses gives a number to each key in terminfo, such as Ctrl-Left, but not the same one on every terminal. */
+static int32_t key_of_code(int code, const char *prefix)
+{
+    char *bytes = keybound(code, 0);
+    char *sequence = xformat("%s%s", prefix, text_or(text_after(bytes, "\033"), ""));
+    int32_t key = sequence_key(sequence);
+    free(sequence);
+    free(bytes);
+    return key;
+}
+
 static int32_t translate_function_key(int code, struct press *out)
 {
     static const int32_t PAIRS[][2] = {
@@ -249,8 +262,63 @@ static int32_t translate_function_key(int code, struct press *out)
         return PRESS_PASTE;
     } else if (code == KEY_MOUSE) {
         collect_mouse_events();
+    } else {
+        return key_of_code(code, "");
     }
     return 0;
+}
+
+/* Takes the rest of a sequence, which a slow line may deliver in parts. */
+static int32_t finish_sequence(struct buf *sequence)
+{
+    timeout(ESCAPE_DELAY_MS);
+    for (wint_t code; !sequence_is_complete(buf_text(sequence)) && sequence->length < LONGEST_SEQUENCE;) {
+        int kind = get_wch(&code);
+        if (kind == KEY_CODE_YES)
+            ungetch((int)code);
+        if (kind != OK)
+            break;
+        text_add_character(sequence, (int32_t)code);
+    }
+    nodelay(stdscr, TRUE);
+    int32_t key = sequence_key(buf_text(sequence));
+    buf_release(sequence);
+    return key;
+}
+
+/* Curses has waited for more and found no key of its own. An Esc that is alone is the Esc key. */
+static int32_t read_after_escape(void)
+{
+    wint_t code;
+    int kind = get_wch(&code);
+    if (kind == ERR)
+        return PRESS_ESCAPE;
+    if (kind == KEY_CODE_YES && code == KEY_BACKSPACE)
+        return PRESS_ERASE_WORD_LEFT;
+    if (kind == KEY_CODE_YES && code != KEY_MOUSE && code != KEY_PASTE_START && code != KEY_RESIZE)
+        return key_of_code((int)code, "\033");
+    if (kind == KEY_CODE_YES) {
+        ungetch((int)code);
+        return PRESS_ESCAPE;
+    }
+    struct buf sequence = {0};
+    if (code == PRESS_ESCAPE) {
+        /* Alt with another sequence, or else the key pressed twice. */
+        wint_t third = 0;
+        kind = get_wch(&third);
+        if (kind != OK || (third != '[' && third != 'O')) {
+            if (kind == OK)
+                unget_wch((wchar_t)third);
+            if (kind == KEY_CODE_YES)
+                ungetch((int)third);
+            ungetch(PRESS_ESCAPE);
+            return PRESS_ESCAPE;
+        }
+        buf_putc(&sequence, PRESS_ESCAPE);
+        code = third;
+    }
+    text_add_character(&sequence, (int32_t)code);
+    return finish_sequence(&sequence);
 }
 
 bool terminal_read(struct press *out)
@@ -271,6 +339,8 @@ bool terminal_read(struct press *out)
             out->key = translate_function_key((int)code, out);
         else if (pasting)
             text_add_character(&pasted, code ? (int32_t)code : ' ');
+        else if (code == PRESS_ESCAPE)
+            out->key = read_after_escape();
         else
             out->key = code == '\n' ? PRESS_ENTER : code == '\b' ? PRESS_BACKSPACE : (int32_t)code;
         if (pasting)

@@ -19,5 +19,6 @@ void terminal_wake(void);
 /* False if there is no more input for now. */
 bool terminal_read(struct press *out);
 
-/* Puts text on the clipboard by OSC 52, which also works over ssh. */
+/* Asks the terminal to put text on the clipboard, by OSC 52. That works over ssh too, but many terminals ignore it,
+ * and none answers. */
 void terminal_copy(const char *text);

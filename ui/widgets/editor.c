@@ -2,6 +2,7 @@
 
 #include "store/util/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 const char *editor_text(const struct editor *editor)
@@ -53,12 +54,36 @@ static bool insert_text(struct editor *editor, const char *text)
     return fits;
 }
 
-static size_t word_start(const char *text, size_t at)
+/* Ctrl-W goes back to a space, as in a shell. */
+static size_t after_last_space(const char *text, size_t at)
 {
     while (at && text[at - 1] == ' ')
         at--;
     while (at && text[at - 1] != ' ')
         at--;
+    return at;
+}
+
+static bool is_in_word(char byte)
+{
+    return (byte & 0x80) || isalnum((unsigned char)byte);
+}
+
+static size_t word_start(const char *text, size_t at)
+{
+    while (at && !is_in_word(text[at - 1]))
+        at--;
+    while (at && is_in_word(text[at - 1]))
+        at--;
+    return at;
+}
+
+static size_t word_end(const char *text, size_t at)
+{
+    while (text[at] && !is_in_word(text[at]))
+        at++;
+    while (is_in_word(text[at]))
+        at++;
     return at;
 }
 
@@ -96,6 +121,14 @@ enum edit editor_press(struct editor *editor, const struct press *press)
     case PRESS_RIGHT:
     case CONTROL('F'):
         return move_to(editor, after);
+    case PRESS_WORD_LEFT:
+        return move_to(editor, word_start(text, at));
+    case PRESS_WORD_RIGHT:
+        return move_to(editor, word_end(text, at));
+    case PRESS_ERASE_WORD_LEFT:
+        return replace(editor, word_start(text, at), at, "");
+    case PRESS_ERASE_WORD_RIGHT:
+        return replace(editor, at, word_end(text, at), "");
     case PRESS_HOME:
     case CONTROL('A'):
         return move_to(editor, 0);
@@ -108,7 +141,7 @@ enum edit editor_press(struct editor *editor, const struct press *press)
     case CONTROL('D'):
         return replace(editor, at, after, "");
     case CONTROL('W'):
-        return replace(editor, word_start(text, at), at, "");
+        return replace(editor, after_last_space(text, at), at, "");
     case CONTROL('U'):
         return replace(editor, 0, at, "");
     case CONTROL('K'):

@@ -156,7 +156,7 @@ static void report_link(struct view *view, void *data, const struct error *err)
 {
     struct program_job *job = data;
     if (err)
-        view_copy(view, arena_printf(&job->arena, "%s, since %s", job->subject, err->message), job->subject);
+        view_copy(view, arena_printf(&job->arena, "%s (%s)", job->subject, err->message), job->subject);
     else
         view_say(view, "Opened %s", job->subject);
 }
