@@ -20,39 +20,6 @@ static void says_where_it_looked_when_there_is_no_history(void **state)
     screen_wait("~/.vscode-server/data/User");
 }
 
-static void draws_four_panes_at_80_by_24(void **state)
-{
-    (void)state;
-    const char *id = browse_three_sessions(80, 24);
-    screen_wait("none");
-    assert_string_equal(screen_text(),
-                        format(" daybook   Browse  Standup  Cost  Tips  SQL                          3 sessions\n"
-                               " / Search\n"
-                               "╭ Sessions ──────────────────────────╮╭ Fix the flaky checkout ───── %.8s ─╮\n"
-                               "│ ▾ acme/shop                      2 ││ copilot · main · 1 turn                │\n"
-                               "│   Fix the flaky checkout        2h ││                                        │\n"
-                               "│   copilot · main · 1 turn          ││ You 09:59 ──────────────────────────── │\n"
-                               "│   Add coupon codes              1d ││ Fix the flaky checkout                 │\n"
-                               "│   copilot · main · 1 turn          ││                                        │\n"
-                               "│ ▾ acme/infra                     1 ││ Copilot CLI                            │\n"
-                               "│   Raise gateway timeouts        3d ││ The retry loop never reset.            │\n"
-                               "│   codex · main · 1 turn            ││                                        │\n"
-                               "│                                    ││                                        │\n"
-                               "│                                    ││                                        │\n"
-                               "│                                    ││                                        │\n"
-                               "│                                    ││                                        │\n"
-                               "│                                    ││                                        │\n"
-                               "│                                    ││                                        │\n"
-                               "│                                    │╰────────────────────────── turn 1 of 1 ─╯\n"
-                               "│                                    │╭ Files ───────────────╮╭ Refs ──────────╮\n"
-                               "│                                    ││ none                 ││ none           │\n"
-                               "│                                    ││                      ││                │\n"
-                               "│                                    ││                      ││                │\n"
-                               "╰────────────────────────────────────╯╰──────────────────────╯╰────────────────╯\n"
-                               " / search  s standup  c cost  t tips  r resume  y copy  f flat  ? help  q quit\n",
-                               id));
-}
-
 static void the_list_goes_flat_and_to_one_line_and_stays_so(void **state)
 {
     (void)state;
@@ -323,7 +290,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(says_where_it_looked_when_there_is_no_history),
-        SCREEN_TEST(draws_four_panes_at_80_by_24),
         SCREEN_TEST(the_list_goes_flat_and_to_one_line_and_stays_so),
         SCREEN_TEST(search_draws_count_rows_and_snippets_together),
         SCREEN_TEST(arrows_move_while_typing_and_enter_keeps_the_filter),

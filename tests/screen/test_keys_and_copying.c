@@ -9,8 +9,9 @@ static void an_unknown_sequence_is_swallowed_whole(void **state)
 {
     (void)state;
     static const char *const UNKNOWN_KEYS[] = {
-        "\033[13;2u", "\033[27;2;13~", "\033\r",   "\033c",      "\033é",     "\033[1;6A",       "\033O2P",
-        "\033[[A",    "\033\033[A",    "\033\033OA", "\033[?62;4c", "\033]11;rgb:3/3/3\a", "\033P>|3c\033\\",
+        "\033[13;2u",      "\033[27;2;13~", "\033\r",     "\033c",      "\033é",       "\033[1;6A",
+        "\033O2P",         "\033[[A",       "\033\033[A", "\033\033OA", "\033[?62;4c", "\033]11;rgb:3/3/3\a",
+        "\033P>|3c\033\\",
     };
     browse_three_sessions(100, 24);
     screen_keys("/retry<Enter>");

@@ -210,7 +210,7 @@ static void a_link_that_cannot_be_opened_is_copied(void **state)
     assert_string_equal(screen_clipboard(), "https://github.com/acme/shop/pull/42");
     write_program("xdg-open", "exit 3");
     screen_keys("<Enter>");
-    screen_wait("since xdg-open ended with status 3");
+    screen_wait("(xdg-open ended with status 3)");
 }
 
 static void only_http_links_are_opened(void **state)

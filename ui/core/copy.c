@@ -36,8 +36,8 @@ static void report_copy(struct view *view, void *data, const struct error *err)
     else if (job->text.length <= TERMINAL_LIMIT)
         view_say(view, "Asked the terminal to copy %s. Not every terminal does", job->what);
     else
-        view_say(view, "Not copied: %s is %s, terminals take at most %s, and no clipboard program works here", job->what,
-                 number_bytes((int64_t)job->text.length).text, number_bytes(TERMINAL_LIMIT).text);
+        view_say(view, "Not copied: %s is %s, terminals take at most %s, and no clipboard program works here",
+                 job->what, number_bytes((int64_t)job->text.length).text, number_bytes(TERMINAL_LIMIT).text);
 }
 
 static void release_copy(void *data)

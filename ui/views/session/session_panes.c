@@ -25,6 +25,10 @@ static void set_facts(struct session_panes *panes, const struct session_facts *f
     panes->facts = *facts;
     panes->files.count = facts->files.count;
     panes->refs.count = facts->refs.count;
+    /* An empty one is not drawn. */
+    struct pane *focus = panes->view->focus;
+    if ((focus == &panes->files || focus == &panes->refs) && !focus->count)
+        panes->view->focus = &panes->reader.pane;
     if (text_equal(facts->history.session.id, panes->session_id))
         xreplace(&panes->title, facts->history.session.title);
 }
@@ -146,46 +150,74 @@ static void draw_list(struct session_panes *panes, struct pane *pane, struct rec
 {
     struct box box = {.focused = panes->view->focus == pane};
     line_add(&box.title, (box.focused ? ROLE_FOCUS : ROLE_TEXT) | STYLE_BOLD, pane == &panes->files ? "Files" : "Refs");
-    if (pane->count)
-        line_add(&box.note, ROLE_MUTED, number_grouped((int64_t)pane->count).text);
-    struct rect inside = view_draw_box(area, &box);
-    view_draw_pane(panes->view, pane, inside);
-    struct line none = {0};
-    line_add(&none, ROLE_MUTED, pane->count || !panes->facts.history.session.id ? "" : " none");
-    canvas_put(inside, 0, &none);
+    line_add(&box.note, ROLE_MUTED, number_grouped((int64_t)pane->count).text);
+    view_draw_pane(panes->view, pane, view_draw_box(area, &box));
+}
+
+/* The rows that a box needs for all of the pane, and none if that is empty. */
+static int boxed_height(const struct pane *pane, int most)
+{
+    return pane->count ? (int)MIN(pane->count + 2, (size_t)most) : 0;
+}
+
+static void draw_lists_beside(struct session_panes *panes, struct rect area)
+{
+    draw_reader(panes, rect_take_left(&area, area.width * 7 / 10));
+    int most_for_refs = MAX(area.height / 3, area.height - boxed_height(&panes->files, area.height));
+    struct rect refs = panes->files.count ? rect_take_bottom(&area, boxed_height(&panes->refs, most_for_refs)) : area;
+    if (panes->files.count)
+        draw_list(panes, &panes->files, area);
+    if (panes->refs.count)
+        draw_list(panes, &panes->refs, refs);
+}
+
+static void draw_lists_below(struct session_panes *panes, struct rect area)
+{
+    int most = MIN(MAX(area.height / 4, 4), 9);
+    struct rect strip =
+        rect_take_bottom(&area, MAX(boxed_height(&panes->files, most), boxed_height(&panes->refs, most)));
+    draw_reader(panes, area);
+    if (panes->files.count)
+        draw_list(panes, &panes->files, panes->refs.count ? rect_take_left(&strip, strip.width / 2) : strip);
+    if (panes->refs.count)
+        draw_list(panes, &panes->refs, strip);
 }
 
 void session_panes_draw(struct session_panes *panes, struct rect area, bool alone)
 {
     struct pane *focus = panes->view->focus;
-    if (alone && (focus == &panes->files || focus == &panes->refs)) {
+    if (alone && (focus == &panes->files || focus == &panes->refs))
         draw_list(panes, focus, area);
-    } else if (alone) {
+    else if (alone || (!panes->files.count && !panes->refs.count))
         draw_reader(panes, area);
-    } else if (area.width > WIDEST_FOR_STACKING) {
-        draw_reader(panes, rect_take_left(&area, area.width * 7 / 10));
-        draw_list(panes, &panes->files, rect_take_top(&area, area.height * 2 / 3));
-        draw_list(panes, &panes->refs, area);
-    } else {
-        struct rect bottom = rect_take_bottom(&area, MIN(MAX(area.height / 4, 4), 9));
-        draw_reader(panes, area);
-        draw_list(panes, &panes->files, rect_take_left(&bottom, bottom.width * 4 / 7));
-        draw_list(panes, &panes->refs, bottom);
-    }
+    else if (area.width > WIDEST_FOR_STACKING)
+        draw_lists_beside(panes, area);
+    else
+        draw_lists_below(panes, area);
 }
 
 static bool move_focus(struct session_panes *panes, struct pane *list, enum action action)
 {
-    struct pane *order[] = {list, &panes->reader.pane, &panes->files, &panes->refs};
-    int at = 0, first = !list, count = (int)COUNT_OF(order);
+    struct pane *order[4];
+    int count = 0, at = 0;
+    if (list)
+        order[count++] = list;
+    order[count++] = &panes->reader.pane;
+    if (panes->files.count)
+        order[count++] = &panes->files;
+    if (panes->refs.count)
+        order[count++] = &panes->refs;
     while (at < count - 1 && order[at] != panes->view->focus)
         at++;
+
     if (action == ACTION_NEXT_PANE)
-        at = at + 1 < count ? at + 1 : first;
+        at = (at + 1) % count;
     else if (action == ACTION_PREVIOUS_PANE)
-        at = at > first ? at - 1 : count - 1;
-    else if (action == ACTION_RIGHT || action == ACTION_LEFT)
-        at = action == ACTION_RIGHT ? MIN(at + 1, count - 1) : MAX(at - 1, first);
+        at = (at + count - 1) % count;
+    else if (action == ACTION_RIGHT)
+        at = MIN(at + 1, count - 1);
+    else if (action == ACTION_LEFT)
+        at = MAX(at - 1, 0);
     else
         return false;
     panes->view->focus = order[at];
@@ -265,13 +297,13 @@ const struct hint *session_panes_hints(const struct session_panes *panes)
                                          {ACTION_PAGER, "pager"},
                                          {ACTION_RESUME, "resume"},
                                          {ACTION_FOLD_ALL, "unfold turn"},
-                                         {ACTION_NEXT_PANE, "files"},
+                                         {ACTION_NEXT_PANE, "next pane"},
                                          {0}};
     static const struct hint FILES[] = {{ACTION_BACK, "back"},
                                         {ACTION_OPEN, "its sessions"},
                                         {ACTION_EDIT_FILE, "edit"},
                                         {ACTION_COPY, "copy path"},
-                                        {ACTION_NEXT_PANE, "refs"},
+                                        {ACTION_NEXT_PANE, "next pane"},
                                         {ACTION_ZOOM, "zoom"},
                                         {0}};
     static const struct hint REFS[] = {{ACTION_BACK, "back"},
