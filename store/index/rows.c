@@ -113,18 +113,21 @@ static struct known_files read_known_files(const struct writing *writing)
 /* Counts the touch in the row of its file, which the first touch makes, and gives that row's id. */
 static int64_t count_touch(const struct writing *writing, struct known_files *files, const struct touch *touch)
 {
-    static const char COUNT[] = "UPDATE file SET reads = reads + ?2, edits = edits + ?3 WHERE id = ?1";
+    static const char COUNT[] =
+        "UPDATE file SET reads = reads + ?2, edits = edits + ?3, inferred_edits = inferred_edits + ?4 WHERE id = ?1";
     static const char INSERT[] =
-        "INSERT INTO file (id, path, tool, turn, time_ms, reads, edits) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        "INSERT INTO file (id, path, tool, turn, time_ms, reads, edits, inferred_edits) VALUES (?, ?, ?, ?, ?, ?, ?, "
+        "?)";
     bool is_read = touch->kind == TOUCH_READ;
     int64_t *id = map_at(&files->id_by_path, hash_text(touch->path), 0);
     if (*id) {
-        index_write(writing->index, COUNT, VALUES(*id, is_read, !is_read));
+        index_write(writing->index, COUNT, VALUES(*id, is_read, !is_read, touch->inferred));
         return *id;
     }
     *id = row_id(writing->key, ROW_FILE, files->next_number++);
     index_write(writing->index, INSERT,
-                VALUES(*id, touch->path, touch->tool, db_int_or_null(touch->turn), touch->time_ms, is_read, !is_read));
+                VALUES(*id, touch->path, touch->tool, db_int_or_null(touch->turn), touch->time_ms, is_read, !is_read,
+                       touch->inferred));
     after_change(writing, *id);
     return *id;
 }
@@ -238,9 +241,10 @@ static void rewind_rows(const struct writing *writing)
     static const char DELETE_UNTOUCHED_FILES[] =
         "DELETE FROM file" OF_SESSION " AND id NOT IN (SELECT file FROM touch" OF_SESSION ")";
     static const char RECOUNT_FILES[] =
-        "UPDATE file SET tool = t.tool, turn = t.turn, time_ms = t.time_ms, reads = t.reads, edits = t.edits FROM ("
+        "UPDATE file SET tool = t.tool, turn = t.turn, time_ms = t.time_ms, reads = t.reads, edits = t.edits,"
+        " inferred_edits = t.inferred_edits FROM ("
         " SELECT file, min(id), tool, turn, time_ms,"
-        "  sum(kind = {TOUCH_READ}) AS reads, sum(kind <> {TOUCH_READ}) AS edits"
+        "  sum(kind = {TOUCH_READ}) AS reads, sum(kind <> {TOUCH_READ}) AS edits, sum(inferred) AS inferred_edits"
         " FROM touch" OF_SESSION " GROUP BY file) t WHERE file.id = t.file";
     for (size_t i = 0; i < COUNT_OF(STEPS); i++)
         index_write(writing->index, STEPS[i], VALUES(writing->key, writing->batch->kept_turns));

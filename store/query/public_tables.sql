@@ -26,7 +26,8 @@ CREATE TEMP VIEW checkpoints AS
 CREATE TEMP VIEW session_files AS
     SELECT f.id, s.id AS session_id, f.path AS file_path, CAST(f.tool AS TEXT) AS tool_name,
         CAST(f.turn AS INTEGER) AS turn_index, iso_time(f.time_ms) COLLATE instant AS first_seen_at,
-        CAST(f.reads AS INTEGER) AS reads, CAST(f.edits AS INTEGER) AS edits
+        CAST(f.reads AS INTEGER) AS reads, CAST(f.edits AS INTEGER) AS edits,
+        f.edits > 0 AND f.inferred_edits = f.edits AS inferred
     FROM session s JOIN file f ON {row_is_of(f.id, s.key)};
 
 CREATE TEMP VIEW session_refs AS
@@ -43,7 +44,8 @@ CREATE TEMP VIEW request_index AS
 CREATE TEMP VIEW tool_requests AS
     SELECT s.id AS session_id, c.call_id AS tool_call_id, CAST(c.name AS TEXT) AS name, c.arguments AS arguments_json,
         CAST(c.turn AS INTEGER) AS turn_index,
-        CASE WHEN c.status <> {CALL_PENDING} THEN c.status = {CALL_OK} END AS success
+        CASE WHEN c.status <> {CALL_PENDING} THEN c.status = {CALL_OK} END AS success,
+        CAST({CALL_STATUS_NAMES(c.status)} AS TEXT) AS status, c.answer AS user_answer
     FROM session s JOIN call c ON {row_is_of(c.id, s.key)};
 
 CREATE TEMP VIEW usage AS

@@ -76,6 +76,7 @@ const struct field CALL_FIELDS[] = {
     {FIELD(call, exit_code), .uses = FILES | STORED},
     {FIELD(call, output), .uses = FILES | STORED},
     {FIELD(call, output_size), .uses = FILES | STORED},
+    {FIELD(call, answer), .uses = FILES | STORED},
     {FIELD(call, reply_offset), .uses = FILES | STORED},
     {FIELD(call, offset), .uses = STORED, .absent = UNKNOWN, .column = "start_offset"},
     {FIELD(call, end_offset), .uses = STORED, .absent = UNKNOWN},
@@ -99,6 +100,7 @@ const struct field TOUCH_FIELDS[] = {
     {FIELD(touch, tool), .uses = FILES | STORED},
     {CHOICE(touch, kind, "kind", TOUCH_KIND_NAMES), .uses = FILES | STORED},
     {FIELD(touch, diff), .uses = FILES},
+    {FIELD(touch, inferred), .uses = FILES | STORED},
     {0},
 };
 

@@ -7,7 +7,7 @@
 const char *const TURN_OUTCOME_NAMES[] = {"open", "done", "failed", "aborted", NULL};
 const char *const CALL_KIND_NAMES[] = {"other", "shell", "read", "edit",  "search", "web",
                                        "agent", "plan",  "ask",  "skill", NULL};
-const char *const CALL_STATUS_NAMES[] = {"pending", "ok", "failed", "denied", NULL};
+const char *const CALL_STATUS_NAMES[] = {"pending", "ok", "failed", "denied", "interrupted", NULL};
 const char *const TOUCH_KIND_NAMES[] = {"read", "edit", "create", "delete", NULL};
 const char *const REF_TYPE_NAMES[] = {"commit", "pr", "issue", NULL};
 const char *const MARK_KIND_NAMES[] = {"tag", "note", "name", "star", "hidden", "bound", "unbound", NULL};

@@ -68,8 +68,9 @@ enum call_kind {
 enum call_status {
     CALL_PENDING, /* no result was recorded */
     CALL_OK,
-    CALL_FAILED, /* also a non-zero exit */
-    CALL_DENIED, /* the user refused or interrupted it */
+    CALL_FAILED,      /* also a non-zero exit */
+    CALL_DENIED,      /* the user or a rule refused it */
+    CALL_INTERRUPTED, /* it was stopped, and may have run in part */
 };
 
 struct call {
@@ -86,6 +87,7 @@ struct call {
     int exit_code;         /* 0 also where unknown */
     const char *output;    /* head and tail where it failed; all of it at DETAIL_WHOLE */
     int64_t output_size;
+    const char *answer;         /* the user's words: in answer to its question, or on refusing it */
     int64_t reply_offset;       /* bytes of the turn's reply that came before it */
     int64_t offset, end_offset; /* of its first and last line in the log, or UNKNOWN */
 };
@@ -112,7 +114,11 @@ struct touch {
     const char *path, *tool;
     int kind;         /* enum touch_kind */
     const char *diff; /* lines that start with ' ', '-', '+' or "@@"; from DETAIL_EDITS up, never in the index */
+    bool inferred;    /* from the text of a shell command, or from a commit that the call made */
 };
+
+/* The `tool` of a change that is known only from a commit. */
+#define COMMIT_TOOL "git commit"
 
 enum ref_type {
     REF_COMMIT,

@@ -14,6 +14,10 @@ enum shell_joint {
 struct shell_command {
     struct strings words;   /* at least one; without quotes, redirections, here-documents or leading NAME=value */
     enum shell_joint joint; /* to the next */
+    const char *output;     /* the file that > or >> sends its standard output to, or NULL */
+    const char *document;   /* the text of its here-document, or NULL */
+    int depth;              /* of the parentheses around it */
+    int shared_depth;       /* how many of those it shares with the command before */
 };
 
 struct shell_line {

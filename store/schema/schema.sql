@@ -76,18 +76,18 @@ CREATE TABLE call (
     id INTEGER PRIMARY KEY, turn INTEGER, kind INTEGER NOT NULL, status INTEGER NOT NULL,
     time_ms INTEGER NOT NULL, end_ms INTEGER NOT NULL, exit_code INTEGER NOT NULL, by_user INTEGER NOT NULL,
     output_size INTEGER NOT NULL, reply_offset INTEGER NOT NULL, start_offset INTEGER, end_offset INTEGER,
-    name TEXT, agent TEXT, subject TEXT, output TEXT, call_id TEXT, arguments TEXT
+    name TEXT, agent TEXT, subject TEXT, output TEXT, call_id TEXT, arguments TEXT, answer TEXT
 );
 CREATE TABLE thought (
     id INTEGER PRIMARY KEY, turn INTEGER, next_call INTEGER NOT NULL, reply_offset INTEGER NOT NULL, text TEXT NOT NULL
 );
 CREATE TABLE file ( -- one row for each path, with its first touch
     id INTEGER PRIMARY KEY, path TEXT NOT NULL, tool TEXT, turn INTEGER, time_ms INTEGER NOT NULL,
-    reads INTEGER NOT NULL, edits INTEGER NOT NULL
+    reads INTEGER NOT NULL, edits INTEGER NOT NULL, inferred_edits INTEGER NOT NULL
 );
 CREATE TABLE touch (
     id INTEGER PRIMARY KEY, file INTEGER NOT NULL, turn INTEGER, call INTEGER, kind INTEGER NOT NULL,
-    time_ms INTEGER NOT NULL, tool TEXT
+    time_ms INTEGER NOT NULL, tool TEXT, inferred INTEGER NOT NULL
 );
 CREATE TABLE ref (
     id INTEGER PRIMARY KEY, type INTEGER NOT NULL, value TEXT NOT NULL, url TEXT, turn INTEGER,
@@ -130,11 +130,12 @@ CREATE VIEW document (id, turn, content, source_type, source_id) AS
     SELECT id, turn, path, 'file', 'file:' || path FROM file
     UNION ALL
     SELECT id, turn, value || coalesce(' ' || url, ''), 'ref', 'ref:' || value FROM ref
-    UNION ALL -- commands run, and what failed calls printed
-    SELECT id, turn, CASE WHEN kind = {CALL_SHELL} THEN coalesce(subject, '') ELSE '' END ||
+    UNION ALL -- what the user said to a call, commands run, and what failed calls printed
+    SELECT id, turn, coalesce(answer || char(10), '') ||
+        CASE WHEN kind = {CALL_SHELL} THEN coalesce(subject, '') ELSE '' END ||
         CASE WHEN status = {CALL_FAILED} THEN coalesce(char(10) || output, '') ELSE '' END,
-        'tool', 'tool:' || {row_number(id)}
-    FROM call WHERE kind = {CALL_SHELL} OR status = {CALL_FAILED};
+        CASE WHEN answer IS NULL THEN 'tool' ELSE 'answer' END, 'tool:' || {row_number(id)}
+    FROM call WHERE kind = {CALL_SHELL} OR status = {CALL_FAILED} OR answer IS NOT NULL;
 
 CREATE VIEW search_content AS
     SELECT d.id, d.content, (SELECT id FROM session WHERE key = {row_session(d.id)}) AS session_id, d.source_type,

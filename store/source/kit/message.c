@@ -52,10 +52,15 @@ bool message_add_element(struct buf *out, const char *text, const char *tag)
 
 void message_add_checklist(struct buf *out, const cJSON *items, const char *key)
 {
+    static const char *const DONE[] = {"completed", "done", NULL};
+    static const char *const DROPPED[] = {"cancelled", "canceled", "deleted", NULL};
     const cJSON *item;
     cJSON_ArrayForEach (item, items) {
+        const char *status = json_text(item, "status");
+        if (text_is_one_of(status, DROPPED))
+            continue;
         char *line = text_line(json_text(item, key), SIZE_MAX);
-        buf_join(out, "\n", json_is(item, "status", "completed") ? "[x] " : "[ ] ");
+        buf_join(out, "\n", text_is_one_of(status, DONE) ? "[x] " : "[ ] ");
         buf_puts(out, line);
         free(line);
     }
@@ -66,6 +71,15 @@ void message_add_questions(struct buf *out, const cJSON *input)
     const cJSON *item, *questions = json_array(input, "questions");
     cJSON_ArrayForEach (item, questions)
         buf_join(out, "\n", json_text(item, "question"));
+}
+
+void message_add_answers(struct buf *out, const cJSON *answers)
+{
+    const cJSON *part;
+    if (!text_is_blank(cJSON_GetStringValue(answers)))
+        buf_join(out, "\n", cJSON_GetStringValue(answers));
+    cJSON_ArrayForEach (part, answers)
+        message_add_answers(out, part);
 }
 
 int64_t message_tokens(const cJSON *usage, const char *path)

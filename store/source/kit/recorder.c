@@ -3,6 +3,7 @@
 
 #include "store/record/bounds.h"
 #include "store/record/fields.h"
+#include "store/source/kit/commit_files.h"
 #include "store/source/kit/refs.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -19,7 +20,8 @@ enum {
 enum {
     SEEN_RECORD = 1,
     SEEN_CLAIM,
-    SEEN_USAGE
+    SEEN_USAGE,
+    SEEN_CHANGED_FILE
 };
 
 struct session *recorder_session(struct recorder *recorder)
@@ -201,6 +203,8 @@ void recorder_thought(struct recorder *recorder, const char *text)
 
 void recorder_outcome(struct recorder *recorder, int64_t time_ms, enum turn_outcome outcome, const char *error)
 {
+    if (outcome == TURN_ABORTED)
+        recorder_interrupt_open_calls(recorder);
     recorder->turn.outcome = (int)outcome;
     recorder->turn.error =
         text_is_blank(error) ? NULL : arena_strndup(&recorder->arena, error, text_prefix_bytes(error, LONGEST_ERROR));
@@ -220,6 +224,24 @@ static int known_turn(const struct recorder *recorder, int turn)
     return turn >= 0 && turn < recorder_turn_count(recorder) ? turn : NO_TURN;
 }
 
+void recorder_add_touch(struct recorder *recorder, const struct touch *touch)
+{
+    uint64_t file = hash_text(touch->path);
+    if (touch->kind != TOUCH_READ && is_new(recorder, file, SEEN_CHANGED_FILE))
+        map_put(&recorder->first_changes, file, touch->call == NO_CALL ? recorder->next_call : touch->call);
+    LIST_ADD(recorder->batch.touches, *touch);
+}
+
+static bool was_changed_by(void *context, const char *path, int call)
+{
+    struct recorder *recorder = context;
+    uint64_t file = hash_text(path), hash = hash_mix(SEEN_CHANGED_FILE, file);
+    int64_t first;
+    if (map_get(&recorder->first_changes, file, &first))
+        return first <= call;
+    return was_seen_earlier(recorder, hash) || map_get(&recorder->seen, hash, NULL);
+}
+
 void recorder_touch(struct recorder *recorder, const struct touch *touch)
 {
     if (text_is_blank(touch->path))
@@ -231,7 +253,7 @@ void recorder_touch(struct recorder *recorder, const struct touch *touch)
     copy.path = arena_adopt(arena, path_resolve(recorder->session.cwd, touch->path));
     copy.tool = arena_strdup(arena, touch->tool);
     copy.diff = recorder->detail >= DETAIL_EDITS ? arena_strdup(arena, touch->diff) : NULL;
-    LIST_ADD(recorder->batch.touches, copy);
+    recorder_add_touch(recorder, &copy);
 }
 
 void recorder_ref(struct recorder *recorder, const struct ref *ref)
@@ -350,6 +372,7 @@ void recorder_take_batch(struct recorder *recorder, struct history *batch, struc
 {
     store_turn(recorder);
     recorder_store_open_calls(recorder);
+    commit_files_expand(&recorder->batch, was_changed_by, recorder);
     LIST_SORT(recorder->batch.calls, by_call_number);
     *batch = recorder->batch;
     batch->session = recorder->session;
@@ -369,6 +392,7 @@ void recorder_release(struct recorder *recorder)
     history_release(&recorder->batch);
     buf_release(&recorder->reply);
     map_release(&recorder->seen);
+    map_release(&recorder->first_changes);
     map_release(&recorder->in_earlier_part);
     arena_release(&recorder->arena);
 }

@@ -33,6 +33,7 @@ void recorder_prompt(struct recorder *recorder, int64_t time_ms, const char *tex
 /* Adds a paragraph to the turn's reply, and takes the turn as done until a call follows. */
 void recorder_reply(struct recorder *recorder, int64_t time_ms, const char *text);
 void recorder_thought(struct recorder *recorder, const char *text);
+/* TURN_ABORTED also marks the turn's calls that have no result yet as interrupted. */
 void recorder_outcome(struct recorder *recorder, int64_t time_ms, enum turn_outcome outcome, const char *error);
 /* Keeps only the first `kept` turns. */
 void recorder_rewind(struct recorder *recorder, int kept);
@@ -46,6 +47,7 @@ struct call_start {
     const char *agent;
     bool by_user;
     int64_t time_ms;
+    const char *folder; /* where a shell command starts, if not in the session's cwd */
 };
 
 struct call_result {
@@ -62,7 +64,14 @@ void recorder_result(struct recorder *recorder, const struct call_result *result
 /* The call while it has no result, else NULL. */
 const struct call *recorder_open_call(struct recorder *recorder, const char *id);
 
-/* What an open call does to files. It counts if the call succeeds. Paths may be relative to the cwd, or URIs. */
+/* What the user said to an open call: the answer to its question, or the words typed on refusing it. Only the user's
+ * own words, without the client's around them. A second answer adds a line. */
+void recorder_call_answer(struct recorder *recorder, const char *id, const char *words);
+/* Makes an open call a CALL_PLAN with this subject. See checklist.h. */
+void recorder_call_shows_plan(struct recorder *recorder, const char *id, const char *checklist);
+
+/* What an open call does to files. It counts if the call succeeds. Paths may be relative to the cwd, or URIs.
+ * What a CALL_SHELL changed, and the files of a commit that it made, are inferred without being told. */
 void recorder_call_touches(struct recorder *recorder, const char *id, const char *path, enum touch_kind kind,
                            const char *diff);
 /* With `before` NULL, the file is created. */

@@ -2,8 +2,11 @@
 #include "store/source/kit/recorder_state.h"
 
 #include "store/record/fields.h"
+#include "store/source/kit/commit_files.h"
 #include "store/source/kit/diff.h"
+#include "store/source/kit/message.h"
 #include "store/source/kit/refs.h"
+#include "store/source/kit/shell_changes.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -54,6 +57,16 @@ void recorder_store_open_calls(struct recorder *recorder)
     LIST_EACH (struct open_call, open, recorder->open_calls)
         if (!open->stored)
             store_call(recorder, open);
+}
+
+/* They stay open, since some clients write the result after the interruption. */
+void recorder_interrupt_open_calls(struct recorder *recorder)
+{
+    LIST_EACH (struct open_call, open, recorder->open_calls)
+        if (open->call.turn == recorder_current_turn(recorder) && !open->call.agent) {
+            open->call.status = CALL_INTERRUPTED;
+            open->stored = false;
+        }
 }
 
 static void give_up_on(struct recorder *recorder, struct open_call *open)
@@ -119,10 +132,40 @@ void recorder_call(struct recorder *recorder, const struct call_start *start)
     open.call.subject =
         cut_text(&open.arena, start->subject, recorder->detail == DETAIL_WHOLE ? SIZE_MAX : LONGEST_SUBJECT);
     open.call.arguments = arguments_json(recorder, start, &open.arena);
+    if (start->kind == CALL_SHELL && shell_may_change_files(start->subject)) {
+        const char *cwd = recorder->session.cwd;
+        open.command = arena_strdup(&open.arena, start->subject);
+        open.folder = text_is_blank(start->folder) ? arena_strdup(&open.arena, cwd)
+                                                   : arena_adopt(&open.arena, path_resolve(cwd, start->folder));
+    }
     LIST_ADD(recorder->open_calls, open);
     if (!start->agent && !start->by_user)
         recorder_outcome(recorder, start->time_ms, TURN_OPEN, NULL);
     recorder_note_activity(recorder, start->time_ms);
+}
+
+void recorder_call_answer(struct recorder *recorder, const char *id, const char *words)
+{
+    struct open_call *open = find_open(recorder, id);
+    if (!open || text_is_blank(words))
+        return;
+    struct buf answer = {0};
+    buf_puts(&answer, open->call.answer);
+    buf_puts(&answer, answer.length ? "\n" : "");
+    message_add_trimmed(&answer, words, strlen(words));
+    open->call.answer = arena_take(&open->arena, &answer);
+    open->stored = false;
+}
+
+void recorder_call_shows_plan(struct recorder *recorder, const char *id, const char *checklist)
+{
+    struct open_call *open = find_open(recorder, id);
+    if (!open)
+        return;
+    open->call.kind = CALL_PLAN;
+    open->call.subject =
+        cut_text(&open->arena, checklist, recorder->detail == DETAIL_WHOLE ? SIZE_MAX : LONGEST_SUBJECT);
+    open->stored = false;
 }
 
 void recorder_call_touches(struct recorder *recorder, const char *id, const char *path, enum touch_kind kind,
@@ -141,7 +184,7 @@ void recorder_call_touches(struct recorder *recorder, const char *id, const char
             return;
         }
     LIST_ADD(open->touches, (struct touch){open->call.turn, open->call.number, open->call.time_ms, path,
-                                           open->call.name, (int)kind, arena_strdup(&open->arena, diff)});
+                                           open->call.name, (int)kind, arena_strdup(&open->arena, diff), false});
 }
 
 void recorder_call_edits(struct recorder *recorder, const char *id, const char *path, const char *before,
@@ -172,6 +215,54 @@ static const char *kept_output(const struct recorder *recorder, struct open_call
                         output + text_floor(output, size - FAILURE_TAIL));
 }
 
+static bool is_told_change(const struct open_call *open, const char *path)
+{
+    LIST_EACH (const struct touch, touch, open->touches)
+        if (touch->kind != TOUCH_READ && text_equal(touch->path, path))
+            return true;
+    return false;
+}
+
+/* What the command's text says that it changed, and then the commits that it made. */
+static void infer_changes(struct recorder *recorder, const struct open_call *open, const char *output)
+{
+    const struct call *call = &open->call;
+    if (!open->command || !(call->status == CALL_OK || (call->status == CALL_FAILED && call->exit_code)))
+        return;
+    struct history *batch = &recorder->batch;
+    struct shell_changes changes =
+        shell_changes_of(open->command, open->folder, call->status == CALL_OK ? NULL : text_or(output, ""));
+    struct touch touch = {.turn = call->turn, .call = call->number, .time_ms = call->time_ms, .inferred = true};
+    LIST_EACH (const struct shell_change, change, changes.files) {
+        if (is_told_change(open, change->path))
+            continue;
+        struct buf diff = {0};
+        if (change->content && recorder->detail >= DETAIL_EDITS)
+            diff_of_replacement(&diff, NULL, change->content);
+        touch.path = arena_strdup(&batch->arena, change->path);
+        touch.tool = arena_strdup(&batch->arena, call->name);
+        touch.kind = (int)change->kind;
+        touch.diff = diff.data ? arena_take(&batch->arena, &diff) : NULL;
+        recorder_add_touch(recorder, &touch);
+    }
+    touch.kind = TOUCH_OF_COMMIT;
+    touch.diff = NULL;
+    const char *git_folder = text_or(changes.git_folder, open->folder);
+    struct history made = {0};
+    struct call whole = *call;
+    whole.subject = open->command;
+    if (git_folder && strstr(open->command, "git "))
+        refs_from_call(&made, &whole, output);
+    LIST_EACH (const struct ref, ref, made.refs)
+        if (ref->type == REF_COMMIT && ref->made) {
+            touch.path = arena_strdup(&batch->arena, ref->value);
+            touch.tool = arena_strdup(&batch->arena, git_folder);
+            LIST_ADD(batch->touches, touch);
+        }
+    history_release(&made);
+    shell_changes_release(&changes);
+}
+
 void recorder_result(struct recorder *recorder, const struct call_result *result)
 {
     struct open_call *open = find_open(recorder, result->id);
@@ -189,8 +280,9 @@ void recorder_result(struct recorder *recorder, const struct call_result *result
     for (size_t i = 0; call->status == CALL_OK && i < open->touches.count; i++) {
         struct touch touch = open->touches.items[i];
         fields_copy_text(TOUCH_FIELDS, &touch, &recorder->batch.arena);
-        LIST_ADD(recorder->batch.touches, touch);
+        recorder_add_touch(recorder, &touch);
     }
+    infer_changes(recorder, open, result->output);
     open->stored = false;
     give_up_on(recorder, open);
     recorder_note_activity(recorder, result->time_ms);

@@ -40,6 +40,8 @@ static void put_open_call(struct buf *out, const struct open_call *open)
     json_begin_object(out, NULL);
     put_record(out, "call", CALL_FIELDS, &open->call);
     json_put_int(out, "offset", open->call.offset);
+    json_put_text(out, "command", open->command);
+    json_put_text(out, "folder", open->folder);
     json_begin_array(out, "touches");
     LIST_EACH (const struct touch, touch, open->touches)
         put_record(out, NULL, TOUCH_FIELDS, touch);
@@ -73,6 +75,8 @@ static void restore_open_call(struct recorder *recorder, const cJSON *saved)
     struct open_call open = {.stored = true};
     fields_read(CALL_FIELDS, json_get(saved, "call"), &open.call, &open.arena);
     open.call.offset = open.call.end_offset = json_int(saved, "offset", UNKNOWN);
+    open.command = arena_strdup(&open.arena, json_text(saved, "command"));
+    open.folder = arena_strdup(&open.arena, json_text(saved, "folder"));
     open.id_hash = hash_text(open.call.id);
     const cJSON *item, *touches = json_array(saved, "touches");
     cJSON_ArrayForEach (item, touches) {

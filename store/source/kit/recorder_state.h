@@ -14,7 +14,8 @@ struct open_call {
     uint64_t id_hash;
     struct call call;
     LIST(struct touch) touches;
-    bool stored; /* a batch has it as pending */
+    const char *command, *folder; /* the whole of a shell command that may change files, and where it starts */
+    bool stored;                  /* a batch has it as pending */
 };
 
 struct turn_start {
@@ -41,6 +42,7 @@ struct recorder {
     struct numbers newly_seen;
     struct buf reply; /* of the current turn, since the last batch */
     bool turn_changed;
+    struct map first_changes; /* for files that this read is the first to see changed: path to the call's number */
 
     /* What carries over from batch to batch, and from one refresh to the next. */
     struct arena arena;
@@ -68,4 +70,7 @@ int recorder_current_turn(const struct recorder *recorder);
 void recorder_note_activity(struct recorder *recorder, int64_t time_ms);
 void recorder_offer_batch(struct recorder *recorder);
 void recorder_store_open_calls(struct recorder *recorder);
+void recorder_interrupt_open_calls(struct recorder *recorder);
+/* Adds a touch whose text the batch owns. */
+void recorder_add_touch(struct recorder *recorder, const struct touch *touch);
 void recorder_drop_open_call(struct recorder *recorder, size_t index);

@@ -255,7 +255,7 @@ static void record_shown_edit(struct response *response, const cJSON *uri, enum 
     const char *path = json_text(uri, "path");
     copilot_first_touch(response->recorder, path, kind);
     recorder_touch(response->recorder, &(struct touch){recorder_turn_count(response->recorder) - 1, NO_CALL,
-                                                       response->time_ms, path, "edit", (int)kind, diff});
+                                                       response->time_ms, path, "edit", (int)kind, diff, false});
 }
 
 /* Edit mode changes files without tools, and says only what it put in. */
