@@ -24,6 +24,7 @@ enum agentlog_role {
 #define AGENTLOG_BINDING_COLUMNS "message, committed_at, author_name, author_email, changed_files"
 
 /* agentlog_listing.c */
+extern const char *const AGENTLOG_TABLES[];
 container_lister agentlog_list_database, agentlog_list_export;
 /* Passes over a file whose first record is no session. */
 container_lister agentlog_list_possible_export;

@@ -2,7 +2,7 @@
  * time when a tag or note changes, so the stamp is a hash of all of the record's rows. */
 #include "store/source/agentlog/agentlog.h"
 
-#include "store/source/kit/foreign_db.h"
+#include "store/source/kit/roster.h"
 #include "store/util/jsonl.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
@@ -13,145 +13,145 @@ enum {
     NEWEST_KNOWN_VERSION = 10
 };
 
-struct listed {
-    const char *id, *claude_session;
+const char *const AGENTLOG_TABLES[] = {"agent_sessions",  "traces",         "spans", "session_commits",
+                                       "commit_bindings", "schema_version", NULL};
+
+/* What goes into an entry's text: see agentlog.h. */
+struct record_place {
+    const char *claude_session;
     bool is_trace;
-    uint64_t stamp;
-    int64_t time_ms, offset; /* UNKNOWN in a database */
+    int64_t offset; /* UNKNOWN in a database */
     struct strings commits;
 };
 
-struct listing {
+struct record_list {
+    struct roster *roster;
+    LIST(struct record_place) places; /* one for each of its entries */
     struct arena arena;
-    LIST(struct listed) records;
-    struct map by_id;
-    int64_t version;
-    struct error damage; /* the first, where the rest could be read */
 };
 
-static struct listed *add_listed(struct listing *listing, struct listed record, const cJSON *metadata)
+/* Of two records with one id, the first holds. */
+static void add_record(struct record_list *records, const struct entry *entry, struct record_place place)
 {
-    if (!record.id || map_get(&listing->by_id, hash_text(record.id), NULL))
-        return NULL;
-    map_put(&listing->by_id, hash_text(record.id), (int64_t)listing->records.count);
-    record.claude_session = arena_strdup(&listing->arena, text_or(json_text(metadata, "claudeSessionId"), NULL));
-    LIST_ADD(listing->records, record);
-    return LIST_LAST(listing->records);
+    if (roster_find(records->roster, entry->key))
+        return;
+    struct entry *added = roster_add(records->roster, entry->key, entry->time_ms);
+    if (!added)
+        return;
+    added->stamp = entry->stamp;
+    place.claude_session = arena_strdup(&records->arena, text_or(place.claude_session, NULL));
+    LIST_ADD(records->places, place);
+}
+
+static void add_place(struct buf *out, const char *id, const struct record_place *place)
+{
+    json_begin_object(out, NULL);
+    json_put_text(out, "id", id);
+    if (place->is_trace)
+        json_put_bool(out, "trace", true);
+    if (place->offset != UNKNOWN)
+        json_put_int(out, "offset", place->offset);
+    if (place->commits.count)
+        json_put_strings(out, "commits", &place->commits);
+    if (place->claude_session)
+        json_put_text(out, "claude", place->claude_session);
+    json_end_object(out);
 }
 
 static int by_time(const void *a, const void *b)
 {
-    const struct listed *x = a, *y = b;
-    return x->time_ms != y->time_ms ? COMPARE(x->time_ms, y->time_ms) : strcmp(x->id, y->id);
+    const struct entry *x = a, *y = b;
+    return x->time_ms != y->time_ms ? COMPARE(x->time_ms, y->time_ms) : strcmp(x->key, y->key);
 }
 
-static void hand_over(struct listing *listing, struct discovery *discovery, struct container *container)
+/* Gives the entries their text and their order, and releases the list. */
+static void finish_records(struct record_list *records)
 {
-    struct buf place = {0};
-    LIST_SORT(listing->records, by_time);
-    LIST_EACH (struct listed, record, listing->records) {
-        buf_truncate(&place, 0);
-        json_begin_object(&place, NULL);
-        json_put_text(&place, "id", record->id);
-        if (record->is_trace)
-            json_put_bool(&place, "trace", true);
-        if (record->offset != UNKNOWN)
-            json_put_int(&place, "offset", record->offset);
-        if (record->commits.count)
-            json_put_strings(&place, "commits", &record->commits);
-        if (record->claude_session)
-            json_put_text(&place, "claude", record->claude_session);
-        json_end_object(&place);
-        container_add(
-            discovery, container,
-            &(struct entry){record->id, hash_mix(record->stamp, hash_text(place.data)), record->time_ms, place.data});
+    struct container *container = records->roster->container;
+    for (size_t i = 0; i < records->places.count; i++) {
+        struct entry *entry = &container->entries.items[i];
+        struct buf text = {0};
+        add_place(&text, entry->key, &records->places.items[i]);
+        entry->text = arena_take(&records->roster->discovery->arena, &text);
+        entry->stamp = hash_mix(entry->stamp, hash_text(entry->text));
+        LIST_RELEASE(records->places.items[i].commits);
     }
-    buf_release(&place);
-}
-
-static void listing_release(struct listing *listing)
-{
-    LIST_EACH (struct listed, record, listing->records)
-        LIST_RELEASE(record->commits);
-    LIST_RELEASE(listing->records);
-    map_release(&listing->by_id);
-    arena_release(&listing->arena);
-}
-
-static uint64_t hash_row(const struct stmt *row)
-{
-    uint64_t hash = 0;
-    for (int column = 0; column < sqlite3_column_count(row->handle); column++) {
-        const char *text = stmt_text(row, column);
-        hash = text ? hash_bytes(text, stmt_length(row, column), hash) : hash_mix(hash, 1);
-    }
-    return hash;
+    LIST_SORT(container->entries, by_time);
+    LIST_RELEASE(records->places);
+    arena_release(&records->arena);
 }
 
 /* Makes the row part of the record of this id, if there is one. */
-static void attach(struct listing *listing, const char *id, uint64_t row_hash, const char *commit)
+static void attach(struct record_list *records, const char *id, const struct stmt *row, const char *commit)
 {
-    int64_t index;
-    if (!id || !map_get(&listing->by_id, hash_text(id), &index))
+    struct entry *entry = roster_find(records->roster, id);
+    if (!entry)
         return;
-    struct listed *record = &listing->records.items[index];
-    record->stamp = hash_mix(record->stamp, row_hash);
-    if (commit && !strings_contain(&record->commits, commit))
-        LIST_ADD(record->commits, arena_strdup(&listing->arena, commit));
+    entry->stamp = hash_mix(entry->stamp, foreign_db_hash_row(row));
+    struct strings *commits = &records->places.items[entry - records->roster->container->entries.items].commits;
+    if (commit && !strings_contain(commits, commit))
+        LIST_ADD(*commits, arena_strdup(&records->arena, commit));
 }
 
-static struct listed listed_of_row(struct listing *listing, const struct stmt *row)
+static struct entry entry_of_row(struct record_list *records, const struct stmt *row)
 {
-    return (struct listed){.id = foreign_db_text(row, 0, &listing->arena),
-                           .stamp = hash_row(row),
-                           .time_ms = foreign_db_time(row, 1),
-                           .offset = UNKNOWN};
+    return (struct entry){foreign_db_text(row, 0, &records->arena), foreign_db_hash_row(row), foreign_db_time(row, 1),
+                          NULL};
 }
 
-static void list_session(struct listing *listing, const struct stmt *row)
+static void list_session(struct record_list *records, const struct stmt *row)
 {
     cJSON *metadata = json_parse(stmt_text(row, 2), NULL);
-    struct listed *record = add_listed(listing, listed_of_row(listing, row), metadata);
-    if (record && text_or(stmt_text(row, 3), NULL))
-        attach(listing, record->id, 0, stmt_text(row, 3));
+    struct entry entry = entry_of_row(records, row);
+    add_record(records, &entry, (struct record_place){json_text(metadata, "claudeSessionId"), .offset = UNKNOWN});
+    if (text_or(stmt_text(row, 3), NULL))
+        attach(records, entry.key, row, stmt_text(row, 3));
     cJSON_Delete(metadata);
 }
 
-static void list_trace(struct listing *listing, const struct stmt *row)
+static void list_trace(struct record_list *records, const struct stmt *row)
 {
-    struct listed record = listed_of_row(listing, row);
-    record.is_trace = true;
-    add_listed(listing, record, NULL);
+    struct entry entry = entry_of_row(records, row);
+    add_record(records, &entry, (struct record_place){.is_trace = true, .offset = UNKNOWN});
 }
 
-static void list_span(struct listing *listing, const struct stmt *row)
+static void list_span(struct record_list *records, const struct stmt *row)
 {
-    uint64_t hash = hash_row(row);
-    attach(listing, stmt_text(row, 0), hash, NULL);
+    attach(records, stmt_text(row, 0), row, NULL);
 }
 
-static void list_session_commit(struct listing *listing, const struct stmt *row)
+static void list_session_commit(struct record_list *records, const struct stmt *row)
 {
-    uint64_t hash = hash_row(row);
-    attach(listing, stmt_text(row, 0), hash, stmt_text(row, 1));
+    attach(records, stmt_text(row, 0), row, stmt_text(row, 1));
 }
 
-static void list_binding(struct listing *listing, const struct stmt *row)
+static void list_binding(struct record_list *records, const struct stmt *row)
 {
-    uint64_t hash = hash_row(row);
     for (int column = 1; column <= 2; column++) {
         cJSON *id, *ids = json_parse(stmt_text(row, column), NULL);
         cJSON_ArrayForEach (id, ids)
-            attach(listing, cJSON_GetStringValue(id), hash, stmt_text(row, 0));
+            attach(records, cJSON_GetStringValue(id), row, stmt_text(row, 0));
         cJSON_Delete(ids);
     }
 }
 
-static bool list_tables(sqlite3 *db, void *context, struct error *err)
+static void warn_of_newer_version(struct roster *roster, sqlite3 *db)
+{
+    int64_t version = 0;
+    if (foreign_db_has_column(db, "schema_version", "version"))
+        db_read_int(db, "SELECT max(version) FROM schema_version", &version, NULL);
+    if (version > NEWEST_KNOWN_VERSION)
+        container_warn(roster->discovery, roster->container,
+                       "schema version %lld is newer than %d; only what that had was read", (long long)version,
+                       NEWEST_KNOWN_VERSION);
+}
+
+/* A damaged table fails the listing, but the records of the others are still given. */
+static bool list_tables(struct roster *roster, sqlite3 *db, struct error *err)
 {
     static const struct {
         const char *name, *columns;
-        void (*list)(struct listing *listing, const struct stmt *row);
+        void (*list)(struct record_list *records, const struct stmt *row);
     } TABLES[] = {
         {"agent_sessions", "id, created_at, metadata, commit_hash, " AGENTLOG_SESSION_COLUMNS, list_session},
         {"traces", "id, created_at, " AGENTLOG_TRACE_COLUMNS, list_trace},
@@ -159,44 +159,34 @@ static bool list_tables(sqlite3 *db, void *context, struct error *err)
         {"session_commits", "session_id, commit_hash, transcript_length", list_session_commit},
         {"commit_bindings", "commit_hash, session_ids, trace_ids, " AGENTLOG_BINDING_COLUMNS, list_binding},
     };
-    struct listing *listing = context;
     if (!foreign_db_has_column(db, "agent_sessions", "id") && !foreign_db_has_column(db, "traces", "id"))
         return error_set(err, ERROR_FAILED, "it has neither of AgentLog's tables agent_sessions and traces");
+    struct record_list records = {.roster = roster};
+    bool ok = true;
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
         struct stmt rows = foreign_db_select(db, TABLES[i].columns, TABLES[i].name, "");
         while (stmt_next(&rows))
-            TABLES[i].list(listing, &rows);
-        stmt_finish(&rows, listing->damage.kind ? NULL : &listing->damage);
+            TABLES[i].list(&records, &rows);
+        ok &= stmt_finish(&rows, ok ? err : NULL);
     }
-    if (foreign_db_has_column(db, "schema_version", "version"))
-        db_read_int(db, "SELECT max(version) FROM schema_version", &listing->version, NULL);
-    return true;
+    finish_records(&records);
+    warn_of_newer_version(roster, db);
+    return ok;
 }
 
 bool agentlog_list_database(struct discovery *discovery, struct container *container, struct error *err)
 {
-    struct listing listing = {0};
-    bool ok = foreign_db_read(container->path, list_tables, &listing, err);
-    if (ok)
-        hand_over(&listing, discovery, container);
-    if (listing.version > NEWEST_KNOWN_VERSION)
-        container_warn(discovery, container, "schema version %lld is newer than %d; only what that had was read",
-                       (long long)listing.version, NEWEST_KNOWN_VERSION);
-    if (ok && listing.damage.kind)
-        ok = error_set(err, listing.damage.kind, "%s", listing.damage.message);
-    listing_release(&listing);
-    return ok;
+    return roster_of_database(discovery, container, AGENTLOG_TABLES, list_tables, err);
 }
 
-static void list_line(struct listing *listing, const struct jsonl_record *line)
+static void list_line(struct record_list *records, const struct jsonl_record *line)
 {
     struct buf json = {0};
     json_put_value(&json, NULL, line->value, SIZE_MAX);
-    struct listed record = {.id = arena_strdup(&listing->arena, json_text(line->value, "id")),
-                            .stamp = hash_text(json.data),
-                            .time_ms = json_time(line->value, "createdAt"),
-                            .offset = line->offset};
-    add_listed(listing, record, json_get(line->value, "metadata"));
+    struct entry entry = {json_text(line->value, "id"), hash_text(json.data), json_time(line->value, "createdAt"),
+                          NULL};
+    add_record(records, &entry,
+               (struct record_place){json_text(line->value, "metadata.claudeSessionId"), .offset = line->offset});
     buf_release(&json);
 }
 
@@ -210,21 +200,22 @@ bool agentlog_list_export(struct discovery *discovery, struct container *contain
     struct jsonl *file = jsonl_open(container->path, (struct jsonl_place){0}, err);
     if (!file)
         return false;
-    struct listing listing = {0};
+    struct roster roster = {.discovery = discovery, .container = container};
+    struct record_list records = {.roster = &roster};
     char *first_fault = NULL;
     int64_t faults = 0;
     for (struct jsonl_record line; jsonl_next(file, &line);) {
         bool is_session = is_exported_session(line.value);
         if (is_session)
-            list_line(&listing, &line);
+            list_line(&records, &line);
         if ((line.fault || !is_session) && !faults++)
             first_fault = xformat("line %lld: %s", (long long)line.line,
                                   text_or(line.fault, "not a session of an AgentLog export"));
     }
     if (faults)
         container_warn(discovery, container, "%s (%s skipped)", first_fault, number_of(faults, "line").text);
-    hand_over(&listing, discovery, container);
-    listing_release(&listing);
+    finish_records(&records);
+    roster_release(&roster);
     free(first_fault);
     return jsonl_close(file, err);
 }

@@ -116,7 +116,7 @@ cJSON *agentlog_load(const char *path, const cJSON *place, struct error *err)
     if (json_get(place, "offset"))
         return load_line(path, place, err);
     struct load load = {place, cJSON_CreateObject()};
-    if (foreign_db_read(path, load_rows, &load, err))
+    if (foreign_db_read(path, AGENTLOG_TABLES, load_rows, &load, err))
         return load.record;
     cJSON_Delete(load.record);
     return NULL;

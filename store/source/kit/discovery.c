@@ -100,6 +100,16 @@ bool discovery_root(struct discovery *discovery, const char *path)
     return listed;
 }
 
+const char *discovery_below_home(struct discovery *discovery, const char *path)
+{
+    const struct settings *settings = discovery->settings;
+    const char *below_data_home = text_after(path, ".local/share/");
+    if (!below_data_home)
+        return discovery_path(discovery, settings->home, path);
+    return discovery_path(discovery, arena_adopt(&discovery->arena, path_folder(settings->data_folder)),
+                          below_data_home);
+}
+
 void discovery_places(struct discovery *discovery, struct strings *out)
 {
     const struct agent *agent = discovery->source->agent;
@@ -109,7 +119,7 @@ void discovery_places(struct discovery *discovery, struct strings *out)
     if (chosen)
         LIST_ADD(*out, chosen);
     else if (agent->home)
-        LIST_ADD(*out, discovery_path(discovery, settings->home, agent->home));
+        LIST_ADD(*out, discovery_below_home(discovery, agent->home));
     config_list(settings, "sources", agent->source, &discovery->arena, out);
     for (size_t i = first; i < out->count; i++)
         out->items[i] = settings_expand(settings, out->items[i], &discovery->arena);

@@ -52,6 +52,8 @@ const char *discovery_path(struct discovery *discovery, const char *folder, cons
 /* Notes a place where this source keeps history, for `doctor`, and tells whether there is a folder to look into.
  * False too for a place that was noted before. */
 bool discovery_root(struct discovery *discovery, const char *path);
+/* The whole path of one below the home. One that starts with .local/share/ follows $XDG_DATA_HOME. */
+const char *discovery_below_home(struct discovery *discovery, const char *path);
 /* Adds where to look, by the agent's row: its home_variable or else its home, and then the config's [sources]. */
 void discovery_places(struct discovery *discovery, struct strings *out);
 /* Notes each of those places as a root, and adds those that are folders to look into. */

@@ -1,6 +1,6 @@
 /* Where VS Code and its kin keep chats. */
 #include "store/source/kit/copilot/copilot_store.h"
-#include "store/source/kit/foreign_db.h"
+#include "store/source/kit/roster.h"
 #include "store/source/vscode/vscode.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
@@ -148,19 +148,13 @@ static void visit_profile(struct vscode_finds *finds, const char *folder, const 
     visit(finds, discovery_path(finds->discovery, folder, name), "globalStorage", visit_storage);
 }
 
-struct request_listing {
-    struct discovery *discovery;
-    struct container *container;
-};
-
-static bool read_requests(sqlite3 *db, void *context, struct error *err)
+static bool read_requests(struct roster *roster, sqlite3 *db, struct error *err)
 {
-    struct request_listing *listing = context;
     struct arena arena = {0};
     struct stmt rows = foreign_db_select(db, "location, text", "request_index", "");
     while (stmt_next(&rows)) {
         const char *text = foreign_db_text(&rows, 1, &arena);
-        container_add(listing->discovery, listing->container,
+        container_add(roster->discovery, roster->container,
                       &(struct entry){foreign_db_text(&rows, 0, &arena), hash_text(text), 0, text});
     }
     arena_release(&arena);
@@ -169,7 +163,8 @@ static bool read_requests(sqlite3 *db, void *context, struct error *err)
 
 static bool list_requests(struct discovery *discovery, struct container *container, struct error *err)
 {
-    return foreign_db_read(container->path, read_requests, &(struct request_listing){discovery, container}, err);
+    static const char *const TABLES[] = {"request_index", NULL};
+    return roster_of_database(discovery, container, TABLES, read_requests, err);
 }
 
 static void add_store(struct vscode_finds *finds, const char *path)

@@ -2,70 +2,31 @@
 
 #include "store/source/kit/copilot/copilot_tools.h"
 #include "store/source/kit/copilot/copilot_usage.h"
-#include "store/source/kit/foreign_db.h"
+#include "store/source/kit/roster.h"
 #include "store/util/text.h"
 
 enum {
     TYPICAL_SESSION_BYTES = 4096
 };
 
-struct listing {
-    struct discovery *discovery;
-    struct container *container;
-    struct map entry_by_id;
-};
+/* All but the first have a session_id. */
+static const char *const TABLES[] = {
+    "sessions", "turns", "checkpoints", "session_files", "session_refs", "assistant_usage_events", NULL};
 
-/* Takes rows of an id, a time and anything else, and mixes each into its session's stamp. */
-static bool stamp_rows(struct listing *listing, struct stmt rows, struct error *err)
+static bool list_sessions(struct roster *roster, sqlite3 *db, struct error *err)
 {
-    struct container *container = listing->container;
-    while (stmt_next(&rows)) {
-        const char *id = stmt_text(&rows, 0);
-        if (text_is_blank(id))
-            continue;
-        size_t index = (size_t)*map_at(&listing->entry_by_id, hash_text(id), (int64_t)container->entries.count);
-        if (index == container->entries.count)
-            container_add(listing->discovery, container, &(struct entry){id, .time_ms = foreign_db_time(&rows, 1)});
-        struct entry *entry = &container->entries.items[index];
-        for (int column = 1; column < sqlite3_column_count(rows.handle); column++)
-            entry->stamp = hash_mix(entry->stamp, hash_text(stmt_text(&rows, column)));
-    }
-    return stmt_finish(&rows, err);
-}
-
-static bool list_sessions(sqlite3 *db, void *context, struct error *err)
-{
-    /* Clients add rows and fill in the newest, so an index and one row for each session tell of any change. */
-    static const char COUNT_AND_NEWEST[] =
-        "SELECT owner, NULL, total, newest.*"
-        " FROM (SELECT session_id AS owner, count(*) AS total, max(rowid) AS last"
-        "       FROM %s GROUP BY session_id)"
-        " CROSS JOIN %s AS newest ON newest.rowid = last";
-    static const char *const TABLES[] = {"turns", "checkpoints", "session_files", "session_refs",
-                                         "assistant_usage_events"};
-    struct listing *listing = context;
-    if (!foreign_db_has_column(db, "sessions", "id")) {
-        int64_t tables;
-        return db_read_int(db, "SELECT count(*) FROM sqlite_master", &tables, err) &&
-               (!tables || error_set(err, ERROR_CORRUPT, "%s has no table of sessions; its format may have changed",
-                                     listing->container->path));
-    }
+    if (!foreign_db_has_column(db, "sessions", "id"))
+        return roster_without_sessions(roster, db, "sessions", err);
     const char *columns = "id, updated_at, created_at, cwd, repository, branch, host_type, summary, agent_name";
-    bool ok = stamp_rows(listing, foreign_db_select(db, columns, "sessions", ""), err);
-    for (size_t i = 0; ok && i < COUNT_OF(TABLES); i++) {
-        char *sql = xformat(COUNT_AND_NEWEST, TABLES[i], TABLES[i]);
-        ok = !foreign_db_has_column(db, TABLES[i], "session_id") || stamp_rows(listing, stmt_prepare(db, sql), err);
-        free(sql);
-    }
+    bool ok = roster_add_rows(roster, foreign_db_select(db, columns, "sessions", ""), err);
+    for (const char *const *table = TABLES + 1; ok && *table; table++)
+        ok = roster_add_rows(roster, roster_newest_rows(db, *table, "*"), err);
     return ok;
 }
 
 bool copilot_store_list(struct discovery *discovery, struct container *container, struct error *err)
 {
-    struct listing listing = {discovery, container, {0}};
-    bool ok = foreign_db_read(container->path, list_sessions, &listing, err);
-    map_release(&listing.entry_by_id);
-    return ok;
+    return roster_of_database(discovery, container, TABLES, list_sessions, err);
 }
 
 void copilot_store_add(struct discovery *discovery, const struct container *store, const struct entry *entry, int role)
@@ -220,7 +181,7 @@ static bool load_tables(sqlite3 *db, void *context, struct error *err)
 bool copilot_store_load(const char *path, const char *id, unsigned parts, struct history *out, struct error *err)
 {
     struct load load = {id, parts, out, {0}};
-    bool ok = foreign_db_read(path, load_tables, &load, err);
+    bool ok = foreign_db_read(path, TABLES, load_tables, &load, err);
     map_release(&load.turn_by_stored_index);
     if (!ok)
         history_release(out);
