@@ -54,8 +54,8 @@ bool export_load(struct query *query, const char *id, struct history *out, struc
         return true;
     }
     history_release(out);
-    if (shortfall->kind == ERROR_CORRUPT) /* the index, which the caller can build again */
-        return error_set(err, ERROR_CORRUPT, "%s", shortfall->message);
+    if (shortfall->kind == ERROR_INDEX_CORRUPT) /* the caller can build it again */
+        return error_set(err, ERROR_INDEX_CORRUPT, "%s", shortfall->message);
     return query_history(query, id, PART_ALL, out, err);
 }
 

@@ -38,7 +38,7 @@ static bool is_current(const struct settings *settings, struct error *failure)
     if (db)
         db_read_int(db, "PRAGMA user_version", &version, failure);
     sqlite3_close(db);
-    failure->kind = failure->kind == ERROR_CORRUPT ? ERROR_NONE : failure->kind;
+    failure->kind = failure->kind == ERROR_INDEX_CORRUPT ? ERROR_NONE : failure->kind;
     return version == expected_version();
 }
 

@@ -1,6 +1,7 @@
 #include "store/index/labels.h"
 
 #include "store/index/documents.h"
+#include "store/record/tag.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -110,6 +111,8 @@ static bool is_of_hidden_session(const struct index *index, const char *id)
 /* The public tables look into a detail with ->>, which fails on what is not JSON. */
 static void write_mark(struct index *index, int64_t unit, struct mark mark)
 {
+    if (mark.kind == MARK_TAG)
+        mark.value = tag_name(mark.value);
     static const char INSERT[] =
         "INSERT INTO mark ({inserted(MARK_FIELDS)}, unit) VALUES ({parameters(MARK_FIELDS)}, ?)";
     if (mark.detail && !index_number(index, "SELECT json_valid(?1)", VALUES(mark.detail)))

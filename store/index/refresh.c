@@ -262,7 +262,7 @@ bool index_refresh(const struct settings *settings, const struct refresh_options
     struct error failure = {0};
     int lock = folder_make(settings->cache_folder, &failure) ? take_lock(lock_path, options, &failure) : -1;
     bool changed = false, ok = lock >= 0 && refresh_locked(settings, options, result, &changed, &failure);
-    if (!ok && failure.kind == ERROR_CORRUPT) {
+    if (!ok && failure.kind == ERROR_INDEX_CORRUPT) {
         index_discard(settings);
         refresh_result_release(result);
         ok = refresh_locked(settings, options, result, &changed, &failure);

@@ -44,5 +44,5 @@ void refresh_result_release(struct refresh_result *result);
 bool index_prepare(const struct settings *settings, struct error *err);
 /* The same, and says whether it had to make an empty one. */
 bool index_provide(const struct settings *settings, bool *created, struct error *err);
-/* Throws away an index in which a reader met ERROR_CORRUPT. The next refresh builds another. */
+/* Throws away an index in which a reader met ERROR_INDEX_CORRUPT. The next refresh builds another. */
 void index_discard(const struct settings *settings);

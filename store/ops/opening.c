@@ -3,7 +3,6 @@
 #include "store/util/file.h"
 
 #include <pthread.h>
-#include <string.h>
 
 /* The browser's threads may meet one damaged index together, and only the first may throw it away. */
 static pthread_mutex_t replacing = PTHREAD_MUTEX_INITIALIZER;
@@ -20,7 +19,7 @@ bool history_open(const struct settings *settings, const struct refresh_options 
 
 bool history_open_as_is(const struct settings *settings, struct query **query, enum index_loss *loss, struct error *err)
 {
-    if (*query)
+    if (*query && !query_index_is_gone(*query))
         return true;
     query_close(*query);
     *query = NULL;
@@ -39,12 +38,14 @@ bool history_open_as_is(const struct settings *settings, struct query **query, e
 
 bool history_recover(const struct settings *settings, struct query **query, const struct error *failure)
 {
-    if (failure->kind != ERROR_CORRUPT || !strstr(failure->message, settings->index_path))
+    if (failure->kind != ERROR_INDEX_CORRUPT)
         return false;
     pthread_mutex_lock(&replacing);
+    bool replaced_already = *query && query_index_is_gone(*query);
     query_close(*query);
     *query = NULL;
-    index_discard(settings);
+    if (!replaced_already)
+        index_discard(settings);
     pthread_mutex_unlock(&replacing);
     return true;
 }

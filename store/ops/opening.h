@@ -5,6 +5,7 @@
 #include "store/index/refresh.h"
 #include "store/query/query.h"
 
+/* Either loss leaves an index that holds nothing. */
 enum index_loss {
     INDEX_KEPT,
     INDEX_MISSING,

@@ -55,11 +55,9 @@ static bool read_origin(struct query *query, const struct origin *origin, struct
     request.in_one_batch = true;
     request.on_batch = keep_history;
     request.context = out;
-    struct error failure = {0};
-    bool ok = source_read(&request, &failure);
+    bool ok = source_read(&request, err);
     foreign_db_close();
-    /* To callers, ERROR_CORRUPT means the index. */
-    return ok || error_set(err, failure.kind == ERROR_CORRUPT ? ERROR_FAILED : failure.kind, "%s", failure.message);
+    return ok;
 }
 
 bool query_original_history(struct query *query, const char *id, enum detail detail, struct history *out,

@@ -24,6 +24,7 @@ struct query {
     const atomic_bool *cancel;
     int denials;
     bool has_public_tables;
+    bool has_followed; /* the index to another file */
     int holds;
     LIST(struct kept_statement *) kept;
     struct stmt *snapshot; /* while it stands on its row, SQLite keeps the read transaction */
@@ -165,12 +166,22 @@ const atomic_bool *query_cancel_flag(const struct query *query)
     return query->cancel;
 }
 
+static bool has_moved(const struct query *query)
+{
+    int moved = 0;
+    return sqlite3_file_control(query->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved) == SQLITE_OK && moved;
+}
+
 /* The index may have been deleted and built again while we had it open. */
 static void follow_replacement(struct query *query)
 {
-    int moved = 0;
-    if (!query->holds && sqlite3_file_control(query->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved) == SQLITE_OK && moved)
-        connect_to_index(query, NULL);
+    if (!query->holds && has_moved(query) && connect_to_index(query, NULL))
+        query->has_followed = true;
+}
+
+bool query_index_is_gone(const struct query *query)
+{
+    return query->has_followed || has_moved(query);
 }
 
 void query_hold(struct query *query)

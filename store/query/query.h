@@ -19,6 +19,8 @@ const atomic_bool *query_cancel_flag(const struct query *query);
 /* Between these, every read sees the index as it was at the first. They nest. */
 void query_hold(struct query *query);
 void query_let_go(struct query *query);
+/* Whether the file that it was opened on has since been deleted or replaced. */
+bool query_index_is_gone(const struct query *query);
 /* Changes whenever the index does. */
 int64_t query_generation(struct query *query);
 

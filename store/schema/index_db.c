@@ -4,7 +4,7 @@
 
 sqlite3 *index_db_open(const char *path, int flags, struct error *err)
 {
-    sqlite3 *db = db_open(path, flags, err);
+    sqlite3 *db = db_open_index(path, flags, err);
     if (!db || tokenizer_register(db))
         return db;
     if (sqlite3_errcode(db) == SQLITE_ERROR)

@@ -1,5 +1,6 @@
 #include "store/util/db.h"
 
+#include "store/util/path.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -11,6 +12,9 @@
 enum {
     BUSY_TIMEOUT_MS = 10000
 };
+
+/* A parameter in the URI of a database, which SQLite keeps for us with the connection. */
+#define INDEX_MARK "is_index"
 
 static int64_t instant_of(const void *bytes, int length)
 {
@@ -49,12 +53,12 @@ static bool create_private_file(const char *path, struct error *err)
     return fd >= 0 ? close(fd) == 0 : error_from_errno(err, "create", path);
 }
 
-sqlite3 *db_open(const char *path, int flags, struct error *err)
+static sqlite3 *open_as(const char *path, const char *name, int flags, struct error *err)
 {
     if ((flags & SQLITE_OPEN_CREATE) && strcmp(path, ":memory:") != 0 && !create_private_file(path, err))
         return NULL;
     sqlite3 *db = NULL;
-    if (sqlite3_open_v2(path, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
         error_set(err, ERROR_FAILED, "cannot open %s: %s", path, sqlite3_errmsg(db));
         sqlite3_close(db);
         return NULL;
@@ -66,13 +70,38 @@ sqlite3 *db_open(const char *path, int flags, struct error *err)
     return db;
 }
 
+sqlite3 *db_open(const char *path, int flags, struct error *err)
+{
+    return open_as(path, path, flags, err);
+}
+
+sqlite3 *db_open_index(const char *path, int flags, struct error *err)
+{
+    struct buf uri = {0};
+    buf_puts(&uri, "file:");
+    path_add_encoded(&uri, path, "");
+    buf_puts(&uri, "?" INDEX_MARK "=1");
+    sqlite3 *db = open_as(path, uri.data, flags | SQLITE_OPEN_URI, err);
+    buf_release(&uri);
+    return db;
+}
+
+static enum error_kind kind_of_failure(sqlite3 *db, int code)
+{
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+        const char *file = db ? sqlite3_db_filename(db, "main") : NULL;
+        return text_or(file, NULL) && sqlite3_uri_boolean(file, INDEX_MARK, false) ? ERROR_INDEX_CORRUPT
+                                                                                   : ERROR_CORRUPT;
+    }
+    if (code == SQLITE_BUSY || code == SQLITE_LOCKED)
+        return ERROR_BUSY;
+    return code == SQLITE_INTERRUPT ? ERROR_CANCELLED : ERROR_FAILED;
+}
+
 static bool describe_failure(sqlite3 *db, int code, const char *message, struct error *err)
 {
     code &= 0xff;
-    enum error_kind kind = code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? ERROR_CORRUPT
-                           : code == SQLITE_BUSY || code == SQLITE_LOCKED  ? ERROR_BUSY
-                           : code == SQLITE_INTERRUPT                      ? ERROR_CANCELLED
-                                                                           : ERROR_FAILED;
+    enum error_kind kind = kind_of_failure(db, code);
     /* SQLite knows a full disk by ENOSPC on a write, but not by a quota or while it maps a file. */
     return error_set(err, kind, "%s: %s%s", text_or(sqlite3_db_filename(db, "main"), "database"), message,
                      code == SQLITE_IOERR ? " (is the disk full?)" : "");

@@ -52,7 +52,7 @@ static void try_query(struct query *query, enum sql_dialect dialect, const char 
                                   .on_columns = check_values,
                                   .on_row = check_values};
     assert_true(sql_execute(query, &request, &err) || *err.message);
-    assert_int_not_equal(err.kind, ERROR_CORRUPT); /* which would throw the index away */
+    assert_int_not_equal(err.kind, ERROR_INDEX_CORRUPT); /* which would throw the index away */
     sql_dialect_note(text, dialect);
     check_guard_agrees_with_sqlite(query, db, text);
     assert_int_equal(sqlite3_total_changes64(db), changes);

@@ -1,11 +1,9 @@
 #include "ui/core/jobs.h"
 
-#include "store/index/refresh.h"
 #include "store/util/thread.h"
 
 #include <pthread.h>
 #include <string.h>
-#include <sys/stat.h>
 
 struct lane_job {
     const struct job_ops *ops;
@@ -25,68 +23,27 @@ struct worker {
     pthread_cond_t has_work;
     struct lane_job *waiting;
     struct query *query;
-    ino_t index_file;
 };
 
 struct jobs {
     const struct settings *settings;
     void (*wake)(void);
-    pthread_mutex_t lock;       /* over the lanes' queues and `ending` */
-    pthread_mutex_t index_lock; /* over creating and discarding the index */
+    pthread_mutex_t lock; /* over the lanes' queues and `ending` */
     bool ending;
     struct worker workers[LANE_COUNT];
     LIST(struct lane_job *) open; /* the input thread's: started and not yet delivered */
 };
 
-static ino_t index_file(const struct settings *settings)
-{
-    struct stat status;
-    return stat(settings->index_path, &status) == 0 ? status.st_ino : 0;
-}
-
-static void close_query(struct worker *worker)
-{
-    if (worker->query)
-        query_close(worker->query);
-    worker->query = NULL;
-}
-
-/* Any daybook may replace the index, and a connection would go on reading the file that is gone. */
-static bool open_query(struct worker *worker, struct lane_job *job)
-{
-    const struct settings *settings = worker->jobs->settings;
-    if (worker->query && worker->index_file == index_file(settings))
-        return true;
-    close_query(worker);
-    pthread_mutex_lock(&worker->jobs->index_lock);
-    ino_t found = index_file(settings);
-    bool ready = index_prepare(settings, &job->error);
-    worker->index_file = index_file(settings);
-    if (ready && worker->index_file != found)
-        job->loss = found ? INDEX_DAMAGED : INDEX_MISSING;
-    worker->query = ready ? query_open(settings, &job->error) : NULL;
-    pthread_mutex_unlock(&worker->jobs->index_lock);
-    return worker->query != NULL;
-}
-
 static void run_job(struct worker *worker, struct lane_job *job)
 {
-    if (open_query(worker, job)) {
+    const struct settings *settings = worker->jobs->settings;
+    if (history_open_as_is(settings, &worker->query, &job->loss, &job->error)) {
         query_set_cancel(worker->query, &job->cancel);
         job->ok = job->ops->run(job->data, worker->query, &job->error);
         query_set_cancel(worker->query, NULL);
     }
-    const struct settings *settings = worker->jobs->settings;
-    if (job->ok || job->error.kind != ERROR_CORRUPT || job->ops->lane == LANE_WRITE)
-        return;
-    pthread_mutex_lock(&worker->jobs->index_lock);
-    bool still_there = worker->index_file == index_file(settings);
-    close_query(worker);
-    if (still_there) {
-        index_discard(settings);
+    if (!job->ok && history_recover(settings, &worker->query, &job->error))
         job->loss = INDEX_DAMAGED;
-    }
-    pthread_mutex_unlock(&worker->jobs->index_lock);
 }
 
 static struct lane_job *next_job(struct worker *worker)
@@ -112,7 +69,7 @@ static void *work(void *argument)
         if (wanted)
             worker->jobs->wake();
     }
-    close_query(worker);
+    query_close(worker->query);
     return NULL;
 }
 
@@ -122,7 +79,6 @@ struct jobs *jobs_new(const struct settings *settings, void (*wake)(void))
     jobs->settings = settings;
     jobs->wake = wake;
     pthread_mutex_init(&jobs->lock, NULL);
-    pthread_mutex_init(&jobs->index_lock, NULL);
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         jobs->workers[lane].jobs = jobs;
         pthread_cond_init(&jobs->workers[lane].has_work, NULL);
@@ -210,6 +166,5 @@ void jobs_free(struct jobs *jobs)
     jobs_deliver(jobs);
     LIST_RELEASE(jobs->open);
     pthread_mutex_destroy(&jobs->lock);
-    pthread_mutex_destroy(&jobs->index_lock);
     free(jobs);
 }

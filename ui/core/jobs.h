@@ -1,7 +1,7 @@
 /* Work that must not hold up the keyboard. Each lane is a thread with a query of its own, and runs its jobs in turn. */
 #pragma once
 
-#include "store/query/query.h"
+#include "store/ops/opening.h"
 
 enum lane {
     LANE_SEARCH,
@@ -26,13 +26,6 @@ struct job_ops {
     void (*done)(struct view *view, void *data, const struct error *err);
     /* On the input thread, always and last. Frees what `data` holds, not `data` itself. May be NULL. */
     void (*release)(void *data);
-};
-
-/* Either loss leaves an index that holds nothing. */
-enum index_loss {
-    INDEX_KEPT,
-    INDEX_MISSING,
-    INDEX_DAMAGED,
 };
 
 struct jobs;

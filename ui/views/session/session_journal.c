@@ -1,6 +1,6 @@
 /* The journal from the browser: stars, tags, notes, names, bindings and hiding. */
 #include "store/index/refresh.h"
-#include "store/journal/journal.h"
+#include "store/ops/marks.h"
 #include "store/query/last_copy.h"
 #include "store/query/originals.h"
 #include "store/report/origin/origin.h"
@@ -17,38 +17,51 @@ struct journal_job {
     bool refreshes; /* since nothing else will */
 
     struct query *query;
-    struct journal *journal;
     struct history marked; /* the session with its marks, before the change */
+    struct mark_changes changes;
     struct buf report;
 };
 
-static bool add(struct journal_job *job, enum mark_kind kind, const char *value, struct error *err)
+static bool add(struct journal_job *job, enum mark_kind kind, const char *typed, struct error *err)
 {
-    struct mark mark = {.session_id = job->marked.session.id, .kind = (int)kind, .value = value};
-    return journal_add_mark(job->journal, &mark, err);
+    return marks_add(&job->changes, job->marked.session.id, kind, typed, err);
 }
 
-static bool take_off(struct journal_job *job, enum mark_kind kind, const char *value, struct error *err)
+static bool take_off(struct journal_job *job, enum mark_kind kind, const char *typed, struct error *err)
 {
-    int removed = 0;
-    const struct session *session = &job->marked.session;
-    if (!journal_remove_mark(job->journal, session->id, kind, value, &removed, err))
-        return false;
-    LIST_EACH (const struct mark, mark, job->marked.marks)
-        if (!removed && mark->kind == (int)kind && text_equal(mark->value, value))
-            return error_set(err, ERROR_FAILED,
-                             "That %s comes from AgentLog or another device, so it can only be removed there",
-                             MARK_KIND_NAMES[kind]);
-    return removed || error_set(err, ERROR_MISSING, "The session has no %s '%s'", MARK_KIND_NAMES[kind], value);
+    return marks_remove(&job->changes, job->marked.session.id, kind, typed, err);
 }
 
-/* The journal decides, since the index may not have caught up with the last press. */
 static bool write_star(struct journal_job *job, struct error *err)
 {
-    int removed = 0;
-    bool ok = journal_remove_mark(job->journal, job->marked.session.id, MARK_STAR, NULL, &removed, err);
-    buf_puts(&job->report, removed ? "Took the star away" : "Starred");
-    return ok && (removed || add(job, MARK_STAR, "", err));
+    bool starred;
+    bool ok = marks_toggle_star(&job->changes, query_settings(job->query), job->marked.session.id, &starred, err);
+    buf_puts(&job->report, starred ? "Starred" : "Took the star away");
+    return ok;
+}
+
+static bool has_tag(const struct journal_job *job, const char *tag)
+{
+    LIST_EACH (const struct mark, mark, job->marked.marks)
+        if (mark->kind == MARK_TAG && text_equal(mark->value, tag))
+            return true;
+    return false;
+}
+
+static bool write_tag(struct journal_job *job, const char *typed, struct error *err)
+{
+    typed = text_skip_space(typed);
+    bool removing = *typed == '-';
+    const char *tag = mark_value(MARK_TAG, typed + removing, &job->arena);
+    if (!*tag)
+        return true;
+    if (!removing) {
+        buf_join(&job->report, ", ", arena_printf(&job->arena, "Tagged #%s", tag));
+        return add(job, MARK_TAG, tag, err);
+    }
+    /* It is taken off all the same, since the index may not have caught up with the last tagging. */
+    buf_join(&job->report, ", ", arena_printf(&job->arena, has_tag(job, tag) ? "Took off #%s" : "It has no #%s", tag));
+    return take_off(job, MARK_TAG, tag, err);
 }
 
 static bool write_tags(struct journal_job *job, struct error *err)
@@ -56,34 +69,32 @@ static bool write_tags(struct journal_job *job, struct error *err)
     char *rest = NULL, *words = arena_strdup(&job->arena, job->text);
     /* Commas, where there are some, let a tag hold spaces. */
     const char *separators = strchr(words, ',') ? "," : " ";
-    bool ok = true;
-    for (char *word = strtok_r(words, separators, &rest); ok && word; word = strtok_r(NULL, separators, &rest)) {
-        const char *tag = arena_adopt(&job->arena, text_line(word, SIZE_MAX));
-        bool removing = *tag == '-';
-        tag += removing;
-        tag += *tag == '#';
-        if (!*tag)
-            continue;
-        ok = removing ? take_off(job, MARK_TAG, tag, err) : add(job, MARK_TAG, tag, err);
-        buf_join(&job->report, ", ", arena_printf(&job->arena, removing ? "Took off #%s" : "Tagged #%s", tag));
-    }
-    return ok;
+    for (char *word = strtok_r(words, separators, &rest); word; word = strtok_r(NULL, separators, &rest))
+        if (!write_tag(job, word, err))
+            return false;
+    return true;
 }
 
 static bool write_note(struct journal_job *job, struct error *err)
 {
-    bool blank = text_is_blank(job->text);
-    buf_puts(&job->report, !blank ? "Saved the note" : job->old_note ? "Removed the note" : "");
-    return (!job->old_note || take_off(job, MARK_NOTE, job->old_note, err)) &&
-           (blank || add(job, MARK_NOTE, job->text, err));
+    if (job->old_note && !take_off(job, MARK_NOTE, job->old_note, err))
+        return false;
+    if (text_is_blank(job->text)) {
+        buf_puts(&job->report, job->old_note ? "Removed the note" : "");
+        return true;
+    }
+    buf_puts(&job->report, "Saved the note");
+    return add(job, MARK_NOTE, job->text, err);
 }
 
 static bool write_name(struct journal_job *job, struct error *err)
 {
-    const char *name = arena_adopt(&job->arena, text_line(job->text, SIZE_MAX));
-    buf_puts(&job->report, *name ? "Named it" : "It has its agent's title again");
-    return *name ? add(job, MARK_NAME, name, err)
-                 : journal_remove_mark(job->journal, job->marked.session.id, MARK_NAME, NULL, NULL, err);
+    if (!*mark_value(MARK_NAME, job->text, &job->arena)) {
+        buf_puts(&job->report, "It has its agent's title again");
+        return take_off(job, MARK_NAME, NULL, err);
+    }
+    buf_puts(&job->report, "Named it");
+    return add(job, MARK_NAME, job->text, err);
 }
 
 static bool write_binding(struct journal_job *job, enum mark_kind kind, struct error *err)
@@ -95,7 +106,8 @@ static bool write_binding(struct journal_job *job, enum mark_kind kind, struct e
         !binding_make(&job->marked.session, job->folder, revision, kind, &job->arena, &mark, err))
         return false;
     buf_printf(&job->report, kind == MARK_BOUND ? "Bound to %.7s" : "Unbound from %.7s", mark.value);
-    return journal_add_mark(job->journal, &mark, err);
+    LIST_ADD(job->changes.added, mark);
+    return true;
 }
 
 static bool write_bound(struct journal_job *job, struct error *err)
@@ -132,11 +144,8 @@ static bool run_write(void *data, struct query *query, struct error *err)
 {
     struct journal_job *job = data;
     job->query = query;
-    if (!query_history(query, job->session_id, PART_MARKS, &job->marked, err) ||
-        !(job->journal = journal_open(query_settings(query), err)))
-        return false;
-    bool ok = journal_begin(job->journal, err) && journal_end(job->journal, job->write(job, err), err);
-    journal_close(job->journal);
+    bool ok = query_history(query, job->session_id, PART_MARKS, &job->marked, err) && job->write(job, err) &&
+              marks_apply(&job->changes, query_settings(query), query, err);
     return ok && (!job->refreshes ||
                   index_refresh(query_settings(query), &(struct refresh_options){.journal_only = true}, NULL, err));
 }
@@ -156,6 +165,7 @@ static void release_write(void *data)
     struct journal_job *job = data;
     arena_release(&job->arena);
     history_release(&job->marked);
+    mark_changes_release(&job->changes);
     buf_release(&job->report);
 }
 
