@@ -1,6 +1,8 @@
 /* Rows on standard output, and a session's columns. */
 #include "src/output/output.h"
 
+#include "store/record/fields.h"
+
 static void print_bytes(const char *bytes, size_t length)
 {
     print_raw(&(struct buf){.data = (char *)bytes, .length = length});
@@ -11,27 +13,28 @@ struct rows rows_begin(enum output_format format)
     return (struct rows){.format = format, .write = print_bytes};
 }
 
+/* A flag is 0 or 1, as in the public table. */
+static void row_field(struct rows *rows, const struct field *field, const void *record)
+{
+    if (field->type == FIELD_TEXT)
+        row_text(rows, field->name, field_get_text(field, record));
+    else if (field->type == FIELD_DOUBLE)
+        row_number_or_null(rows, field->name, field_get_double(field, record));
+    else if (field->type == FIELD_TIME)
+        row_time(rows, field->name, field_get_int(field, record));
+    else if (field->type == FIELD_NAME)
+        row_text(rows, field->name, field->names[field_get_int(field, record)]);
+    else if (field->absent < 0)
+        row_count(rows, field->name, field_get_int(field, record));
+    else
+        row_int(rows, field->name, field_get_int(field, record));
+}
+
 void row_session_columns(struct rows *rows, const struct session *session)
 {
-    row_text(rows, "id", session->id);
-    row_text(rows, "cwd", session->cwd);
-    row_text(rows, "repository", session->repository);
-    row_text(rows, "branch", session->branch);
-    row_text(rows, "host_type", session->host_type);
-    row_text(rows, "summary", session->summary);
-    row_text(rows, "agent_name", session->agent_name);
-    row_text(rows, "agent_description", session->agent_description);
-    row_time(rows, "created_at", session->created_ms);
-    row_time(rows, "updated_at", session->updated_ms);
-    row_text(rows, "title", session->title);
-    row_text(rows, "source", session->source);
-    row_text(rows, "provider", session->provider);
-    row_text(rows, "device", session->device);
-    row_text(rows, "parent_id", session->parent_id);
-    row_text(rows, "forked_from", session->forked_from);
-    row_int(rows, "archived", session->archived);
-    row_int(rows, "starred", session->starred);
-    row_int(rows, "turns", session->turn_count);
+    for (const struct field *field = SESSION_FIELDS; field->name; field++)
+        if (field->uses & FIELD_PRINTED)
+            row_field(rows, field, session);
 }
 
 void rows_name_session_columns(struct rows *rows, const char *const more[])

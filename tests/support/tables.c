@@ -3,6 +3,7 @@
 
 #include "store/index/refresh.h"
 #include "store/query/query.h"
+#include "store/schema/sql_names.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
 
@@ -54,7 +55,7 @@ static bool add_rows(struct query *query, const char *statement, struct buf *out
     sqlite3 *db = query_public_connection(query, err);
     if (!db)
         return false;
-    struct stmt rows = stmt_prepare(db, statement);
+    struct stmt rows = stmt_prepare_named(db, statement);
     for (int row = 0; stmt_next(&rows); row++)
         for (int column = 0; column < sqlite3_column_count(rows.handle); column++) {
             buf_puts(out, column ? "|" : row ? "\n" : "");
@@ -91,7 +92,7 @@ static const char *dump(const struct settings *settings)
     static const char *const TABLES[] = {
         "SELECT * FROM sessions ORDER BY id",
         "SELECT session_id, turn_index, user_message, assistant_response, timestamp FROM turns ORDER BY 1, 2",
-        "SELECT s.id, t.id & 16777215, end_ms, outcome, error FROM turn t JOIN session s ON key = t.id >> 28 ORDER BY "
+        "SELECT s.id, {row_number(t.id)}, end_ms, outcome, error FROM turn t JOIN session s ON key = {row_session(t.id)} ORDER BY "
         "1, 2",
         ("SELECT session_id, checkpoint_number, title, overview, history, work_done, technical_details, "
          "important_files,"
@@ -100,10 +101,10 @@ static const char *dump(const struct settings *settings)
         "1, 2",
         "SELECT session_id, ref_type, ref_value, turn_index, created_at, url, made FROM session_refs ORDER BY 1, 2, 3, "
         "6",
-        ("SELECT s.id, c.id & 16777215, turn, kind, status, exit_code, reply_offset, output_size, c.name, agent, "
+        ("SELECT s.id, {row_number(c.id)}, turn, kind, status, exit_code, reply_offset, output_size, c.name, agent, "
          "subject,"
-         " output, call_id, arguments FROM call c JOIN session s ON key = c.id >> 28 ORDER BY 1, 2"),
-        "SELECT s.id, turn, next_call, reply_offset, text FROM thought t JOIN session s ON key = t.id >> 28 ORDER BY "
+         " output, call_id, arguments FROM call c JOIN session s ON key = {row_session(c.id)} ORDER BY 1, 2"),
+        "SELECT s.id, turn, next_call, reply_offset, text FROM thought t JOIN session s ON key = {row_session(t.id)} ORDER BY "
         "1, t.id",
         "SELECT * FROM usage ORDER BY 1, 3, 2, 4, 6, 9",
         "SELECT session_id, source_id, content FROM search_index WHERE source_type = 'meta' ORDER BY 1, 2",

@@ -40,11 +40,25 @@ static void assert_reads_as(const char *lines, const char *refusals, const char 
                                       refusals, records)));
 }
 
+static const char *take_line(const char **rest)
+{
+    const char *line;
+    size_t length;
+    assert_true(text_next_line(rest, &line, &length));
+    return arena_strndup(test_arena(), line, length);
+}
+
 static void every_field_of_the_first_release_survives(void **state)
 {
     (void)state;
     const char *file = read_file(source_path("tests/fixtures/export-v1.jsonl"));
-    assert_string_equal(read_and_write(file), file);
+    const char *written = read_and_write(file);
+    /* The order of an object's keys is no part of the format. */
+    while (*file || *written) {
+        const char *expected = take_line(&file), *actual = take_line(&written);
+        if (!cJSON_Compare(parse_json(expected), parse_json(actual), true))
+            assert_string_equal(actual, expected);
+    }
 }
 
 static void later_batches_continue_and_replace(void **state)
