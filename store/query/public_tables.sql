@@ -65,28 +65,37 @@ CREATE TEMP VIEW usage AS
             CASE WHEN u.flags & {USAGE_PREMIUM} THEN u.premium_requests END AS premium_requests
         FROM session s JOIN spend u ON {row_is_of(u.id, s.key)});
 
-CREATE TEMP VIEW events (
-    session_id, timestamp, type, user_content, assistant_content, tool_start_name, tool_complete_success,
+-- A turn and a call are two events each, so an event's id is twice its row's, and one more for the later.
+CREATE TEMP VIEW event_rows (
+    id, session_id, timestamp, type, user_content, assistant_content, tool_start_name, tool_complete_success,
     tool_complete_result_content, usage_model, usage_input_tokens, usage_output_tokens
 ) AS
-    SELECT session_id, timestamp, 'user.message', user_message, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM turns
+    SELECT 2 * t.id, s.id, iso_time(t.time_ms), 'user.message', t.prompt, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+    FROM session s JOIN turn t ON {row_is_of(t.id, s.key)}
     UNION ALL
-    SELECT s.id, iso_time(t.end_ms) COLLATE instant, 'assistant.message',
+    SELECT 2 * t.id + 1, s.id, iso_time(t.end_ms), 'assistant.message',
         NULL, t.reply, NULL, NULL, NULL, NULL, NULL, NULL
     FROM session s JOIN turn t ON {row_is_of(t.id, s.key)}
     WHERE t.reply IS NOT NULL
     UNION ALL
-    SELECT session_id, timestamp, 'assistant.usage', NULL, NULL, NULL, NULL, NULL, model, input_tokens, output_tokens
-    FROM usage
+    SELECT 2 * u.id, s.id, iso_time(u.time_ms), 'assistant.usage',
+        NULL, NULL, NULL, NULL, NULL, u.model, u.input, u.output
+    FROM session s JOIN spend u ON {row_is_of(u.id, s.key)}
     UNION ALL
-    SELECT s.id, iso_time(c.time_ms) COLLATE instant, 'tool.execution_start',
-        NULL, NULL, c.name, NULL, NULL, NULL, NULL, NULL
+    SELECT 2 * c.id, s.id, iso_time(c.time_ms), 'tool.execution_start', NULL, NULL, c.name, NULL, NULL, NULL, NULL, NULL
     FROM session s JOIN call c ON {row_is_of(c.id, s.key)}
     UNION ALL
-    SELECT s.id, iso_time(c.end_ms) COLLATE instant, 'tool.execution_complete',
+    SELECT 2 * c.id + 1, s.id, iso_time(c.end_ms), 'tool.execution_complete',
         NULL, NULL, c.name, c.status = {CALL_OK}, c.output, NULL, NULL, NULL
     FROM session s JOIN call c ON {row_is_of(c.id, s.key)}
     WHERE c.status <> {CALL_PENDING};
+
+-- Those rows, read a session at a time (events_table.h).
+CREATE VIRTUAL TABLE temp.events USING events_by_session (
+    session_id TEXT, timestamp COLLATE instant, type, user_content TEXT, assistant_content TEXT, tool_start_name TEXT,
+    tool_complete_success INTEGER, tool_complete_result_content TEXT, usage_model TEXT, usage_input_tokens INTEGER,
+    usage_output_tokens INTEGER
+);
 
 CREATE TEMP VIEW session_tags AS
     SELECT DISTINCT m.session_id, m.value AS tag FROM mark m JOIN session s ON s.id = m.session_id

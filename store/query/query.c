@@ -1,6 +1,7 @@
 #include "store/query/query.h"
 
 #include "store/price/prices.h"
+#include "store/query/events_table.h"
 #include "store/schema/index_db.h"
 #include "store/schema/sql_names.h"
 #include "store/util/text.h"
@@ -232,8 +233,9 @@ sqlite3 *query_public_connection(struct query *query, struct error *err)
     follow_replacement(query);
     if (!query->has_public_tables) {
         sqlite3_set_authorizer(query->db, NULL, NULL);
-        query->has_public_tables =
-            db_exec_named(query->db, PUBLIC_TABLES_SQL, err) && db_exec(query->db, "PRAGMA query_only = ON", err);
+        query->has_public_tables = events_table_register(query->db, err) &&
+                                   db_exec_named(query->db, PUBLIC_TABLES_SQL, err) &&
+                                   db_exec(query->db, "PRAGMA query_only = ON", err);
         sqlite3_set_authorizer(query->db, authorize, query);
     }
     return query->has_public_tables ? query->db : NULL;

@@ -92,7 +92,8 @@ static const char *dump(const struct settings *settings)
     static const char *const TABLES[] = {
         "SELECT * FROM sessions ORDER BY id",
         "SELECT session_id, turn_index, user_message, assistant_response, timestamp FROM turns ORDER BY 1, 2",
-        "SELECT s.id, {row_number(t.id)}, end_ms, outcome, error FROM turn t JOIN session s ON key = {row_session(t.id)} ORDER BY "
+        "SELECT s.id, {row_number(t.id)}, end_ms, outcome, error FROM turn t JOIN session s ON key = "
+        "{row_session(t.id)} ORDER BY "
         "1, 2",
         ("SELECT session_id, checkpoint_number, title, overview, history, work_done, technical_details, "
          "important_files,"
@@ -104,7 +105,8 @@ static const char *dump(const struct settings *settings)
         ("SELECT s.id, {row_number(c.id)}, turn, kind, status, exit_code, reply_offset, output_size, c.name, agent, "
          "subject,"
          " output, call_id, arguments FROM call c JOIN session s ON key = {row_session(c.id)} ORDER BY 1, 2"),
-        "SELECT s.id, turn, next_call, reply_offset, text FROM thought t JOIN session s ON key = {row_session(t.id)} ORDER BY "
+        "SELECT s.id, turn, next_call, reply_offset, text FROM thought t JOIN session s ON key = {row_session(t.id)} "
+        "ORDER BY "
         "1, t.id",
         "SELECT * FROM usage ORDER BY 1, 3, 2, 4, 6, 9",
         "SELECT session_id, source_id, content FROM search_index WHERE source_type = 'meta' ORDER BY 1, 2",

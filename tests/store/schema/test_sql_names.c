@@ -60,8 +60,9 @@ static void row_ids_are_laid_out_as_in_c(void **state)
 static void a_mistake_is_refused_and_other_braces_stay(void **state)
 {
     (void)state;
-    static const char *const MISTAKES[] = {"{MARK_TYPO}", "{MARK_TAG", "{row_first}", "{row_id(1, 2)}",
-                                           "{row_first(1}", "{columns(NO_FIELDS)}", "{colums(TURN_FIELDS)}", "{"};
+    static const char *const MISTAKES[] = {
+        "{MARK_TYPO}",           "{MARK_TAG", "{row_first}", "{row_id(1, 2)}", "{row_first(1}", "{columns(NO_FIELDS)}",
+        "{colums(TURN_FIELDS)}", "{"};
     for (size_t i = 0; i < COUNT_OF(MISTAKES); i++)
         assert_string_equal(evaluate(MISTAKES[i]), "refused");
     assert_string_equal(evaluate("'{} {\"a\": {}}'"), "{} {\"a\": {}}");

@@ -1,0 +1,92 @@
+#include "store/query/query.h"
+#include "tests/support/support.h"
+
+#include <string.h>
+
+static void events_are_those_of_the_other_tables(void **state)
+{
+    (void)state;
+    static const char *const SAME[][2] = {
+        {"session_id, timestamp, user_content FROM events WHERE type = 'user.message'",
+         "session_id, timestamp, user_message FROM turns"},
+        {"session_id, assistant_content, 0 FROM events WHERE assistant_content IS NOT NULL",
+         "session_id, assistant_response, 0 FROM turns WHERE assistant_response IS NOT NULL"},
+        {"timestamp, usage_model, usage_input_tokens FROM events WHERE usage_output_tokens > 0",
+         "timestamp, model, input_tokens FROM usage WHERE output_tokens > 0"},
+        {"session_id, tool_start_name, tool_complete_success FROM events WHERE type LIKE 'tool%complete'",
+         "session_id, name, success FROM tool_requests WHERE success IS NOT NULL"},
+    };
+    home_add_sample("copilot-cli");
+    for (size_t i = 0; i < COUNT_OF(SAME); i++) {
+        const char *expected = sql("SELECT %s ORDER BY 1, 2, 3", SAME[i][1]);
+        assert_true(strlen(expected) > 0);
+        assert_sql(expected, "SELECT %s ORDER BY 1, 2, 3", SAME[i][0]);
+    }
+}
+
+/* A materialized copy is told of no condition, so SQLite alone decides what each query means. */
+static void a_condition_means_the_same_as_on_a_copy(void **state)
+{
+    (void)state;
+    static const char *const QUERIES[] = {
+        "SELECT s.id, count(e.type) FROM sessions s LEFT JOIN e ON e.session_id = s.id AND e.usage_model <> ''"
+        " GROUP BY 1",
+        "SELECT id, (SELECT max(timestamp) FROM e WHERE session_id = s.id) FROM sessions s ORDER BY 1",
+        "SELECT count(*) FROM e a JOIN e b USING (session_id, type)",
+        "SELECT count(*) FROM e WHERE session_id = (SELECT upper(max(id)) FROM sessions) COLLATE NOCASE",
+        "SELECT count(*) FROM e WHERE (session_id = (SELECT max(id) FROM sessions) AND tool_start_name IS NULL)"
+        " OR (session_id = (SELECT max(id) FROM sessions) AND type <> 'user.message')",
+        "SELECT count(*) FROM e WHERE type IN ('user.message', 'assistant.usage') AND usage_model IS NOT 'x'",
+        "SELECT count(*) FROM e WHERE timestamp > (SELECT datetime(min(created_at), '+1 minute') FROM sessions)",
+    };
+    home_add_sample("copilot-cli");
+    for (size_t i = 0; i < COUNT_OF(QUERIES); i++) {
+        const char *expected = sql("WITH e AS MATERIALIZED (SELECT * FROM events LIMIT 1e6) %s", QUERIES[i]);
+        assert_sql(expected, "WITH e AS NOT MATERIALIZED (SELECT * FROM events) %s", QUERIES[i]);
+    }
+}
+
+static int count_step(void *steps)
+{
+    ++*(int64_t *)steps;
+    return 0;
+}
+
+/* Of SQLite's machine, with those of the statements that the table runs. */
+static int64_t steps_of(sqlite3 *db, const char *text)
+{
+    int64_t steps = 0, count;
+    struct error err;
+    sqlite3_progress_handler(db, 1, count_step, &steps);
+    bool ok = db_read_int(db, text, &count, &err);
+    sqlite3_progress_handler(db, 0, NULL, NULL);
+    require(ok, &err);
+    assert_true(count > 0);
+    return steps;
+}
+
+static void a_join_costs_what_its_sessions_cost(void **state)
+{
+    (void)state;
+    static const char *const JOINS[] = {
+        "SELECT count(e.type) FROM sessions s JOIN events e ON e.session_id = s.id WHERE %s",
+        "SELECT count(e.type) FROM sessions s LEFT JOIN events e ON e.session_id = s.id WHERE %s",
+        "SELECT count(type) FROM events WHERE session_id IN (SELECT id FROM sessions s WHERE %s)",
+    };
+    home_add_sample("copilot-cli");
+    const char *smallest = sql("SELECT session_id FROM events GROUP BY 1 ORDER BY count(*), 1 LIMIT 1");
+    sqlite3 *db = query_public_connection(test_query(), NULL);
+    int64_t for_all = steps_of(db, "SELECT count(type) FROM events");
+    for (size_t i = 0; i < COUNT_OF(JOINS); i++)
+        assert_in_range(steps_of(db, format(JOINS[i], format("s.id || '' = '%s'", smallest))), 1, for_all / 5);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        HOME_TEST(events_are_those_of_the_other_tables),
+        HOME_TEST(a_condition_means_the_same_as_on_a_copy),
+        HOME_TEST(a_join_costs_what_its_sessions_cost),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
