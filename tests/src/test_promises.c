@@ -1,6 +1,6 @@
-/* What a release offered to scripts is still offered. fixtures/interface-1.0.txt has a fact a line: options, JSON fields
- * and their types, exit codes, columns in their order, and MCP's tools and parameters. New facts need no line until
- * the next release; a line is never taken out. */
+/* What a release offered to scripts is still offered. fixtures/interface-1.0.txt has a fact a line: options, JSON
+ * fields and their types, exit codes, columns in their order, and MCP's tools and parameters. New facts need no line
+ * until the next release; a line is never taken out. */
 #include "src/command.h"
 #include "store/util/text.h"
 #include "tests/support/checkout.h"

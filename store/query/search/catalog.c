@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define CATALOG_COLUMNS                                                                                                \
-    "SELECT key, slot, updated_ms, created_ms, turn_count, unlisted | archived << 1 | starred << 2, id,"               \
+    "SELECT key, slot, updated_ms, created_ms, turn_count, unlisted + 2 * archived + 4 * starred, id,"                 \
     " parent_id, title, repository, branch, source, agent_name, device FROM session"
 
 struct loaded {

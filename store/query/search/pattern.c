@@ -1,6 +1,7 @@
 /* From what was typed to terms. */
 #include "store/query/search/pattern.h"
 
+#include "store/record/tag.h"
 #include "store/schema/tokenizer.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
@@ -69,6 +70,8 @@ static bool take_term(const char **text, int64_t now_ms, struct arena *arena, st
     *text += length + (close != NULL);
     if (term->field == TERM_SINCE || term->field == TERM_UNTIL)
         return time_parse_bound(term->value, now_ms, term->field == TERM_SINCE ? TIME_START : TIME_END, &term->time_ms);
+    if (term->field == TERM_TAG)
+        term->value = tag_name(term->value);
     if (term->field != TERM_TEXT)
         return length > 0;
     make_tokens(term, close != NULL, arena);

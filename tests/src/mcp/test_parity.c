@@ -146,9 +146,9 @@ static void blame_takes_the_same_targets(void **state)
                  {"cart.js:3-5", "4|5|agent|0", "4-5"},
                  {"cart.js:6:2", "6|6|agent|0", "6"}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        assert_string_equal(
-            json_rows(in_shop("blame", CASES[i].target, "--json"), ARGS("line", "end_line", "session_id", "turn_index")),
-            CASES[i].rows);
+        assert_string_equal(json_rows(in_shop("blame", CASES[i].target, "--json"),
+                                      ARGS("line", "end_line", "session_id", "turn_index")),
+                            CASES[i].rows);
         const char *answer = succeed(tool("shop", "blame", format("'file':'%s'", CASES[i].target)));
         assert_contains(answer, "`agent`, turn 0,");
         assert_contains(answer, format("- Lines: %s (", CASES[i].lines));
