@@ -5,6 +5,7 @@
 #include "src/invocation.h"
 #include "src/output/output.h"
 #include "store/ops/opening.h"
+#include "store/ops/news.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
 
@@ -16,6 +17,16 @@
 enum {
     EXIT_USAGE = 2
 };
+
+/* What happened on the way, whichever part of the command met it. */
+static void print_news(struct invocation *invocation)
+{
+    struct strings news = {0};
+    news_take(&invocation->settings, &invocation->arena, &news);
+    LIST_EACH (const char *, message, news)
+        print_warning("%s", *message);
+    LIST_RELEASE(news);
+}
 
 static bool run_once(struct invocation *invocation, struct error *err)
 {
@@ -64,6 +75,8 @@ int main(int argc, char **argv)
         help_print(invocation.command);
     else if (ok)
         ok = invocation_option(&invocation, "demo") ? run_in_demo(&invocation, &err) : run(&invocation, &err);
+    if (invocation.settings.home && !invocation_option(&invocation, "demo"))
+        print_news(&invocation);
     invocation_release(&invocation);
     /* A reader that has seen enough, as `head` has, is no failure. */
     int write_failure = output_finish();

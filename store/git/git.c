@@ -2,15 +2,41 @@
 
 #include "store/util/path.h"
 #include "store/util/text.h"
+#include "store/util/timestamp.h"
 
 #include <string.h>
 
 enum {
     DEFAULT_TIMEOUT_MS = 10000,
-    ASK_TIMEOUT_MS = 3000
+    ASK_TIMEOUT_MS = 3000,
+    DESCRIBE_TIMEOUT_MS = 5000,
+    PROBE_TIMEOUT_MS = 1000,
+    HUNG_REST_MINUTES = 5
 };
 
-bool git_run(const char *folder, const char *const args[], struct process *git, struct error *err)
+/* For the whole process, whose threads would otherwise each wait in turn. */
+static atomic_int_fast64_t hung_until_us;
+static atomic_bool hang_is_news;
+
+bool git_is_hung(void)
+{
+    return time_monotonic_us() < atomic_load(&hung_until_us);
+}
+
+const char *git_take_warning(void)
+{
+    if (!atomic_exchange(&hang_is_news, false))
+        return NULL;
+    return "git did not answer in time, so repositories and commits may be missing; it will be asked again later";
+}
+
+static void note_hang(void)
+{
+    atomic_store(&hung_until_us, time_monotonic_us() + HUNG_REST_MINUTES * MINUTE_MS * 1000);
+    atomic_store(&hang_is_news, true);
+}
+
+static bool spawn(const char *folder, const char *const args[], struct process *git, struct error *err)
 {
     /* Inside a hook, the first three would point every call at the repository that is committing. */
     static const char *const ENVIRONMENT[] = {
@@ -42,6 +68,28 @@ bool git_run(const char *folder, const char *const args[], struct process *git, 
     git->argv = NULL;
     LIST_RELEASE(argv);
     return ran;
+}
+
+/* A long history can outlast its timeout too, so only a second, trivial question tells that git hangs. */
+static bool hangs_in(const char *folder, const atomic_bool *cancel)
+{
+    struct process probe = {.cancel = cancel, .timeout_ms = PROBE_TIMEOUT_MS};
+    struct error cause;
+    bool hangs = !spawn(folder, NAMES("rev-parse", "--git-dir"), &probe, &cause) && cause.kind == ERROR_LIMIT;
+    process_release(&probe);
+    return hangs;
+}
+
+bool git_run(const char *folder, const char *const args[], struct process *git, struct error *err)
+{
+    struct error cause;
+    if (git_is_hung())
+        return error_set(err, ERROR_LIMIT, "git did not answer in time");
+    if (spawn(folder, args, git, &cause))
+        return true;
+    if (cause.kind == ERROR_LIMIT && hangs_in(folder, git->cancel))
+        note_hang();
+    return error_set(err, cause.kind, "%s", cause.message);
 }
 
 bool git_ask(const char *folder, const atomic_bool *cancel, const char *const args[], const struct buf *input,
@@ -78,19 +126,37 @@ const char *git_line(const char *folder, const char *const args[], struct arena 
     return line;
 }
 
+/* For a question that takes git no work. */
+static enum git_answer ask_trivially(const char *folder, const char *const args[], struct process *git)
+{
+    struct error cause;
+    git->timeout_ms = DESCRIBE_TIMEOUT_MS;
+    if (git_is_hung())
+        return GIT_HUNG;
+    if (spawn(folder, args, git, &cause))
+        return GIT_TOLD;
+    if (cause.kind != ERROR_LIMIT)
+        return GIT_CANNOT_TELL;
+    note_hang();
+    return GIT_HUNG;
+}
+
 /* That of `origin`, else of the first remote that names one. */
-static const char *repository_of_remotes(const char *folder, struct arena *arena)
+static enum git_answer ask_remotes(const char *folder, struct arena *arena, const char **out)
 {
     struct process git = {0};
-    const char *const args[] = {"config", "--get-regexp", "^remote\\..*\\.url$", NULL};
-    const char *rest = git_run(folder, args, &git, NULL) ? git.out.data : NULL, *repository = NULL;
+    enum git_answer answer = ask_trivially(folder, NAMES("config", "--get-regexp", "^remote\\..*\\.url$"), &git);
+    if (answer == GIT_TOLD && git.status > 1) /* 1: there is none */
+        answer = GIT_CANNOT_TELL;
+    const char *rest = answer == GIT_TOLD ? git.out.data : NULL, *repository = NULL;
     for (const char *line; (line = take_line(&rest, arena));) {
         const char *named = arena_adopt(arena, path_repository_of_remote(line + strcspn(line, " ")));
         if (named && (!repository || text_starts_with(line, "remote.origin.url ")))
             repository = named;
     }
     process_release(&git);
-    return repository;
+    *out = repository;
+    return answer;
 }
 
 /* The git folder that worktrees share is MAIN/.git, or NAME.git for a bare repository or a submodule. */
@@ -101,18 +167,28 @@ static const char *name_of_main_worktree(const char *folder, const char *common,
     return arena_strndup(arena, name, strlen(name) - (text_ends_with(name, ".git") ? strlen(".git") : 0));
 }
 
-bool git_describe_folder(const char *folder, struct arena *arena, struct git_folder *out)
+enum git_answer git_ask_about_folder(const char *folder, struct arena *arena, struct git_folder *out)
 {
     *out = (struct git_folder){0};
+    if (!folder || *folder != '/')
+        return GIT_CANNOT_TELL;
     struct process git = {0};
-    const char *const args[] = {"rev-parse", "--show-toplevel", "--git-common-dir", NULL};
-    bool told = folder && *folder == '/' && git_run(folder, args, &git, NULL) &&
-                (git.status == 0 || strstr(buf_text(&git.errors), "not a git repository"));
-    const char *rest = told && git.status == 0 ? git.out.data : NULL;
+    enum git_answer answer = ask_trivially(folder, NAMES("rev-parse", "--show-toplevel", "--git-common-dir"), &git);
+    /* A worktree whose main checkout is gone gets "not a git repository: PATH", which tells nothing. */
+    if (answer == GIT_TOLD && git.status != 0 && !strstr(buf_text(&git.errors), "not a git repository (or any"))
+        answer = GIT_CANNOT_TELL;
+    const char *rest = answer == GIT_TOLD && git.status == 0 ? git.out.data : NULL;
     out->root = take_line(&rest, arena);
     const char *common = take_line(&rest, arena);
-    if (out->root && common && !(out->repository = repository_of_remotes(folder, arena)))
+    if (out->root && common)
+        answer = ask_remotes(folder, arena, &out->repository);
+    if (out->root && common && !out->repository)
         out->repository = name_of_main_worktree(folder, common, arena);
     process_release(&git);
-    return told;
+    return answer;
+}
+
+bool git_describe_folder(const char *folder, struct arena *arena, struct git_folder *out)
+{
+    return git_ask_about_folder(folder, arena, out) == GIT_TOLD;
 }

@@ -23,5 +23,17 @@ struct git_folder {
     const char *repository; /* owner/name from the remote, else the name of the main worktree's folder */
 };
 
-/* False if git cannot tell, because the folder or git itself is missing. */
+enum git_answer {
+    GIT_TOLD,
+    GIT_CANNOT_TELL, /* the folder or git itself is missing, or git refuses it */
+    GIT_HUNG,
+};
+
+enum git_answer git_ask_about_folder(const char *folder, struct arena *arena, struct git_folder *out);
+/* The same, and true if git told. */
 bool git_describe_folder(const char *folder, struct arena *arena, struct git_folder *out);
+
+/* Once git has hung on a question that takes it no work, every call fails at once for some minutes. */
+bool git_is_hung(void);
+/* A warning for the user, once for each time that it hung; else NULL. */
+const char *git_take_warning(void);

@@ -8,10 +8,14 @@
 
 struct journal;
 
-/* Creates or migrates it. One from a newer release is refused and left alone. Whichever call here finds the file
- * corrupt moves it aside, never overwriting it, and fails and says where it went. */
+/* Creates or migrates it. One from a newer release is refused and left alone. One that is missing, emptied or damaged is
+ * restored from its backups first, which journal_news.h tells of. Any later call that finds the file corrupt moves it
+ * aside, never overwriting it, and fails and says where it went. */
 struct journal *journal_open(const struct settings *settings, struct error *err);
+/* Backs up what was written. It takes NULL. */
 void journal_close(struct journal *journal);
+/* False until something is written, so that only reading creates no file. A backup counts. */
+bool journal_exists(const struct settings *settings);
 
 /* Makes the writes between them one. journal_end commits if `ok`, else rolls back, and returns whether it committed. */
 bool journal_begin(struct journal *journal, struct error *err);
@@ -23,7 +27,12 @@ bool journal_add_mark(struct journal *journal, const struct mark *mark, struct e
 /* With `value` NULL, all of that kind. `removed` may be NULL. */
 bool journal_remove_mark(struct journal *journal, const char *session_id, enum mark_kind kind, const char *value,
                          int *removed, struct error *err);
-/* Adds every mark, oldest first, to `out->marks`. With no journal yet there are none, and none is created. */
+/* Whether the user removed or replaced the mark, where the journal does not have it. `by_time` knows it by its time and
+ * not its value, for a copy that was masked. */
+bool journal_was_removed(struct journal *journal, const struct mark *mark, bool by_time, bool *removed, struct error *err);
+/* Adds every mark, oldest first, to `out->marks`. */
+bool journal_marks(struct journal *journal, struct history *out, struct error *err);
+/* The same, opening it. With no journal yet there are none, and none is created. */
 bool journal_read_marks(const struct settings *settings, struct history *out, struct error *err);
 
 /* Appends a JSON object to a session that an agent logs itself. store/source/agentlog/mcp_log.c reads these back. */
@@ -33,3 +42,7 @@ bool journal_has_log(struct journal *journal, const char *session_id, bool *foun
 /* Remembered values. Putting NULL removes one, and getting one that is not there adds nothing to `out`. */
 bool journal_put(struct journal *journal, const char *name, const char *value, struct error *err);
 bool journal_get(struct journal *journal, const char *name, struct buf *out, struct error *err);
+
+/* When it last lost changes that no backup had, hidings perhaps among them; 0 if never. */
+bool journal_lost_at(struct journal *journal, int64_t *ms, struct error *err);
+bool journal_note_loss(struct journal *journal, struct error *err);

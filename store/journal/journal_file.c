@@ -1,5 +1,8 @@
 #include "store/journal/journal_file.h"
 
+#include "store/journal/journal_backup.h"
+#include "store/journal/journal_news.h"
+#include "store/journal/journal_restore.h"
 #include "store/util/file.h"
 #include "store/util/number.h"
 #include "store/util/timestamp.h"
@@ -54,14 +57,26 @@ static sqlite3 *open_migrated(const struct settings *settings, struct error *err
     return NULL;
 }
 
+static sqlite3 *open_checked(const struct settings *settings, struct error *err)
+{
+    sqlite3 *db = open_migrated(settings, err);
+    if (db && journal_track_removals(db, err) &&
+        (backup_is_vouched_for(settings) || journal_reconcile(settings, db, false, err)))
+        return db;
+    sqlite3_close_v2(db);
+    return NULL;
+}
+
 sqlite3 *journal_file_open(const struct settings *settings, struct error *err)
 {
     struct error failure = {0};
-    sqlite3 *db = open_migrated(settings, &failure);
-    if (failure.kind == ERROR_CORRUPT)
-        journal_file_set_aside(settings, &failure);
+    sqlite3 *db = open_checked(settings, &failure);
+    if (!db && failure.kind == ERROR_CORRUPT && journal_file_set_aside(settings, &failure)) {
+        journal_news_add(settings, "%s", failure.message);
+        db = open_checked(settings, &failure);
+    }
     if (!db)
-        error_set(err, failure.kind, "%s", failure.message);
+        error_set(err, failure.kind == ERROR_CORRUPT ? ERROR_FAILED : failure.kind, "%s", failure.message);
     return db;
 }
 
@@ -90,6 +105,9 @@ static void copy_rows(sqlite3 *from, sqlite3 *to, const char *table)
 /* Damage to one table must not cost the others: without its marks, hidden sessions would show again. */
 static int64_t rescue(const struct settings *settings, const char *damaged)
 {
+    static const char FINISH[] =
+        "DELETE FROM remembered WHERE name = '" FOLLOWS_BACKUP_KEY "';"
+        "INSERT OR REPLACE INTO remembered VALUES ('" DAMAGED_KEY "', ''); COMMIT";
     sqlite3 *from = db_open(damaged, SQLITE_OPEN_READONLY, NULL), *to = from ? open_migrated(settings, NULL) : NULL;
     int64_t rescued = 0;
     if (to && db_exec(to, "BEGIN IMMEDIATE", NULL)) {
@@ -97,23 +115,26 @@ static int64_t rescue(const struct settings *settings, const char *damaged)
         while (stmt_next(&tables))
             copy_rows(from, to, stmt_text(&tables, 0));
         stmt_finish(&tables, NULL);
-        rescued = db_exec(to, "COMMIT", NULL) ? sqlite3_total_changes64(to) : 0;
+        db_read_int(to, "SELECT (SELECT count(*) FROM mark) + (SELECT count(*) FROM log_entry)", &rescued, NULL);
+        rescued = db_exec(to, FINISH, NULL) ? rescued : 0;
     }
     sqlite3_close(from);
     sqlite3_close(to);
     return rescued;
 }
 
-void journal_file_set_aside(const struct settings *settings, struct error *damage)
+bool journal_file_set_aside(const struct settings *settings, struct error *damage)
 {
     char *aside = NULL;
     for (int attempt = 1; !aside || file_exists(aside); attempt++) {
         free(aside);
         aside = xformat("%s.corrupt-%s-%d", settings->journal_path, time_local(time_now(), "%Y%m%d").text, attempt);
     }
-    if (rename(settings->journal_path, aside) == 0)
+    bool moved = rename(settings->journal_path, aside) == 0;
+    if (moved)
         error_set(damage, ERROR_FAILED, "%s. It is kept as %s, and a new journal has what could still be read: %s",
                   damage->message, aside, number_of(rescue(settings, aside), "record").text);
     damage->kind = ERROR_FAILED;
     free(aside);
+    return moved;
 }

@@ -1,7 +1,6 @@
 #include "store/journal/sql_history.h"
 
 #include "store/journal/journal.h"
-#include "store/util/file.h"
 #include "store/util/json.h"
 #include "store/util/text.h"
 
@@ -45,7 +44,7 @@ static bool write_to(struct journal *journal, const struct sql_history *history,
 
 bool sql_history_read(const struct settings *settings, struct sql_history *out, struct error *err)
 {
-    if (!file_exists(settings->journal_path))
+    if (!journal_exists(settings))
         return true;
     struct journal *journal = journal_open(settings, err);
     if (!journal)

@@ -2,6 +2,7 @@
 #include "tests/fuzz/harness.h"
 
 #include "src/mcp/mcp.h"
+#include "store/util/file.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -50,6 +51,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     mcp_server_release(&server);
     if (access(settings->journal_path, F_OK) == 0)
         check_sources(settings);
-    unlink(settings->journal_path);
+    folder_remove(settings->data_folder);
     return 0;
 }

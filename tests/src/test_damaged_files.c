@@ -136,10 +136,9 @@ static void a_journal_that_is_no_database_is_kept_aside_each_time(void **state)
     for (int time = 1; time <= 2; time++) {
         write_file(JOURNAL, format("%d%2000s", time, "my notes"));
         struct run run = daybook("tag", "one", "again");
-        assert_int_equal(run.status, 1);
+        assert_int_equal(run.status, 0);
         assert_contains(run.errors, format("It is kept as %s.corrupt-20261225-%d,", home_path(JOURNAL), time));
-        daybook_ok("tag", "one", "again");
-        assert_sql("again", "SELECT tag FROM session_tags");
+        assert_sql("again\nkept", "SELECT tag FROM session_tags ORDER BY 1");
     }
     assert_string_equal(read_file(FIRST_ASIDE), format("1%2000s", "my notes"));
 }
@@ -154,40 +153,33 @@ static const char *log_turn(void)
     return call_tool("log_turn", "'role':'user','content':'Logged'");
 }
 
-static const char *sync_sessions(void)
-{
-    return daybook("sync").errors;
-}
-
-static void a_journal_damaged_in_one_table_is_kept_aside_and_the_rest_lives_on(void **state)
+static void a_journal_damaged_at_any_page_is_kept_aside_and_loses_nothing(void **state)
 {
     (void)state;
-    static const struct {
-        const char *table;
-        const char *(*use)(void);
-        const char *tags, *sessions; /* that are left */
-    } CASES[] = {
-        {"mark", tag_session, "", "codex\ncopilot-cli\nmcp"},
-        {"sqlite_autoindex_mark_1", tag_session, "kept", "copilot-cli\nmcp"},
-        {"log_entry", log_turn, "kept", "copilot-cli"},
-        {"log_entry_by_session", log_turn, "kept", "copilot-cli\nmcp"},
-        {"sqlite_autoindex_remembered_1", sync_sessions, "kept", "copilot-cli\nmcp"},
-    };
     make_index();
     daybook_ok("hide", "two");
     log_turn();
-    daybook_ok("sync", "init", home_path("../shared"), "--device", "laptop");
     const struct buf *journal = bytes_of(JOURNAL);
-    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        write_bytes(JOURNAL, journal->data, journal->length);
-        const struct buf *damaged = write_damaged(JOURNAL, journal, first_page_of(JOURNAL, CASES[i].table));
-        assert_contains(CASES[i].use(), format("It is kept as %s,", home_path(FIRST_ASIDE)));
-        assert_sql(CASES[i].tags, "SELECT tag FROM session_tags");
-        assert_sql(CASES[i].sessions, "SELECT source FROM sessions ORDER BY 1");
-        assert_lacks(CASES[i].use(), "journal.db");
+    for (size_t page = 0; page < journal->length / page_size(journal); page++) {
+        const struct buf *damaged = write_damaged(JOURNAL, journal, page);
+        assert_contains(daybook("sessions").errors, format("It is kept as %s,", home_path(FIRST_ASIDE)));
+        assert_sql("kept", "SELECT tag FROM session_tags");
+        assert_sql("copilot-cli\nmcp", "SELECT source FROM sessions ORDER BY 1");
+        assert_string_equal(daybook("sessions").errors, "");
         assert_file_holds(FIRST_ASIDE, damaged);
         remove_path(FIRST_ASIDE);
     }
+}
+
+static void without_a_backup_the_rest_of_a_damaged_journal_lives_on(void **state)
+{
+    (void)state;
+    make_index();
+    log_turn();
+    remove_path(".local/share/daybook/backups");
+    write_damaged(JOURNAL, bytes_of(JOURNAL), first_page_of(JOURNAL, "log_entry"));
+    assert_contains(tag_session(), "look at `daybook hide --list`");
+    assert_sql("kept\nnew", "SELECT tag FROM session_tags ORDER BY 1");
 }
 
 static void a_journal_from_a_newer_release_is_left_as_it_is(void **state)
@@ -214,7 +206,8 @@ int main(void)
         HOME_TEST(damage_that_only_a_query_meets_is_mended_by_it),
         HOME_TEST(an_index_that_is_cut_short_is_built_again),
         HOME_TEST(a_journal_that_is_no_database_is_kept_aside_each_time),
-        HOME_TEST(a_journal_damaged_in_one_table_is_kept_aside_and_the_rest_lives_on),
+        HOME_TEST(a_journal_damaged_at_any_page_is_kept_aside_and_loses_nothing),
+        HOME_TEST(without_a_backup_the_rest_of_a_damaged_journal_lives_on),
         HOME_TEST(a_journal_from_a_newer_release_is_left_as_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
