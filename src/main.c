@@ -4,8 +4,8 @@
 #include "src/help.h"
 #include "src/invocation.h"
 #include "src/output/output.h"
-#include "store/ops/opening.h"
 #include "store/ops/news.h"
+#include "store/ops/opening.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
 

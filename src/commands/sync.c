@@ -74,13 +74,43 @@ static void print_summary(struct invocation *invocation, const struct sync_setup
         print_styled(STYLE_PLAIN, "From %s: %s.\n", peer->device, number_of(peer->sessions, "session").text);
 }
 
+/* On standard error, so that a sync from cron or with --json says it too. */
+static void print_warnings(struct invocation *invocation, const struct sync_result *result)
+{
+    struct arena *arena = &invocation->arena;
+    bool dry_run = given(invocation, "dry-run");
+    if (result->restored_marks)
+        print_warning("the journal had lost %s that the sync folder has, %s",
+                      number_of(result->restored_marks, "mark").text,
+                      dry_run ? "which `daybook sync` restores" : "now restored from there");
+    size_t listed = dry_run ? result->doubts.count : MIN(result->doubts.count, MOST_LISTED);
+    for (size_t i = 0; i < listed; i++) {
+        const struct sync_doubt *doubt = &result->doubts.items[i];
+        print_warning("held back %s  %s%s%s: %s", session_short_id(doubt->session_id, arena),
+                      arena_adopt(arena, text_line(doubt->title, LONGEST_TITLE)), doubt->folder ? "  in " : "",
+                      text_or(doubt->folder, ""), doubt->why);
+    }
+    if (result->doubts.count)
+        print_warning(
+            "%s may be excluded or hidden%s. `daybook sync --release ID` sends one all the same, and `--release`"
+            " alone all of them",
+            number_of((int64_t)result->doubts.count, "session").text,
+            listed < result->doubts.count ? " (--dry-run lists all)" : "");
+    print_notices(&result->notices);
+}
+
 static bool exchange(struct invocation *invocation, const struct sync_setup *setup, struct error *err)
 {
-    struct sync_request request = {.dry_run = given(invocation, "dry-run")};
-    *(given(invocation, "delete") ? &request.delete_ids : &request.resend_ids) = invocation->operands;
+    struct sync_request request = {.dry_run = given(invocation, "dry-run"), .release = given(invocation, "release")};
+    if (request.release)
+        request.release_ids = invocation->operands;
+    else if (given(invocation, "delete"))
+        request.delete_ids = invocation->operands;
+    else
+        request.resend_ids = invocation->operands;
     struct sync_result result = {0};
-    bool ok = invocation_open_history(invocation, err) && sync_run(invocation->query, setup, &request, &result, err);
-    print_notices(&result.notices);
+    bool ok = invocation_open_history(invocation, err) && sync_run(invocation->query, &request, &result, err);
+    print_warnings(invocation, &result);
     if (ok && invocation->format == FORMAT_TEXT)
         print_summary(invocation, setup, &result);
     else if (ok)
@@ -140,8 +170,10 @@ static const char *usage_mistake(const struct invocation *invocation, const char
     bool device = given(invocation, "device"), init = text_equal(action, "init");
     if (deleting && resending)
         return "--delete and --resend are opposites";
+    if (given(invocation, "release") && (deleting || resending))
+        return "--release does not go with --delete or --resend";
     if (action && !init && !text_equal(action, "off"))
-        return "sync takes `init FOLDER`, `off`, or ids with --delete or --resend";
+        return "sync takes `init FOLDER`, `off`, or ids with --delete, --resend or --release";
     if (action && operands != (init ? 2 : 1))
         return init ? "sync init takes one folder" : "sync off takes nothing more";
     if (deleting && device == (operands > 0))
@@ -158,7 +190,7 @@ static const char *usage_mistake(const struct invocation *invocation, const char
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    bool takes_ids = given(invocation, "delete") || given(invocation, "resend");
+    bool takes_ids = given(invocation, "delete") || given(invocation, "resend") || given(invocation, "release");
     const char *action = invocation->operands.count && !takes_ids ? invocation->operands.items[0] : NULL;
     const char *mistake = usage_mistake(invocation, action);
     struct sync_setup setup;
@@ -178,6 +210,7 @@ static const struct option_info OPTIONS[] = {
     {"dry-run", NULL, "Show what would be sent, withdrawn or removed"},
     {"delete", NULL, "Remove these sessions from the folder and keep them out, or remove a whole --device"},
     {"resend", NULL, "Send sessions again that --delete removed"},
+    {"release", NULL, "Send these sessions, or all, that were held back because they may be excluded or hidden"},
     {"yes", NULL, "Remove another device without asking"},
     {"force", NULL, "With init, take over a name that another machine had"},
     {0},

@@ -23,7 +23,8 @@ static bool read_setup(const char *path, const cJSON *saved, struct arena *arena
     if (!sync_is_device_name(device) || !json_text(saved, "token") || (target && *target != '/'))
         return error_set(err, ERROR_CORRUPT, "%s is damaged; run `daybook sync init` again", path);
     *out = (struct sync_setup){arena_strdup(arena, target), arena_strdup(arena, device),
-                               arena_strdup(arena, json_text(saved, "token"))};
+                               arena_strdup(arena, json_text(saved, "token")), json_int(saved, "serial", 0),
+                               arena_strdup(arena, json_text(saved, "nonce"))};
     return true;
 }
 
@@ -47,6 +48,8 @@ bool sync_setup_save(const struct settings *settings, const struct sync_setup *s
     json_put_text(&json, "target", setup->target);
     json_put_text(&json, "device", setup->device);
     json_put_text(&json, "token", setup->token);
+    json_put_int(&json, "serial", setup->serial);
+    json_put_text(&json, "nonce", setup->nonce);
     json_end_object(&json);
     buf_putc(&json, '\n');
     char *path = path_join(settings->data_folder, SETUP_FILE);

@@ -22,6 +22,9 @@ struct sync_setup {
     const char *target; /* NULL while sync is off */
     const char *device;
     const char *token; /* random: tells this device from another that wants its name */
+    /* Of its last sync that wrote. device.json has them too, so a copy of this machine shows by going on from them. */
+    int64_t serial;
+    const char *nonce;
 };
 
 /* From sync.json in the data folder; all NULL if there is none. The arena owns the text. */

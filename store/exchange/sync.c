@@ -5,19 +5,29 @@
 #include "store/exchange/mask.h"
 #include "store/exchange/sync_device.h"
 #include "store/exchange/sync_manifest.h"
+#include "store/exchange/sync_marks.h"
 #include "store/exchange/sync_policy.h"
 #include "store/query/sharing.h"
 #include "store/record/fields.h"
 #include "store/record/history_jsonl.h"
 #include "store/record/history_reader.h"
+#include "store/util/jsonl.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
+#include "store/util/timestamp.h"
 
-#include <errno.h>
-#include <unistd.h>
+/* In the journal of a device that has synced, so that a journal without it is known to be a new one. */
+#define JOINED_KEY "sync.joined"
 
 enum {
     DEEPEST_NESTING = 8 /* of subagents */
+};
+
+static const char *const DOUBT_WORDS[] = {
+    [DOUBT_REPOSITORY] = "its repository cannot be told",
+    [DOUBT_GUESS] = "its repository is only a guess",
+    [DOUBT_FOLDER] = "its folder cannot be told",
+    [DOUBT_JOURNAL] = "a journal that was lost may have hidden it",
 };
 
 /* A session that is or should be among this device's files. */
@@ -28,11 +38,11 @@ struct item {
     bool is_sent;
     bool is_orphan; /* the index does not have it: its log was deleted, or is only away for now */
     bool is_current;
+    bool is_stray; /* a carrier's conflict copy of another file: only ever withdrawn */
 };
 
 struct run {
     struct query *query;
-    const struct sync_setup *setup;
     const struct sync_request *request;
     struct sync_result *result;
     bool mask;
@@ -41,7 +51,10 @@ struct run {
     struct sync_manifest manifest;
     struct stamped_sessions indexed;
     LIST(struct item) items;
-    struct map shared; /* sessions whose marks may go */
+    struct map places; /* of the items, by id */
+    struct map fates;  /* enum marks_fate, by id */
+    const char *marks_path;
+    struct sent_marks sent_marks;
 };
 
 static bool find_id(const struct run *run, const char *prefix, const char **out, struct error *err)
@@ -52,7 +65,7 @@ static bool find_id(const struct run *run, const char *prefix, const char **out,
             LIST_ADD(ids, indexed->session.id);
     LIST_EACH (const char *, id, run->device.sent)
         LIST_ADD(ids, *id);
-    LIST_EACH (const char *, id, run->policy.deleted)
+    LIST_EACH (const char *, id, run->policy.deleted.ids)
         LIST_ADD(ids, *id);
     LIST_SORT(ids, compare_strings);
     const char *other = NULL;
@@ -74,15 +87,19 @@ static bool find_id(const struct run *run, const char *prefix, const char **out,
 
 static bool apply_request(struct run *run, struct error *err)
 {
-    bool deleting = run->request->delete_ids.count;
-    const struct strings *prefixes = deleting ? &run->request->delete_ids : &run->request->resend_ids;
-    for (size_t i = 0; i < prefixes->count; i++) {
-        const char *id;
-        if (!find_id(run, prefixes->items[i], &id, err))
-            return false;
-        sync_policy_set_deleted(&run->policy, id, deleting);
-    }
-    return !prefixes->count || run->request->dry_run || sync_policy_save(&run->policy, err);
+    const struct sync_request *request = run->request;
+    const struct strings *lists[] = {&request->delete_ids, &request->resend_ids, &request->release_ids};
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        LIST_EACH (const char *, prefix, *lists[list]) {
+            const char *id;
+            if (!find_id(run, *prefix, &id, err))
+                return false;
+            if (lists[list] == &request->release_ids)
+                sync_policy_set_released(&run->policy, id);
+            else
+                sync_policy_set_deleted(&run->policy, id, lists[list] == &request->delete_ids);
+        }
+    return true;
 }
 
 static struct item new_item(struct run *run, const struct session *session, uint64_t stamp)
@@ -103,19 +120,31 @@ static uint64_t stamp_of(const struct stamped_session *indexed)
     return hash_mix(stamp, (uint64_t)indexed->session.turn_count);
 }
 
+/* From the file's first line. False if that cannot be read. */
+static bool read_heading(const char *path, struct arena *arena, struct session *out)
+{
+    struct stat status;
+    struct jsonl_record first;
+    struct jsonl *file = sync_stat_file(path, &status, NULL) ? jsonl_open(path, (struct jsonl_place){0}, NULL) : NULL;
+    bool found =
+        file && jsonl_next(file, &first) && json_is(first.value, "type", "session") && json_text(first.value, "id");
+    if (found)
+        fields_read(SESSION_FIELDS, first.value, out, arena);
+    if (file)
+        jsonl_close(file, NULL);
+    return found;
+}
+
 /* Only its file can tell whether the rules, if they changed, now keep it back. */
 static void add_orphan(struct run *run, const char *id)
 {
     struct item item = new_item(run, &(struct session){.id = arena_strdup(&run->result->arena, id)}, run->policy.stamp);
-    struct history sent = {0};
-    struct stat status;
-    if (!item.is_current && sync_stat_file(item.path, &status, NULL) && history_file_load(item.path, id, &sent)) {
-        item.session = sent.session;
-        fields_copy_text(SESSION_FIELDS, &item.session, &run->result->arena);
+    if (!item.is_current && read_heading(item.path, &run->result->arena, &item.session)) {
+        item.is_stray = !text_equal(item.session.id, id);
+        item.session.device = NULL;
     }
     item.is_sent = item.is_orphan = true;
     LIST_ADD(run->items, item);
-    history_release(&sent);
 }
 
 static void count_for_peer(struct sync_result *result, const struct session *session)
@@ -130,7 +159,7 @@ static void count_for_peer(struct sync_result *result, const struct session *ses
 
 static void gather_items(struct run *run)
 {
-    struct map sent = {0}, own = {0};
+    struct map sent = {0};
     LIST_EACH (const char *, id, run->device.sent)
         map_add(&sent, hash_text(*id));
     LIST_EACH (const struct stamped_session, indexed, run->indexed) {
@@ -138,18 +167,16 @@ static void gather_items(struct run *run)
         if (!indexed->session.device) {
             LIST_ADD(run->items, new_item(run, &indexed->session, stamp_of(indexed)));
             LIST_LAST(run->items)->is_sent = map_get(&sent, key, NULL);
-            map_add(&own, key);
+            map_put(&run->places, key, (int64_t)run->items.count - 1);
             continue;
         }
         count_for_peer(run->result, &indexed->session);
-        if (!sync_policy_reason(&run->policy, &indexed->session))
-            map_add(&run->shared, key);
+        map_put(&run->fates, key, sync_policy_reason(&run->policy, &indexed->session) ? MARKS_LEAVE : MARKS_GO);
     }
     LIST_EACH (const char *, id, run->device.sent)
-        if (!map_get(&own, hash_text(*id), NULL))
+        if (!map_get(&run->places, hash_text(*id), NULL))
             add_orphan(run, *id);
     map_release(&sent);
-    map_release(&own);
     /* Each pass carries a reason one level down, from parents to subagents. */
     size_t known = SIZE_MAX;
     for (int level = 0; level < DEEPEST_NESTING && known != run->policy.reasons.count; level++) {
@@ -159,16 +186,35 @@ static void gather_items(struct run *run)
     }
 }
 
+/* A subagent waits with its parent, and is released with it. */
+static enum doubt doubt_of(const struct run *run, const struct item *item)
+{
+    enum doubt doubt = DOUBT_NONE;
+    for (int level = 0; item && !item->is_orphan && level < DEEPEST_NESTING; level++) {
+        if (sync_policy_is_released(&run->policy, item->session.id))
+            return DOUBT_NONE;
+        doubt = doubt ? doubt : sync_policy_doubt(&run->policy, &item->session, item->is_sent);
+        int64_t parent;
+        item = map_get(&run->places, hash_text(item->session.parent_id), &parent) ? &run->items.items[parent] : NULL;
+    }
+    return doubt;
+}
+
+static void release_all(struct run *run)
+{
+    LIST_EACH (const struct item, item, run->items)
+        if (!sync_policy_reason(&run->policy, &item->session) && doubt_of(run, item))
+            sync_policy_set_released(&run->policy, item->session.id);
+}
+
 static void withdraw(struct run *run, const struct item *item, const char *reason)
 {
     struct error cause;
-    if (run->request->dry_run || unlink(item->path) == 0 || errno == ENOENT) {
+    if (run->request->dry_run || sync_device_remove(&run->device, item->path, &cause))
         LIST_ADD(run->result->changes,
                  (struct sync_change){item->session.id, item->session.title, item->session.repository, reason, 0, 0});
-    } else {
-        error_from_errno(&cause, "remove", item->path);
+    else
         notices_add(&run->result->notices, "%s", cause.message);
-    }
 }
 
 /* False if the file does not hold the content afterwards, or with --dry-run would not. */
@@ -179,7 +225,9 @@ static bool put_file(struct run *run, const char *path, const struct buf *conten
         run->result->unchanged += change.session_id != NULL;
         return true;
     }
-    if (!run->request->dry_run && !sync_device_write(&run->device, path, content, &cause)) {
+    /* A session's file that a power cut empties has the wrong size, and is sent again. */
+    enum file_durability durability = change.session_id ? FILE_CACHED : FILE_SYNCED;
+    if (!run->request->dry_run && !sync_device_write(&run->device, path, content, durability, &cause)) {
         notices_add(&run->result->notices, "%s", cause.message);
         return false;
     }
@@ -214,7 +262,7 @@ static bool send_item(struct run *run, const struct item *item)
     struct buf content = {0};
     bool settled, ok = load_item(run, item, &history, &settled);
     if (ok) {
-        history.session.device = run->setup->device;
+        history.session.device = run->device.setup.device;
         LIST_RELEASE(history.marks);
         LIST_RELEASE(history.claims);
         int64_t masked = run->mask ? (int64_t)mask_history(&history) : 0;
@@ -230,6 +278,29 @@ static bool send_item(struct run *run, const struct item *item)
     return ok;
 }
 
+/* What was sent of it stays as it is, but for wider masking. */
+static void hold_back(struct run *run, const struct item *item, enum doubt doubt)
+{
+    if (item->is_sent)
+        map_put(&run->fates, hash_text(item->session.id), MARKS_STAY);
+    run->result->held_back++;
+    LIST_ADD(run->result->doubts,
+             (struct sync_doubt){item->session.id, item->session.title, item->session.cwd, DOUBT_WORDS[doubt]});
+    if (!item->is_sent || run->request->delete_ids.count)
+        return;
+    struct item as_sent = new_item(run, &item->session, run->policy.stamp);
+    int64_t unchanged = run->result->unchanged;
+    as_sent.is_orphan = true;
+    if (!as_sent.is_current)
+        send_item(run, &as_sent);
+    run->result->unchanged = unchanged;
+}
+
+static bool is_cancelled(const struct run *run)
+{
+    return run->request->cancel && atomic_load(run->request->cancel);
+}
+
 /* Withdrawals come first: they matter more, should the sync be cut short. */
 static void update_sessions(struct run *run)
 {
@@ -240,49 +311,129 @@ static void update_sessions(struct run *run)
         run->result->held_back += reason && !item->is_sent;
     }
     LIST_EACH (const struct item, item, run->items) {
-        if (sync_policy_reason(&run->policy, &item->session))
+        if (item->is_stray || sync_policy_reason(&run->policy, &item->session))
             continue;
-        bool leave = item->is_current || run->request->delete_ids.count;
+        enum doubt doubt = doubt_of(run, item);
+        if (doubt) {
+            hold_back(run, item, doubt);
+            continue;
+        }
+        bool leave = item->is_current || run->request->delete_ids.count || is_cancelled(run);
         if ((!leave && send_item(run, item)) || item->is_sent)
-            map_add(&run->shared, hash_text(item->session.id));
+            map_put(&run->fates, hash_text(item->session.id), item->is_orphan ? MARKS_GO_ADRIFT : MARKS_GO);
         run->result->unchanged += leave && item->is_sent;
         run->result->orphans += item->is_orphan;
     }
 }
 
+/* The index lacks a session of another device while its file is half-copied, and one that `[history]` excludes. Marks
+ * on it stay while it is in the folder and may be. */
+static enum marks_fate fate_of_unindexed(struct run *run, const struct strings *devices, const char *id)
+{
+    struct arena *arena = &run->result->arena;
+    LIST_EACH (const char *, device, *devices) {
+        const char *folder = arena_printf(arena, "%s/%s/" SYNC_SESSIONS_FOLDER, run->device.setup.target, *device);
+        const char *path = arena_adopt(arena, archive_path(folder, id));
+        if (text_equal(*device, run->device.setup.device) || !file_exists(path))
+            continue;
+        struct session session = {0};
+        read_heading(path, arena, &session);
+        session.id = id;
+        session.device = *device;
+        return sync_policy_reason(&run->policy, &session) ? MARKS_LEAVE : MARKS_STAY;
+    }
+    return MARKS_LEAVE;
+}
+
 static bool update_marks(struct run *run, struct error *err)
 {
-    struct history own = {0};
-    bool ok = query_own_marks(run->query, &own, err);
-    size_t going = 0;
-    LIST_EACH (const struct mark, mark, own.marks)
-        if (mark->kind != MARK_HIDDEN && map_get(&run->shared, hash_text(mark->session_id), NULL))
-            own.marks.items[going++] = *mark;
-    own.marks.count = going;
-    const char *path = arena_adopt(&own.arena, path_join(run->device.folder, SYNC_MARKS_FILE));
-    struct buf content = {0};
-    if (ok && (going || access(path, F_OK) == 0)) {
-        int64_t masked = run->mask ? (int64_t)mask_history(&own) : 0;
-        history_write_marks_jsonl(&own, &content);
-        put_file(run, path, &content, (struct sync_change){.masked = masked});
+    struct strings devices = {0};
+    folder_list(run->device.setup.target, &run->result->arena, &devices, NULL);
+    LIST_EACH (const struct mark, mark, run->sent_marks.file.marks) {
+        uint64_t key = hash_text(mark->session_id);
+        if (!map_get(&run->fates, key, NULL) && !map_get(&run->places, key, NULL))
+            map_put(&run->fates, key, fate_of_unindexed(run, &devices, mark->session_id));
     }
+    LIST_RELEASE(devices);
+
+    struct history agents = {0};
+    struct buf content = {0};
+    struct marks_update update = {&run->policy.marks, &agents, &run->fates, run->mask};
+    bool ok = query_agents_marks(run->query, &agents, err);
+    int64_t masked = ok ? (int64_t)sent_marks_update(&run->sent_marks, &update, &content) : 0;
+    if (content.length)
+        put_file(run, run->marks_path, &content, (struct sync_change){.masked = masked});
     buf_release(&content);
-    history_release(&own);
+    history_release(&agents);
     return ok;
 }
 
-bool sync_run(struct query *query, const struct sync_setup *setup, const struct sync_request *request,
-              struct sync_result *result, struct error *err)
+/* Of a journal that has not synced: whether this machine had another before, which went with all its backups. */
+static bool follows_lost_journal(const struct run *run, size_t own_marks)
+{
+    if (!run->device.is_taken_over)
+        return run->device.has_synced || (run->result->restored_marks && !own_marks);
+    LIST_EACH (const struct item, item, run->items)
+        if (item->is_sent && !item->is_orphan)
+            return true;
+    return false;
+}
+
+/* Nothing is sent or withdrawn until the journal has all that the folder knows it once had. */
+static bool restore_journal(struct run *run, struct journal *journal, struct error *err)
+{
+    struct history *marks = &run->policy.marks;
+    size_t own = marks->marks.count;
+    struct buf joined = {0};
+    bool ok =
+        sent_marks_find_lost(&run->sent_marks, journal, marks, err) && journal_get(journal, JOINED_KEY, &joined, err);
+    bool is_new = !joined.length;
+    buf_release(&joined);
+    run->result->restored_marks = (int64_t)(marks->marks.count - own);
+    bool was_lost = is_new && follows_lost_journal(run, own);
+    if (was_lost)
+        run->policy.journal_lost_ms = time_now();
+    if (!ok || run->request->dry_run || (!is_new && !run->result->restored_marks))
+        return ok;
+    if (!journal_begin(journal, err))
+        return false;
+    for (size_t i = own; ok && i < marks->marks.count; i++)
+        ok = journal_add_mark(journal, &marks->marks.items[i], err);
+    ok = ok && (!was_lost || journal_note_loss(journal, err)) && journal_put(journal, JOINED_KEY, "yes", err);
+    ok = journal_end(journal, ok, err);
+    LIST_RELEASE(marks->marks); /* a name that came back may have replaced another */
+    return ok && journal_marks(journal, marks, err);
+}
+
+/* All that needs the journal, which is closed, and so backed up, before the folder is touched. */
+static bool plan(struct run *run, struct error *err)
+{
+    const struct settings *settings = query_settings(run->query);
+    run->marks_path = arena_adopt(&run->device.arena, path_join(run->device.folder, SYNC_MARKS_FILE));
+    struct journal *journal = journal_open(settings, err);
+    bool ok = journal && sync_policy_load(settings, journal, &run->policy, err) &&
+              sent_marks_load(run->marks_path, &run->sent_marks, err) &&
+              query_stamped_sessions(run->query, &run->result->arena, &run->indexed, err) && apply_request(run, err);
+    if (ok) {
+        sync_manifest_load(settings, &run->manifest);
+        gather_items(run);
+        ok = restore_journal(run, journal, err);
+    }
+    if (ok && run->request->release && !run->request->release_ids.count)
+        release_all(run);
+    ok = ok && (run->request->dry_run || sync_policy_save(&run->policy, journal, err));
+    journal_close(journal);
+    return ok;
+}
+
+bool sync_run(struct query *query, const struct sync_request *request, struct sync_result *result, struct error *err)
 {
     const struct settings *settings = query_settings(query);
-    struct run run = {.query = query, .setup = setup, .request = request, .result = result};
+    struct run run = {.query = query, .request = request, .result = result};
     *result = (struct sync_result){0};
     run.mask = mask_is_on(settings);
-    bool ok = sync_device_open(settings, setup, &run.device, err) && sync_policy_load(settings, &run.policy, err) &&
-              query_stamped_sessions(query, &result->arena, &run.indexed, err) && apply_request(&run, err);
+    bool ok = sync_device_open(settings, &run.device, err) && plan(&run, err);
     if (ok) {
-        sync_manifest_load(settings, &run.manifest);
-        gather_items(&run);
         if (!request->dry_run)
             sync_device_tidy(&run.device);
         update_sessions(&run);
@@ -292,7 +443,9 @@ bool sync_run(struct query *query, const struct sync_setup *setup, const struct 
         sync_manifest_save(settings, &run.manifest);
     LIST_RELEASE(run.items);
     LIST_RELEASE(run.indexed);
-    map_release(&run.shared);
+    map_release(&run.places);
+    map_release(&run.fates);
+    history_release(&run.sent_marks.file);
     sync_manifest_release(&run.manifest);
     sync_policy_release(&run.policy);
     sync_device_close(&run.device);
@@ -302,6 +455,7 @@ bool sync_run(struct query *query, const struct sync_setup *setup, const struct 
 void sync_result_release(struct sync_result *result)
 {
     LIST_RELEASE(result->changes);
+    LIST_RELEASE(result->doubts);
     LIST_RELEASE(result->peers);
     notices_release(&result->notices);
     arena_release(&result->arena);

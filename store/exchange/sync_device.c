@@ -24,24 +24,48 @@ static const char *below(struct arena *arena, const char *folder, const char *na
     return arena_adopt(arena, path_join(folder, name));
 }
 
-static bool is_ours(const char *folder, const char *token, struct arena *arena)
+enum owner {
+    OWNER_OTHER,
+    OWNER_THIS,
+    OWNER_TWIN, /* a machine with a copy of this one's home, or this one before its home was put back from a backup */
+};
+
+/* NULL if it cannot be read. */
+static cJSON *read_description(const char *folder, struct arena *arena)
 {
     const char *path = below(arena, folder, SYNC_DEVICE_FILE);
     struct stat status;
     bool readable =
         sync_is_folder(folder) && sync_stat_file(path, &status, NULL) && status.st_size <= LARGEST_DESCRIPTION;
-    cJSON *description = readable ? json_parse_file(path, NULL) : NULL;
-    bool ours = token && json_is(description, "token", token);
-    cJSON_Delete(description);
-    return ours;
+    return readable ? json_parse_file(path, NULL) : NULL;
 }
 
-static bool describe_device(const char *folder, const struct sync_setup *setup, struct arena *arena, struct error *err)
+/* A sync that writes first takes the next serial and a new nonce, in sync.json and then in device.json. So the folder
+ * may lag, after a kill or when its carrier puts old files back, but only another machine can take it further. */
+static enum owner owner_of(const char *folder, const struct sync_setup *setup, struct arena *arena)
+{
+    cJSON *description = read_description(folder, arena);
+    int64_t serial = json_int(description, "serial", 0);
+    bool went_on = serial > setup->serial ||
+                   (serial == setup->serial && !text_equal(json_text(description, "nonce"), setup->nonce));
+    bool has_token = setup->token && json_is(description, "token", setup->token);
+    cJSON_Delete(description);
+    if (!has_token)
+        return OWNER_OTHER;
+    return went_on ? OWNER_TWIN : OWNER_THIS;
+}
+
+static bool describe_device(const char *folder, const struct sync_setup *setup, bool taken_over, struct arena *arena,
+                            struct error *err)
 {
     struct buf json = {0};
     json_begin_object(&json, NULL);
     json_put_int(&json, "daybook", HISTORY_FORMAT_VERSION);
     json_put_text(&json, "token", setup->token);
+    json_put_int(&json, "serial", setup->serial);
+    json_put_text(&json, "nonce", setup->nonce);
+    if (taken_over)
+        json_put_bool(&json, "taken_over", true);
     json_end_object(&json);
     buf_putc(&json, '\n');
     bool ok = file_replace(below(arena, folder, SYNC_DEVICE_FILE), json.data, json.length, FILE_SYNCED, err);
@@ -71,10 +95,11 @@ static bool claim_folder(const struct sync_setup *before, const struct sync_setu
 {
     const char *folder = below(arena, setup->target, setup->device);
     const char *old_folder = before->device ? below(arena, setup->target, before->device) : folder;
-    if (is_ours(folder, setup->token, arena))
+    if (owner_of(folder, setup, arena) == OWNER_THIS)
         return true;
-    if (mkdir(folder, 0700) == 0) {
-        if (is_ours(old_folder, setup->token, arena))
+    bool is_new = mkdir(folder, 0700) == 0;
+    if (is_new) {
+        if (owner_of(old_folder, setup, arena) == OWNER_THIS)
             return rename(old_folder, folder) == 0 || error_from_errno(err, "rename", old_folder);
     } else if (errno != EEXIST) {
         return error_from_errno(err, "create", folder);
@@ -83,7 +108,7 @@ static bool claim_folder(const struct sync_setup *before, const struct sync_setu
                          setup->device, setup->target,
                          sync_is_folder(folder) ? ", or add --force if this machine replaces that one" : "");
     }
-    return describe_device(folder, setup, arena, err);
+    return describe_device(folder, setup, !is_new, arena, err);
 }
 
 bool sync_join(const struct settings *settings, const char *target, const char *name, bool take_over,
@@ -102,11 +127,13 @@ bool sync_join(const struct settings *settings, const char *target, const char *
     if (text_is_blank(target) || strstr(target, "://"))
         return error_set(err, ERROR_USAGE, "the target is a folder on this machine, not '%s'", target);
     const char *here = arena_adopt(arena, getcwd(NULL, 0));
-    *out = (struct sync_setup){arena_adopt(arena, path_resolve(here, settings_expand(settings, target, arena))), name,
-                               before.token ? before.token : new_token(settings, arena)};
+    target = arena_adopt(arena, path_resolve(here, settings_expand(settings, target, arena)));
+    bool has_twin = before.device && owner_of(below(arena, target, before.device), &before, arena) == OWNER_TWIN;
+    *out = before.token && !has_twin ? before : (struct sync_setup){.token = new_token(settings, arena)};
+    out->target = target;
+    out->device = name;
     /* The token is saved before the folder bears it, so that a kill between the two does not lose the name. */
-    return folder_make(out->target, err) &&
-           (before.token || sync_setup_save(settings, &(struct sync_setup){NULL, name, out->token}, err)) &&
+    return folder_make(out->target, err) && (before.token || sync_turn_off(settings, out, err)) &&
            claim_folder(&before, out, take_over, arena, err) && sync_setup_save(settings, out, err);
 }
 
@@ -118,7 +145,9 @@ bool sync_require_setup(const struct settings *settings, struct arena *arena, st
 
 bool sync_turn_off(const struct settings *settings, const struct sync_setup *setup, struct error *err)
 {
-    return sync_setup_save(settings, &(struct sync_setup){NULL, setup->device, setup->token}, err);
+    struct sync_setup off = *setup;
+    off.target = NULL;
+    return sync_setup_save(settings, &off, err);
 }
 
 static bool list_sent(const char *sessions_folder, struct arena *arena, struct strings *ids, struct error *err)
@@ -179,15 +208,36 @@ bool sync_remove_device(const struct settings *settings, const struct sync_setup
     return ok && (!text_equal(name, setup->device) || sync_turn_off(settings, setup, err));
 }
 
-bool sync_device_open(const struct settings *settings, const struct sync_setup *setup, struct sync_device *out,
-                      struct error *err)
+static bool check_owner(struct sync_device *device, struct error *err)
 {
-    *out = (struct sync_device){.lock = -1};
+    const struct sync_setup *setup = &device->setup;
+    enum owner owner = owner_of(device->folder, setup, &device->arena);
+    if (owner == OWNER_OTHER)
+        return error_set(err, ERROR_FAILED, "%s is not this device's any more; run `daybook sync init` again",
+                         device->folder);
+    if (owner == OWNER_TWIN)
+        return error_set(err, ERROR_FAILED,
+                         "another machine also syncs as '%s', as happens when a home folder is copied; nothing was"
+                         " changed. `daybook sync init %s --device NAME` gives this one a name of its own; with --force"
+                         " in place of --device it takes this name over",
+                         setup->device, setup->target);
+    cJSON *description = read_description(device->folder, &device->arena);
+    device->has_synced = json_int(description, "serial", 0) > 0;
+    device->is_taken_over = json_true(description, "taken_over");
+    cJSON_Delete(description);
+    return true;
+}
+
+bool sync_device_open(const struct settings *settings, struct sync_device *out, struct error *err)
+{
+    *out = (struct sync_device){.settings = settings, .lock = -1};
+    const struct sync_setup *setup = &out->setup;
+    /* Read under the lock, since the sync before this one moves the serial on. */
+    if (!take_lock(settings, out, err) || !sync_require_setup(settings, &out->arena, &out->setup, err))
+        return false;
     out->folder = below(&out->arena, setup->target, setup->device);
     out->sessions_folder = below(&out->arena, out->folder, SYNC_SESSIONS_FOLDER);
     struct stat status;
-    if (!take_lock(settings, out, err))
-        return false;
     if (!file_is_folder(setup->target))
         return refuse_unreachable(setup, err);
     if (lstat(out->sessions_folder, &status) == 0 && !S_ISDIR(status.st_mode))
@@ -197,9 +247,8 @@ bool sync_device_open(const struct settings *settings, const struct sync_setup *
                          "the sync folder %s is unreachable, or '%s' was deleted from it; nothing was changed"
                          " (`daybook sync init` joins it again)",
                          setup->target, setup->device);
-    if (!is_ours(out->folder, setup->token, &out->arena))
-        return error_set(err, ERROR_FAILED, "%s is not this device's any more; run `daybook sync init` again",
-                         out->folder);
+    if (!check_owner(out, err))
+        return false;
     out->file_mode = 0600 | (status.st_mode & 0044); /* a team opens the folder once, and new files follow */
     return list_sent(out->sessions_folder, &out->arena, &out->sent, err);
 }
@@ -228,19 +277,44 @@ bool sync_device_holds(const char *path, const struct buf *content)
     return same;
 }
 
-bool sync_device_write(const struct sync_device *device, const char *path, const struct buf *content, struct error *err)
+static void share_file(const struct sync_device *device, const char *path)
 {
-    if (mkdir(device->sessions_folder, 0700) == 0)
-        chmod(device->sessions_folder, device->file_mode | (device->file_mode & 0444) >> 2);
-    /* Not flushed: a file that a power cut empties has the wrong size, and is sent again. */
-    if (!file_replace(path, content->data, content->length, FILE_CACHED, err))
-        return false;
     int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd >= 0) {
         fchmod(fd, device->file_mode);
         close(fd);
     }
+}
+
+static bool take_turn(struct sync_device *device, struct error *err)
+{
+    if (device->has_written)
+        return true;
+    device->setup.serial++;
+    device->setup.nonce = new_token(device->settings, &device->arena);
+    device->has_written = sync_setup_save(device->settings, &device->setup, err) &&
+                          describe_device(device->folder, &device->setup, false, &device->arena, err);
+    return device->has_written;
+}
+
+bool sync_device_write(struct sync_device *device, const char *path, const struct buf *content,
+                       enum file_durability durability, struct error *err)
+{
+    if (!take_turn(device, err))
+        return false;
+    if (mkdir(device->sessions_folder, 0700) == 0)
+        chmod(device->sessions_folder, device->file_mode | (device->file_mode & 0444) >> 2);
+    if (!file_replace(path, content->data, content->length, durability, err))
+        return false;
+    share_file(device, path);
     return true;
+}
+
+bool sync_device_remove(struct sync_device *device, const char *path, struct error *err)
+{
+    /* A full disk must not keep a hidden session in the folder. */
+    take_turn(device, NULL);
+    return unlink(path) == 0 || errno == ENOENT || error_from_errno(err, "remove", path);
 }
 
 void sync_device_close(struct sync_device *device)

@@ -1,10 +1,10 @@
 #include "store/exchange/sync_policy.h"
 
-#include "store/journal/journal.h"
 #include "store/util/json.h"
+#include "store/util/path.h"
 #include "store/util/text.h"
 
-#define DELETED_KEY "sync.deleted"
+#include <string.h>
 
 enum reason {
     MAY_GO,
@@ -30,69 +30,120 @@ static enum reason reason_of(const struct sync_policy *policy, const char *id)
     return (enum reason)reason;
 }
 
-static bool load_deleted(struct sync_policy *policy, struct error *err)
+static void list_set(struct id_list *list, const char *id, bool wanted, struct arena *arena)
+{
+    int64_t place = UNKNOWN;
+    map_get(&list->places, hash_text(id), &place);
+    if (wanted == (place != UNKNOWN))
+        return;
+    list->changed = true;
+    if (wanted) {
+        map_put(&list->places, hash_text(id), (int64_t)list->ids.count);
+        LIST_ADD(list->ids, arena_strdup(arena, id));
+        return;
+    }
+    list->ids.items[place] = list->ids.items[--list->ids.count];
+    map_put(&list->places, hash_text(list->ids.items[place]), place);
+    map_put(&list->places, hash_text(id), UNKNOWN);
+}
+
+static bool list_load(struct journal *journal, struct id_list *list, struct arena *arena, struct error *err)
 {
     struct buf saved = {0};
-    struct journal *journal = journal_open(policy->settings, err);
-    if (!journal)
-        return false;
-    bool ok = journal_get(journal, DELETED_KEY, &saved, err);
-    journal_close(journal);
+    bool ok = journal_get(journal, list->key, &saved, err);
     cJSON *id, *ids = json_parse(buf_text(&saved), NULL);
     cJSON_ArrayForEach (id, ids)
         if (cJSON_IsString(id))
-            sync_policy_set_deleted(policy, id->valuestring, true);
+            list_set(list, id->valuestring, true, arena);
+    list->changed = false;
     cJSON_Delete(ids);
     buf_release(&saved);
     return ok;
 }
 
-bool sync_policy_load(const struct settings *settings, struct sync_policy *out, struct error *err)
+static bool list_save(struct journal *journal, const struct id_list *list, struct error *err)
 {
-    *out = (struct sync_policy){.settings = settings};
-    LIST_EACH (const struct config_entry, entry, settings->config)
-        if (text_equal(entry->key, "exclude"))
-            out->stamp = hash_mix(out->stamp, hash_text(entry->value));
-    struct history journal = {0};
-    bool ok = load_deleted(out, err) && journal_read_marks(settings, &journal, err);
-    LIST_EACH (const struct mark, mark, journal.marks)
-        if (mark->kind == MARK_HIDDEN)
-            set_reason(out, mark->session_id, HIDDEN);
-    history_release(&journal);
-    return ok;
-}
-
-void sync_policy_set_deleted(struct sync_policy *policy, const char *id, bool deleted)
-{
-    if (reason_of(policy, id) != HIDDEN)
-        set_reason(policy, id, deleted ? DELETED : MAY_GO);
-    size_t place = 0;
-    while (place < policy->deleted.count && !text_equal(policy->deleted.items[place], id))
-        place++;
-    if (deleted && place == policy->deleted.count)
-        LIST_ADD(policy->deleted, arena_strdup(&policy->arena, id));
-    else if (!deleted && place < policy->deleted.count)
-        policy->deleted.items[place] = policy->deleted.items[--policy->deleted.count];
-}
-
-bool sync_policy_save(const struct sync_policy *policy, struct error *err)
-{
-    struct journal *journal = journal_open(policy->settings, err);
-    if (!journal)
-        return false;
     struct buf ids = {0};
-    json_put_strings(&ids, NULL, &policy->deleted);
-    bool ok = journal_put(journal, DELETED_KEY, ids.data, err);
-    journal_close(journal);
+    json_put_strings(&ids, NULL, &list->ids);
+    bool ok = !list->changed || journal_put(journal, list->key, ids.data, err);
     buf_release(&ids);
     return ok;
 }
 
-static bool is_excluded(const struct settings *settings, const struct session *session)
+static void list_release(struct id_list *list)
 {
+    LIST_RELEASE(list->ids);
+    map_release(&list->places);
+}
+
+/* A glob that starts as a path does can match no repository, and one that starts with a name no folder. */
+static void load_globs(struct sync_policy *policy)
+{
+    struct strings globs = {0};
     for (const char *const *section = EXCLUDING_SECTIONS; *section; section++)
-        if (config_matches(settings, *section, "exclude", session->repository, session->cwd) ||
-            config_matches(settings, *section, "exclude", NULL, session->git_root))
+        config_list(policy->settings, *section, "exclude", &policy->arena, &globs);
+    LIST_EACH (const char *, written, globs) {
+        const char *glob = settings_expand(policy->settings, *written, &policy->arena);
+        policy->needs_repository |= !path_is_absolute(glob);
+        policy->needs_folder |= path_is_absolute(glob) || strchr("*?[", *glob);
+        policy->stamp = hash_mix(policy->stamp, hash_text(glob));
+    }
+    if (globs.count)
+        folder_memory_load(policy->settings, &policy->folders);
+    policy->stamp = hash_mix(policy->stamp, policy->folders.stamp);
+    LIST_RELEASE(globs);
+}
+
+bool sync_policy_load(const struct settings *settings, struct journal *journal, struct sync_policy *out,
+                      struct error *err)
+{
+    *out = (struct sync_policy){.settings = settings, .deleted.key = "sync.deleted", .released.key = "sync.released"};
+    load_globs(out);
+    bool ok = list_load(journal, &out->deleted, &out->arena, err) &&
+              list_load(journal, &out->released, &out->arena, err) &&
+              journal_lost_at(journal, &out->journal_lost_ms, err) && journal_marks(journal, &out->marks, err);
+    LIST_EACH (const char *, id, out->deleted.ids)
+        set_reason(out, *id, DELETED);
+    LIST_EACH (const struct mark, mark, out->marks.marks)
+        if (mark->kind == MARK_HIDDEN)
+            set_reason(out, mark->session_id, HIDDEN);
+    return ok;
+}
+
+void sync_policy_release(struct sync_policy *policy)
+{
+    history_release(&policy->marks);
+    list_release(&policy->deleted);
+    list_release(&policy->released);
+    folder_memory_release(&policy->folders);
+    map_release(&policy->reasons);
+    arena_release(&policy->arena);
+}
+
+void sync_policy_set_deleted(struct sync_policy *policy, const char *id, bool deleted)
+{
+    enum reason reason = reason_of(policy, id);
+    if (reason == MAY_GO || reason == DELETED)
+        set_reason(policy, id, deleted ? DELETED : MAY_GO);
+    list_set(&policy->deleted, id, deleted, &policy->arena);
+}
+
+void sync_policy_set_released(struct sync_policy *policy, const char *id)
+{
+    list_set(&policy->released, id, true, &policy->arena);
+}
+
+bool sync_policy_save(const struct sync_policy *policy, struct journal *journal, struct error *err)
+{
+    return list_save(journal, &policy->deleted, err) && list_save(journal, &policy->released, err);
+}
+
+static bool is_excluded(const struct sync_policy *policy, const struct session *session)
+{
+    /* Another device's folders are not this one's. */
+    const struct folder_memory nothing = {0}, *folders = session->device ? &nothing : &policy->folders;
+    for (const char *const *section = EXCLUDING_SECTIONS; *section; section++)
+        if (folder_memory_excludes(folders, policy->settings, *section, session))
             return true;
     return false;
 }
@@ -100,16 +151,30 @@ static bool is_excluded(const struct settings *settings, const struct session *s
 const char *sync_policy_reason(struct sync_policy *policy, const struct session *session)
 {
     enum reason reason = reason_of(policy, session->id);
-    reason = reason ? reason : reason_of(policy, session->parent_id);
-    reason = reason ? reason : is_excluded(policy->settings, session) ? EXCLUDED : MAY_GO;
+    if (!reason)
+        reason = reason_of(policy, session->parent_id);
+    if (!reason && is_excluded(policy, session))
+        reason = EXCLUDED;
     if (reason)
         map_put(&policy->reasons, hash_text(session->id), reason);
     return REASON_NAMES[reason];
 }
 
-void sync_policy_release(struct sync_policy *policy)
+enum doubt sync_policy_doubt(const struct sync_policy *policy, const struct session *session, bool is_sent)
 {
-    LIST_RELEASE(policy->deleted);
-    map_release(&policy->reasons);
-    arena_release(&policy->arena);
+    const char *folder = text_or(session->cwd, session->git_root);
+    bool is_told =
+        (session->repository && !session->repository_guessed) || folder_memory_recall(&policy->folders, folder);
+    if (policy->needs_repository && !is_told)
+        return session->repository ? DOUBT_GUESS : DOUBT_REPOSITORY;
+    if (policy->needs_folder && !folder)
+        return DOUBT_FOLDER;
+    if (!is_sent && policy->journal_lost_ms && session->created_ms <= policy->journal_lost_ms)
+        return DOUBT_JOURNAL;
+    return DOUBT_NONE;
+}
+
+bool sync_policy_is_released(const struct sync_policy *policy, const char *id)
+{
+    return map_get(&policy->released.places, hash_text(id), NULL);
 }

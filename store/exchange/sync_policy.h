@@ -1,24 +1,51 @@
-/* Which sessions must not be in the sync folder. */
+/* Which sessions must not be in the sync folder, and which must wait because that cannot be told. */
 #pragma once
 
-#include "store/config/settings.h"
-#include "store/record/history.h"
-#include "store/util/map.h"
+#include "store/journal/folder_memory.h"
+#include "store/journal/journal.h"
+
+/* Ids that the journal remembers. */
+struct id_list {
+    const char *key;
+    struct strings ids;
+    struct map places; /* by id; UNKNOWN once it was taken off */
+    bool changed;
+};
 
 struct sync_policy {
     const struct settings *settings;
     struct arena arena;
-    struct strings deleted; /* ids that `sync --delete` was given; the journal remembers them */
-    struct map reasons;     /* by id */
-    uint64_t stamp;         /* changes when the rules do */
+    struct history marks;    /* the journal's */
+    struct id_list deleted;  /* by `sync --delete` */
+    struct id_list released; /* by `sync --release` */
+    struct folder_memory folders;
+    bool needs_repository, needs_folder; /* some glob could match one */
+    int64_t journal_lost_ms;
+    struct map reasons; /* by id */
+    uint64_t stamp;     /* changes when the rules do */
+};
+
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_REPOSITORY,
+    DOUBT_GUESS,
+    DOUBT_FOLDER,
+    DOUBT_JOURNAL,
 };
 
 /* Release it even after a failure. */
-bool sync_policy_load(const struct settings *settings, struct sync_policy *out, struct error *err);
-/* Changes `deleted`, for this run. sync_policy_save makes that last. */
+bool sync_policy_load(const struct settings *settings, struct journal *journal, struct sync_policy *out,
+                      struct error *err);
+void sync_policy_release(struct sync_policy *policy);
+
+/* These hold for this run. sync_policy_save makes them last. */
 void sync_policy_set_deleted(struct sync_policy *policy, const char *id, bool deleted);
-bool sync_policy_save(const struct sync_policy *policy, struct error *err);
+void sync_policy_set_released(struct sync_policy *policy, const char *id);
+bool sync_policy_save(const struct sync_policy *policy, struct journal *journal, struct error *err);
+
 /* "hidden", "excluded" or "deleted", or NULL if it may go. A subagent stays with its parent, if that was asked about
  * before. */
 const char *sync_policy_reason(struct sync_policy *policy, const struct session *session);
-void sync_policy_release(struct sync_policy *policy);
+/* Why a session that has no such reason might yet be one to keep out. Whether it was released is asked apart. */
+enum doubt sync_policy_doubt(const struct sync_policy *policy, const struct session *session, bool is_sent);
+bool sync_policy_is_released(const struct sync_policy *policy, const char *id);

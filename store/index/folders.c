@@ -7,35 +7,61 @@
 
 #include <string.h>
 
-static bool recall(struct index *index, const char *path, struct arena *arena, struct git_folder *out)
+static void reread_sessions(struct index *index, const char *path)
 {
-    bool known = false;
-    struct stmt *row = index_select(index, "SELECT git_root, repository FROM folder WHERE path = ?1", VALUES(path));
-    while (index_next(index, row)) {
-        *out = (struct git_folder){stmt_copy(row, 0, arena), stmt_copy(row, 1, arena)};
-        known = true;
-    }
-    return known;
+    index_write(index,
+                "UPDATE unit SET signature = 0, base_signature = 0"
+                " WHERE key IN (SELECT key FROM session WHERE coalesce(cwd, git_root) = ?1)",
+                VALUES(path));
 }
 
-static bool describe(struct index *index, const char *path, bool trust_memory, struct arena *arena,
-                     struct git_folder *out)
+static enum git_answer ask_git(struct index *index, const char *path, struct arena *arena)
 {
-    static const char REREAD_SESSIONS[] =
-        "UPDATE unit SET signature = 0, base_signature = 0 WHERE key IN (SELECT key FROM session WHERE cwd = ?1)";
-    bool known = recall(index, path, arena, out);
+    int64_t asked;
+    if (map_get(&index->folders_asked, hash_text(path), &asked))
+        return (enum git_answer)asked;
     struct git_folder now;
-    if ((known && trust_memory) || !map_add(&index->folders_asked, hash_text(path)) ||
-        !git_describe_folder(path, arena, &now))
-        return known;
-    if (known && text_equal(out->root, now.root) && text_equal(out->repository, now.repository))
-        return true;
-    index_write(index, "INSERT OR REPLACE INTO folder (path, git_root, repository) VALUES (?1, ?2, ?3)",
-                VALUES(path, now.root, now.repository));
-    if (known)
-        index_write(index, REREAD_SESSIONS, VALUES(path));
-    *out = now;
-    return true;
+    enum git_answer answer = git_ask_about_folder(path, arena, &now);
+    map_put(&index->folders_asked, hash_text(path), answer);
+    if (answer != GIT_TOLD)
+        return answer;
+    bool was_known = folder_memory_recall(&index->folders, path) != NULL;
+    size_t facts = index->folders.facts.count;
+    /* Should it not be saved, the folder is unknown once it is gone, and so is held back. */
+    folder_memory_add(index->settings, &index->folders, path, now.root, now.repository, NULL);
+    if (was_known && index->folders.facts.count > facts)
+        reread_sessions(index, path);
+    return answer;
+}
+
+/* `waiting` is the folder of the session that wants to know. */
+static const struct folder_fact *describe(struct index *index, const char *path, const char *waiting, bool trust_memory,
+                                          struct arena *arena)
+{
+    if (!(trust_memory && folder_memory_recall(&index->folders, path)) && ask_git(index, path, arena) == GIT_HUNG)
+        index_write(index, "INSERT OR IGNORE INTO unanswered_folder (path, timeouts) VALUES (?1, 0)", VALUES(waiting));
+    return folder_memory_recall(&index->folders, path);
+}
+
+/* The folder that hung goes to the back, so that one on a dead disk does not keep the others waiting for ever. */
+void folders_ask_again(struct index *index)
+{
+    struct arena arena = {0};
+    struct strings paths = {0};
+    struct stmt *row = index_select(index, "SELECT path FROM unanswered_folder ORDER BY timeouts, path", NO_VALUES);
+    while (index_next(index, row))
+        LIST_ADD(paths, stmt_copy(row, 0, &arena));
+    for (size_t i = 0; i < paths.count && !git_is_hung() && !index_failed(index); i++) {
+        const char *path = paths.items[i];
+        if (ask_git(index, path, &arena) == GIT_HUNG) {
+            index_write(index, "UPDATE unanswered_folder SET timeouts = timeouts + 1 WHERE path = ?1", VALUES(path));
+        } else {
+            index_write(index, "DELETE FROM unanswered_folder WHERE path = ?1", VALUES(path));
+            reread_sessions(index, path);
+        }
+    }
+    LIST_RELEASE(paths);
+    arena_release(&arena);
 }
 
 /* What stands before `marker`, which is spelt with slashes, where the path has it with either kind. */
@@ -78,13 +104,17 @@ void folders_place_session(struct index *index, struct session *session, bool me
     const char *path = session->cwd ? session->cwd : session->git_root;
     if (!path || (session->repository && session->git_root))
         return;
-    struct git_folder folder = {0};
-    bool told = describe(index, path, merely_grew, arena, &folder);
-    session->git_root = session->git_root ? session->git_root : folder.root;
-    session->repository = session->repository ? session->repository : folder.repository;
-    const char *checkout = told || session->repository ? NULL : main_checkout(path, arena);
-    if (checkout && describe(index, checkout, merely_grew, arena, &folder))
-        session->repository = folder.repository;
-    if (!session->repository && (checkout || session->git_root))
+    const struct folder_fact *fact = describe(index, path, path, merely_grew, arena);
+    if (fact && !session->git_root)
+        session->git_root = arena_strdup(arena, fact->root);
+    if (session->repository)
+        return;
+    const char *checkout = fact ? NULL : main_checkout(path, arena);
+    if (checkout)
+        fact = describe(index, checkout, path, merely_grew, arena);
+    session->repository = fact ? arena_strdup(arena, fact->repository) : NULL;
+    if (!session->repository && (checkout || session->git_root)) {
         session->repository = repository_named_after(checkout ? checkout : session->git_root, arena);
+        session->repository_guessed = true;
+    }
 }

@@ -21,6 +21,7 @@ bool index_open(struct index *index, struct error *err)
     if (!index_prepare(index->settings, err) ||
         !(index->db = index_db_open(index->settings->index_path, SQLITE_OPEN_READWRITE, err)))
         return false;
+    folder_memory_load(index->settings, &index->folders);
     sqlite3_progress_handler(index->db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, index);
     return db_exec(index->db,
                    "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000; PRAGMA secure_delete = OFF;"
@@ -41,6 +42,7 @@ void index_close(struct index *index)
     map_release(&index->starts.slots_by_key);
     map_release(&index->statement_by_sql);
     map_release(&index->hidden);
+    folder_memory_release(&index->folders);
     map_release(&index->folders_asked);
     history_release(&index->journal);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/index/refresh.h"
+#include "store/journal/folder_memory.h"
 #include "store/record/fields.h"
 #include "store/schema/row_id.h"
 #include "store/schema/withheld.h"
@@ -33,7 +34,8 @@ struct index {
     struct map hidden;                /* ids */
     LIST(struct row_range) unindexed; /* documents that the search tables do not have yet */
     struct pending_starts starts;
-    struct map folders_asked; /* of git, in this refresh */
+    struct folder_memory folders;
+    struct map folders_asked; /* what git answered in this refresh */
 };
 
 bool index_open(struct index *index, struct error *err);

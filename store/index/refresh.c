@@ -2,6 +2,7 @@
 
 #include "store/index/claims.h"
 #include "store/index/documents.h"
+#include "store/index/folders.h"
 #include "store/index/journal_copy.h"
 #include "store/index/plan.h"
 #include "store/index/read_queue.h"
@@ -133,6 +134,7 @@ static void follow_sources(struct refresh *refresh)
     static const char ANY_UNREAD[] = "SELECT 1 FROM unit WHERE signature = 0";
     struct index *index = &refresh->index;
     struct discovery *discovery = &refresh->discovery;
+    folders_ask_again(index);
     survey_recall(index, discovery);
     discovery_run(discovery);
     foreign_db_close();
@@ -164,7 +166,6 @@ static void follow_sources(struct refresh *refresh)
         documents_rebuild_starts(index);
 }
 
-/* All but what git said of folders, which may be gone. */
 static void forget_everything(struct index *index)
 {
     index_script(index,

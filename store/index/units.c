@@ -59,8 +59,11 @@ static enum withheld reason_to_withhold(const struct index *index, const struct 
     const struct session *session = &batch->history.session;
     if (index_is_hidden(index, session->id, session->parent_id))
         return WITHHELD_HIDDEN;
-    return config_matches(index->settings, "history", "exclude", session->repository, session->cwd) ? WITHHELD_EXCLUDED
-                                                                                                    : WITHHELD_NOT;
+    /* Here a guess that matches is enough, since nothing is lost by it. */
+    bool is_excluded =
+        config_matches(index->settings, "history", "exclude", session->repository, session->cwd) ||
+        (!session->device && folder_memory_excludes(&index->folders, index->settings, "history", session));
+    return is_excluded ? WITHHELD_EXCLUDED : WITHHELD_NOT;
 }
 
 static void write_findings(struct index *index, const struct read_task *task, const struct batch *batch)

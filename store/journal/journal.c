@@ -75,7 +75,8 @@ static bool write_row(struct journal *journal, struct error *err, const char *sq
 
 bool journal_begin(struct journal *journal, struct error *err)
 {
-    static const char FOLLOW[] = "INSERT INTO remembered VALUES ('" FOLLOWS_BACKUP_KEY "', ?1)"
+    static const char FOLLOW[] = "INSERT INTO remembered VALUES ('" FOLLOWS_BACKUP_KEY
+                                 "', ?1)"
                                  " ON CONFLICT DO UPDATE SET value = ?1 WHERE value + 0 < ?1";
     if (!write_row(journal, err, "BEGIN IMMEDIATE", NO_VALUES))
         return false;
@@ -107,7 +108,8 @@ static bool replace_mark(struct journal *journal, const struct mark *mark, const
 {
     const char *kind = MARK_KIND_NAMES[mark->kind];
     return write_row(journal, err, "DELETE FROM" RIVAL_MARKS, VALUES(mark->session_id, kind, value)) &&
-           write_row(journal, err, "INSERT OR IGNORE INTO mark VALUES (?1, ?2, ?3, ?4, ?5)", VALUES(mark->session_id, kind, value, mark->detail, mark->time_ms ? mark->time_ms : time_now()));
+           write_row(journal, err, "INSERT OR IGNORE INTO mark VALUES (?1, ?2, ?3, ?4, ?5)",
+                     VALUES(mark->session_id, kind, value, mark->detail, mark->time_ms ? mark->time_ms : time_now()));
 }
 
 bool journal_add_mark(struct journal *journal, const struct mark *mark, struct error *err)
@@ -123,18 +125,23 @@ bool journal_add_mark(struct journal *journal, const struct mark *mark, struct e
 bool journal_remove_mark(struct journal *journal, const char *session_id, enum mark_kind kind, const char *value,
                          int *removed, struct error *err)
 {
-    bool alone, ok = begin_write(journal, &alone, err) &&
-        write_row(journal, err, "DELETE FROM mark WHERE session_id = ?1 AND kind = ?2 AND coalesce(value = ?3, 1)", VALUES(session_id, MARK_KIND_NAMES[kind], value));
+    bool alone,
+        ok = begin_write(journal, &alone, err) &&
+             write_row(journal, err, "DELETE FROM mark WHERE session_id = ?1 AND kind = ?2 AND coalesce(value = ?3, 1)",
+                       VALUES(session_id, MARK_KIND_NAMES[kind], value));
     if (removed)
         *removed = ok ? sqlite3_changes(journal->db) : 0;
     journal->has_changed |= ok;
     return end_write(journal, alone, ok, err);
 }
 
-bool journal_was_removed(struct journal *journal, const struct mark *mark, bool by_time, bool *removed, struct error *err)
+bool journal_was_removed(struct journal *journal, const struct mark *mark, bool by_time, bool *removed,
+                         struct error *err)
 {
-    struct stmt removal = prepare(journal, "SELECT 1 FROM remembered WHERE name = removal_key(?1, ?2, iif(?5, ?4, ?3))");
-    stmt_bind_values(&removal, VALUES(mark->session_id, MARK_KIND_NAMES[mark->kind], mark->value, mark->time_ms, by_time));
+    struct stmt removal =
+        prepare(journal, "SELECT 1 FROM remembered WHERE name = removal_key(?1, ?2, iif(?5, ?4, ?3))");
+    stmt_bind_values(&removal,
+                     VALUES(mark->session_id, MARK_KIND_NAMES[mark->kind], mark->value, mark->time_ms, by_time));
     *removed = stmt_next(&removal);
     return finish(journal, &removal, err);
 }
@@ -164,7 +171,9 @@ bool journal_read_marks(const struct settings *settings, struct history *out, st
 
 bool journal_log(struct journal *journal, const char *session_id, const char *entry_json, struct error *err)
 {
-    bool alone, ok = begin_write(journal, &alone, err) && write_row(journal, err, "INSERT INTO log_entry (session_id, entry) VALUES (?1, ?2)", VALUES(session_id, entry_json));
+    bool alone, ok = begin_write(journal, &alone, err) &&
+                     write_row(journal, err, "INSERT INTO log_entry (session_id, entry) VALUES (?1, ?2)",
+                               VALUES(session_id, entry_json));
     journal->has_logged |= ok;
     return end_write(journal, alone, ok, err);
 }

@@ -8,9 +8,9 @@
 
 struct journal;
 
-/* Creates or migrates it. One from a newer release is refused and left alone. One that is missing, emptied or damaged is
- * restored from its backups first, which journal_news.h tells of. Any later call that finds the file corrupt moves it
- * aside, never overwriting it, and fails and says where it went. */
+/* Creates or migrates it. One from a newer release is refused and left alone. One that is missing, emptied or damaged
+ * is restored from its backups first, which journal_news.h tells of. Any later call that finds the file corrupt moves
+ * it aside, never overwriting it, and fails and says where it went. */
 struct journal *journal_open(const struct settings *settings, struct error *err);
 /* Backs up what was written. It takes NULL. */
 void journal_close(struct journal *journal);
@@ -29,7 +29,8 @@ bool journal_remove_mark(struct journal *journal, const char *session_id, enum m
                          int *removed, struct error *err);
 /* Whether the user removed or replaced the mark, where the journal does not have it. `by_time` knows it by its time and
  * not its value, for a copy that was masked. */
-bool journal_was_removed(struct journal *journal, const struct mark *mark, bool by_time, bool *removed, struct error *err);
+bool journal_was_removed(struct journal *journal, const struct mark *mark, bool by_time, bool *removed,
+                         struct error *err);
 /* Adds every mark, oldest first, to `out->marks`. */
 bool journal_marks(struct journal *journal, struct history *out, struct error *err);
 /* The same, opening it. With no journal yet there are none, and none is created. */

@@ -112,7 +112,8 @@ static bool copy_database(const char *from_path, const char *to_path, struct err
 bool backup_make(const struct settings *settings, int64_t number, struct error *err)
 {
     struct arena arena = {0};
-    const char *name = arena_printf(&arena, "journal-%06" PRId64 "-%s.db", number, time_local(time_now(), "%Y%m%d").text);
+    const char *name =
+        arena_printf(&arena, "journal-%06" PRId64 "-%s.db", number, time_local(time_now(), "%Y%m%d").text);
     const char *path = arena_adopt(&arena, path_of(settings, name));
     const char *unfinished = arena_adopt(&arena, path_of(settings, UNFINISHED_FILE));
     unlink(unfinished);
@@ -131,7 +132,8 @@ static bool stat_both(const struct settings *settings, struct stat *journal, str
 {
     struct backups backups;
     backups_list(settings, &backups);
-    bool found = backups.count && stat(backups.items[0].path, newest) == 0 && stat(settings->journal_path, journal) == 0;
+    bool found =
+        backups.count && stat(backups.items[0].path, newest) == 0 && stat(settings->journal_path, journal) == 0;
     backups_release(&backups);
     return found;
 }
@@ -151,7 +153,8 @@ static struct short_text voucher_now(const struct settings *settings)
     struct short_text voucher = {0};
     struct stat journal, newest;
     if (stat_both(settings, &journal, &newest))
-        snprintf(voucher.text, sizeof voucher.text, "%" PRIx64 "\n", hash_mix(file_stamp(&journal), file_stamp(&newest)));
+        snprintf(voucher.text, sizeof voucher.text, "%" PRIx64 "\n",
+                 hash_mix(file_stamp(&journal), file_stamp(&newest)));
     return voucher;
 }
 

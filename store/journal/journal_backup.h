@@ -1,4 +1,5 @@
-/* The journal's backups, in DATA/backups/journal-NUMBER-YYYYMMDD.db. Whoever makes one holds the journal's write lock. */
+/* The journal's backups, in DATA/backups/journal-NUMBER-YYYYMMDD.db. Whoever makes one holds the journal's write lock.
+ */
 #pragma once
 
 #include "store/config/settings.h"

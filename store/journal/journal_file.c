@@ -105,9 +105,9 @@ static void copy_rows(sqlite3 *from, sqlite3 *to, const char *table)
 /* Damage to one table must not cost the others: without its marks, hidden sessions would show again. */
 static int64_t rescue(const struct settings *settings, const char *damaged)
 {
-    static const char FINISH[] =
-        "DELETE FROM remembered WHERE name = '" FOLLOWS_BACKUP_KEY "';"
-        "INSERT OR REPLACE INTO remembered VALUES ('" DAMAGED_KEY "', ''); COMMIT";
+    static const char FINISH[] = "DELETE FROM remembered WHERE name = '" FOLLOWS_BACKUP_KEY
+                                 "';"
+                                 "INSERT OR REPLACE INTO remembered VALUES ('" DAMAGED_KEY "', ''); COMMIT";
     sqlite3 *from = db_open(damaged, SQLITE_OPEN_READONLY, NULL), *to = from ? open_migrated(settings, NULL) : NULL;
     int64_t rescued = 0;
     if (to && db_exec(to, "BEGIN IMMEDIATE", NULL)) {

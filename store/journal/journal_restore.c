@@ -106,8 +106,8 @@ static bool read_followed(sqlite3 *db, int64_t *number, struct error *err)
     return db_read_int(db, "SELECT value FROM remembered WHERE name = '" FOLLOWS_BACKUP_KEY "'", number, err);
 }
 
-/* Joins the newest whole backup in. A journal that was written after that backup is ahead of it, and its removals stand.
- * Any other is new, emptied, or an older copy that someone put back: it keeps what it has and gains the rest. */
+/* Joins the newest whole backup in. A journal that was written after that backup is ahead of it, and its removals
+ * stand. Any other is new, emptied, or an older copy that someone put back: it keeps what it has and gains the rest. */
 static bool restore(const struct settings *settings, sqlite3 *db, struct buf *news, struct error *err)
 {
     int64_t followed, was_written, damaged, restored = 0;
@@ -157,8 +157,7 @@ bool journal_reconcile(const struct settings *settings, sqlite3 *db, bool must_t
         return check_whole(db, err);
     struct buf news = {0};
     struct error cause;
-    bool ok = db_exec(db, "BEGIN IMMEDIATE", err) && restore(settings, db, &news, err) &&
-              db_exec(db, "COMMIT", err);
+    bool ok = db_exec(db, "BEGIN IMMEDIATE", err) && restore(settings, db, &news, err) && db_exec(db, "COMMIT", err);
     if (!ok)
         db_exec(db, "ROLLBACK", NULL);
     if (ok && news.length)

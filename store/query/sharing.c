@@ -7,10 +7,10 @@ static const char STAMPED_SESSIONS[] = "SELECT " SESSION_COLUMNS
                                        " FROM session s LEFT JOIN unit u ON u.id = s.id"
                                        " ORDER BY s.updated_ms DESC, s.id";
 
-static const char OWN_MARKS[] =
+static const char AGENTS_MARKS[] =
     "SELECT m.session_id, m.kind, m.value, m.detail, max(m.time_ms)"
-    " FROM mark m LEFT JOIN unit u ON u.key = m.unit"
-    " WHERE m.unit = 0 OR NOT u.holds_copy"
+    " FROM mark m JOIN unit u ON u.key = m.unit"
+    " WHERE NOT u.holds_copy"
     "  OR EXISTS (SELECT 1 FROM session s WHERE s.id = u.id AND s.archived)"
     " GROUP BY m.session_id, m.kind, m.value"
     " ORDER BY 5, 1, 2, 3";
@@ -24,9 +24,9 @@ bool query_stamped_sessions(struct query *query, struct arena *arena, struct sta
     return stmt_finish(&rows, err);
 }
 
-bool query_own_marks(struct query *query, struct history *out, struct error *err)
+bool query_agents_marks(struct query *query, struct history *out, struct error *err)
 {
-    struct stmt rows = query_prepare(query, OWN_MARKS);
+    struct stmt rows = query_prepare(query, AGENTS_MARKS);
     while (stmt_next(&rows))
         LIST_ADD(out->marks,
                  (struct mark){stmt_copy(&rows, 0, &out->arena), (int)stmt_int(&rows, 1),

@@ -16,5 +16,5 @@ struct stamped_sessions {
 
 /* Adds every session of every device, newest first. */
 bool query_stamped_sessions(struct query *query, struct arena *arena, struct stamped_sessions *out, struct error *err);
-/* Adds to `out->marks`, in a fixed order, those that were made on this device: in its journal or its agents' files. */
-bool query_own_marks(struct query *query, struct history *out, struct error *err);
+/* Adds to `out->marks`, in a fixed order, those in the files of this device's agents. */
+bool query_agents_marks(struct query *query, struct history *out, struct error *err);

@@ -26,8 +26,9 @@ struct session {
     const char *generated_title; /* the client's */
     const char *summary;
     int64_t created_ms, updated_ms;
-    bool unlisted; /* a client's internal errand: in the tables, but in no list without --all */
-    bool archived; /* its log is gone */
+    bool unlisted;           /* a client's internal errand: in the tables, but in no list without --all */
+    bool archived;           /* its log is gone */
+    bool repository_guessed; /* neither its client nor git said so; to an exclusion it is unknown */
 
     /* Worked out by the index. */
     int64_t key; /* its row there; another after a rebuild */

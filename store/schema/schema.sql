@@ -35,7 +35,7 @@ CREATE TABLE container (
 CREATE TABLE container_entry (
     id INTEGER PRIMARY KEY, entry_key TEXT NOT NULL, stamp INTEGER NOT NULL, time_ms INTEGER NOT NULL, text TEXT
 );
-CREATE TABLE folder (path TEXT PRIMARY KEY, git_root TEXT, repository TEXT) WITHOUT ROWID;
+CREATE TABLE unanswered_folder (path TEXT PRIMARY KEY, timeouts INTEGER NOT NULL) WITHOUT ROWID; -- git hung on it
 CREATE TABLE root (source TEXT NOT NULL, path TEXT NOT NULL, state TEXT NOT NULL, identity INTEGER NOT NULL);
 CREATE TABLE problem (
     unit INTEGER NOT NULL, -- 0: found by the last refresh, outside any session
@@ -55,6 +55,7 @@ CREATE TABLE session (
     slot INTEGER NOT NULL, -- in word_start
     updated_ms INTEGER NOT NULL, created_ms INTEGER NOT NULL,
     turn_count INTEGER NOT NULL, unlisted INTEGER NOT NULL, archived INTEGER NOT NULL,
+    repository_guessed INTEGER NOT NULL,
     starred INTEGER NOT NULL DEFAULT 0,
     id TEXT NOT NULL, parent_id TEXT, title TEXT NOT NULL DEFAULT '', repository TEXT, branch TEXT,
     source TEXT NOT NULL, agent_name TEXT, device TEXT,

@@ -1,0 +1,121 @@
+#include "store/journal/folder_memory.h"
+
+#include "store/util/file.h"
+#include "store/util/jsonl.h"
+#include "store/util/path.h"
+#include "store/util/text.h"
+#include "store/util/timestamp.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define MEMORY_FILE "folders.jsonl"
+
+enum {
+    MEMORY_VERSION = 1
+};
+
+static void keep(struct folder_memory *memory, const char *path, const char *root, const char *repository,
+                 int64_t seen_ms)
+{
+    struct arena *arena = &memory->arena;
+    int64_t *latest = map_at(&memory->latest, hash_text(path), UNKNOWN);
+    LIST_ADD(memory->facts, (struct folder_fact){arena_strdup(arena, path), arena_strdup(arena, root),
+                                                 arena_strdup(arena, repository), seen_ms, *latest});
+    *latest = (int64_t)memory->facts.count - 1;
+    if (repository)
+        memory->stamp = hash_mix(hash_mix(memory->stamp, hash_text(path)), hash_text(repository));
+}
+
+void folder_memory_load(const struct settings *settings, struct folder_memory *out)
+{
+    *out = (struct folder_memory){0};
+    char *path = path_join(settings->data_folder, MEMORY_FILE);
+    struct jsonl *file = jsonl_open(path, (struct jsonl_place){0}, NULL);
+    for (struct jsonl_record record; file && jsonl_next(file, &record);) {
+        const cJSON *line = record.value;
+        /* Without its key a damaged line would say that the folder is in no repository. */
+        if (json_int(line, "daybook", 0) == MEMORY_VERSION && json_text(line, "path") && json_get(line, "repository"))
+            keep(out, json_text(line, "path"), json_text(line, "root"), json_text(line, "repository"),
+                 json_time(line, "seen_at"));
+    }
+    if (file)
+        jsonl_close(file, NULL);
+    free(path);
+}
+
+void folder_memory_release(struct folder_memory *memory)
+{
+    LIST_RELEASE(memory->facts);
+    map_release(&memory->latest);
+    arena_release(&memory->arena);
+    *memory = (struct folder_memory){0};
+}
+
+const struct folder_fact *folder_memory_recall(const struct folder_memory *memory, const char *path)
+{
+    int64_t place;
+    return path && map_get(&memory->latest, hash_text(path), &place) ? &memory->facts.items[place] : NULL;
+}
+
+/* A line that a full disk cut short must not take the next one with it. */
+static bool end_last_line(int fd)
+{
+    char last = '\n';
+    off_t size = lseek(fd, 0, SEEK_END);
+    return size <= 0 || (pread(fd, &last, 1, size - 1) == 1 && last == '\n') || file_write_all(fd, "\n", 1);
+}
+
+static bool append(const struct settings *settings, const struct folder_fact *fact, struct error *err)
+{
+    if (!folder_make(settings->data_folder, err))
+        return false;
+    struct buf line = {0};
+    json_begin_object(&line, NULL);
+    json_put_int(&line, "daybook", MEMORY_VERSION);
+    json_put_text(&line, "path", fact->path);
+    json_put_text(&line, "root", fact->root);
+    json_put_text(&line, "repository", fact->repository);
+    json_put_time(&line, "seen_at", fact->seen_ms);
+    json_end_object(&line);
+    buf_putc(&line, '\n');
+    char *path = path_join(settings->data_folder, MEMORY_FILE);
+    int fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
+    bool ok = (fd >= 0 && end_last_line(fd) && file_write_all(fd, line.data, line.length)) ||
+              error_from_errno(err, "write", path);
+    if (fd >= 0)
+        close(fd);
+    free(path);
+    buf_release(&line);
+    return ok;
+}
+
+bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, const char *path,
+                       const char *root, const char *repository, struct error *err)
+{
+    const struct folder_fact *known = folder_memory_recall(memory, path);
+    if (known && text_equal(known->root, root) && text_equal(known->repository, repository))
+        return true;
+    keep(memory, path, root, repository, time_now());
+    return append(settings, LIST_LAST(memory->facts), err);
+}
+
+/* A fact may have held until the next was seen, so it counts for every session that began before then. */
+bool folder_memory_excludes(const struct folder_memory *memory, const struct settings *settings, const char *section,
+                            const struct session *session)
+{
+    if (!config_find(settings, section, "exclude"))
+        return false;
+    const char *repository = session->repository_guessed ? NULL : session->repository;
+    if (config_matches(settings, section, "exclude", repository, session->cwd) ||
+        config_matches(settings, section, "exclude", NULL, session->git_root))
+        return true;
+    const struct folder_fact *fact = folder_memory_recall(memory, text_or(session->cwd, session->git_root));
+    while (fact) {
+        if (config_matches(settings, section, "exclude", fact->repository, fact->root))
+            return true;
+        bool may_be_older = !fact->seen_ms || session->created_ms <= fact->seen_ms;
+        fact = may_be_older && fact->earlier != UNKNOWN ? &memory->facts.items[fact->earlier] : NULL;
+    }
+    return false;
+}

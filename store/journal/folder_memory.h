@@ -1,0 +1,36 @@
+/* What git once said of each folder that sessions ran in. It cannot be asked again after a checkout is deleted, so it
+ * is kept beside the journal, in folders.jsonl, and only ever added to. Guesses have no place in it. */
+#pragma once
+
+#include "store/config/settings.h"
+#include "store/record/history.h"
+#include "store/util/map.h"
+
+struct folder_fact {
+    const char *path;
+    const char *root, *repository; /* both NULL: the folder was in no repository */
+    int64_t seen_ms;               /* when git first said so */
+    int64_t earlier;               /* the place among the facts of what it said before, or UNKNOWN */
+};
+
+struct folder_memory {
+    struct arena arena;
+    LIST(struct folder_fact) facts; /* oldest first */
+    struct map latest;              /* places, by path */
+    uint64_t stamp;                 /* changes when the facts do */
+};
+
+/* A bad line costs that line, and without the file nothing is known. */
+void folder_memory_load(const struct settings *settings, struct folder_memory *out);
+void folder_memory_release(struct folder_memory *memory);
+
+/* The latest fact of exactly this folder, or NULL. Valid until the next addition. */
+const struct folder_fact *folder_memory_recall(const struct folder_memory *memory, const char *path);
+/* Adds it to the memory and its file, unless it is the latest already. For whoever holds the refresh lock. */
+bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, const char *path,
+                       const char *root, const char *repository, struct error *err);
+
+/* True if `exclude` under the section matches the session's folder, its repository unless that is a guess, or one that
+ * its folder may have belonged to when the session began. */
+bool folder_memory_excludes(const struct folder_memory *memory, const struct settings *settings, const char *section,
+                            const struct session *session);

@@ -1,0 +1,156 @@
+/* What sync does when it cannot tell whether a session is excluded, and what a git that hangs costs. */
+#include "store/util/file.h"
+#include "tests/support/exchange_support.h"
+
+#define CONFIG ".config/daybook/config.ini"
+#define SENT(id) file_exists("shared/laptop/sessions/" id ".jsonl")
+
+static void make_checkout(const char *folder, const char *repository)
+{
+    git_ok(NULL, "init", "-q", folder);
+    git_ok(folder, "remote", "add", "origin", format("https://example.invalid/%s.git", repository));
+}
+
+/* Claude Code records no repository. */
+static void work_in(const char *folder, const char *id)
+{
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){LOG_CLAUDE, id, .cwd = home_path(folder)});
+    add_editing_turn(log, "Some work");
+    assert_true(log_end(log, NULL));
+}
+
+static void join(const char *config)
+{
+    write_file(CONFIG, config);
+    daybook_ok("sync", "init", home_path("shared"), "--device", "laptop");
+}
+
+static void a_folders_repository_outlasts_the_checkout_and_the_cache(void **state)
+{
+    (void)state;
+    make_checkout("secret", "client/secret");
+    make_checkout("shop", "acme/shop");
+    write_file("plain/notes.txt", "");
+    work_in("secret", "secret");
+    work_in("shop", "shop");
+    work_in("plain", "plain");
+    daybook_ok("reindex");
+    for (const char *const *gone = ARGS("secret", "shop", "plain", ".cache"); *gone; gone++)
+        remove_path(*gone);
+    join("[sync]\nexclude = client/*\n");
+    struct run run = daybook("sync");
+    assert_contains(succeed(run), "2 sessions sent, 0 withdrawn, 0 unchanged, 1 held back");
+    assert_string_equal(run.errors, "");
+    assert_false(SENT("secret"));
+    write_file(CONFIG, "[history]\nexclude = client/*\n");
+    assert_sql("plain|NULL\nshop|acme/shop", "SELECT id, repository FROM sessions ORDER BY id");
+}
+
+static void a_folder_that_became_something_else_stays_excluded(void **state)
+{
+    (void)state;
+    make_checkout("work", "client/secret");
+    work_in("work", "secret");
+    join("[sync]\nexclude = client/*\n");
+    daybook_ok("sync");
+    remove_path("work/.git");
+    remove_path(".cache");
+    daybook_ok("sync", "--release");
+    make_checkout("work", "acme/shop");
+    daybook_ok("reindex", "--force");
+    daybook_ok("sync", "--release", "secret");
+    assert_false(SENT("secret"));
+}
+
+static void what_cannot_be_told_waits_until_it_is_released(void **state)
+{
+    (void)state;
+    work_in("gone", "unknown");
+    work_in("shop/.claude/worktrees/fix", "guessed");
+    daybook_ok("note", "unknown", "About a client");
+    join("[sync]\nexclude = client/*\n");
+    struct run run = daybook("sync");
+    assert_contains(succeed(run), "0 sessions sent, 0 withdrawn, 0 unchanged, 2 held back");
+    assert_contains(run.errors, format("in %s: its repository cannot be told", home_path("gone")));
+    assert_contains(run.errors, "its repository is only a guess");
+    assert_contains(run.errors, "sync --release ID");
+    assert_false(file_exists("shared/laptop/marks.jsonl"));
+    daybook_ok("sync", "--release", "--dry-run");
+    assert_contains(daybook_ok("sync", "--release", "unknown"), "1 session sent");
+    assert_contains(read_file("shared/laptop/marks.jsonl"), "About a client");
+    remove_path(".cache");
+    assert_contains(daybook_ok("sync"), "1 unchanged, 1 held back");
+    assert_contains(daybook_ok("sync", "--release"), "1 session sent");
+}
+
+static void a_glob_of_folders_needs_no_repository(void **state)
+{
+    (void)state;
+    work_in("gone", "unknown");
+    join("[sync]\nexclude = ~/contracts\n");
+    assert_contains(daybook_ok("sync"), "1 session sent");
+}
+
+static void holding_back_withdraws_nothing_and_adds_nothing(void **state)
+{
+    (void)state;
+    work_in("gone", "unknown");
+    daybook_ok("note", "unknown", "Before");
+    daybook_ok("note", "unknown", "Key " FAKE_TOKEN);
+    join("[privacy]\nmask = false\n");
+    daybook_ok("sync");
+    write_file(CONFIG, "[sync]\nexclude = client/*\n");
+    daybook_ok("note", "unknown", "After");
+    assert_contains(daybook_ok("sync"), "0 withdrawn, 0 unchanged, 1 held back");
+    assert_true(SENT("unknown"));
+    const char *marks = read_file("shared/laptop/marks.jsonl");
+    assert_contains(marks, "Before");
+    assert_contains(marks, "Key [masked]");
+    assert_lacks(marks, "After");
+}
+
+static void a_conflict_copy_is_no_session_but_leaves_with_its_original(void **state)
+{
+    (void)state;
+    const char *conflict = "shared/laptop/sessions/one.sync-conflict-20261225-120000-ABCDEFG.jsonl";
+    write_editing_session(LOG_COPILOT, "one", "acme/shop", "First");
+    join("");
+    daybook_ok("sync");
+    write_file(conflict, read_file("shared/laptop/sessions/one.jsonl"));
+    assert_lacks(daybook_ok("sync"), "no longer on this machine");
+    daybook_ok("hide", "one");
+    daybook_ok("sync");
+    assert_false(file_exists(conflict));
+}
+
+static void a_hung_git_is_asked_once_in_a_run_and_again_in_the_next(void **state)
+{
+    (void)state;
+    for (const char *const *name = ARGS("a", "b", "c"); *name; name++) {
+        make_checkout(*name, format("client/%s", *name));
+        work_in(*name, *name);
+    }
+    join("[sync]\nexclude = client/*\n");
+    write_program("git", "echo asked >>\"$HOME/asked\"; exec sleep 60");
+    struct run run = daybook("sync");
+    assert_contains(succeed(run), "0 sessions sent");
+    assert_contains(run.errors, "git did not answer in time");
+    assert_string_equal(read_file("asked"), "asked\n");
+    remove_path("bin/git");
+    assert_string_equal(daybook("sync").errors, "");
+    assert_sql("client/a\nclient/b\nclient/c", "SELECT repository FROM sessions ORDER BY 1");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        HOME_TEST(a_folders_repository_outlasts_the_checkout_and_the_cache),
+        HOME_TEST(a_folder_that_became_something_else_stays_excluded),
+        HOME_TEST(what_cannot_be_told_waits_until_it_is_released),
+        HOME_TEST(a_glob_of_folders_needs_no_repository),
+        HOME_TEST(holding_back_withdraws_nothing_and_adds_nothing),
+        HOME_TEST(a_conflict_copy_is_no_session_but_leaves_with_its_original),
+        HOME_TEST(a_hung_git_is_asked_once_in_a_run_and_again_in_the_next),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
