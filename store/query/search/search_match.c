@@ -113,7 +113,7 @@ static void read_place(struct stmt *documents, const struct pattern *pattern, co
 {
     int64_t first = row_id(row->key, KIND_OF_PLACE[place], 0);
     struct spans spans = {0};
-    stmt_bind_all(documents, "ll", first, first + RECORD_NUMBER_LIMIT - 1);
+    stmt_bind_values(documents, VALUES(first, first + RECORD_NUMBER_LIMIT - 1));
     while (!(out->places & 1U << place) && stmt_next(documents)) {
         const char *content = text_or(stmt_text(documents, 1), "");
         pattern_find(pattern, content, strlen(content), out->snippet ? 1 : 4, &spans);
@@ -165,7 +165,7 @@ bool query_matching_turns(struct query *query, const struct pattern *pattern, in
     struct spans spans = {0};
     for (enum match_place place = MATCH_TURN; place <= MATCH_TOOL; place++) {
         int64_t first = row_id(session_key, KIND_OF_PLACE[place], 0);
-        stmt_bind_all(documents, "ll", first, first + RECORD_NUMBER_LIMIT - 1);
+        stmt_bind_values(documents, VALUES(first, first + RECORD_NUMBER_LIMIT - 1));
         while (stmt_next(documents)) {
             int64_t turn = stmt_int_or(documents, 0, NO_TURN);
             if (turn == NO_TURN || map_get(&found, (uint64_t)turn, NULL))

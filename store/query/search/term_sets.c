@@ -97,7 +97,7 @@ static bool find_start(struct query *query, const struct catalog *catalog, const
         " SELECT id, entries FROM wanted CROSS JOIN word_start USING (id)";
     uint32_t bytes = word_start_bytes(term->tokens.items[0], strlen(term->tokens.items[0]));
     struct stmt rows = query_prepare(query, ROW_OF_EACH_BLOCK);
-    stmt_bind_all(&rows, "ii", word_start_row(bytes, !term->prefix), ROWS_PER_BLOCK);
+    stmt_bind_values(&rows, VALUES(word_start_row(bytes, !term->prefix), ROWS_PER_BLOCK));
     while (stmt_next(&rows)) {
         int64_t slot = stmt_int(&rows, 0) / ROWS_PER_BLOCK * SLOTS_PER_BLOCK;
         for (uint32_t slots = slots_with(&rows, bytes); slots; slots >>= 1, slot++)
