@@ -286,6 +286,7 @@ static bool read_once(const struct read_request *request, const char *state, boo
     read.recorder = (struct recorder){
         .detail = request->detail,
         .foreign = request->foreign,
+        .bulk = request->bulk,
         .offset = UNKNOWN,
         .on_full = request->in_one_batch ? NULL : deliver_full_batch,
         .context = &read,

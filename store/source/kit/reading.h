@@ -1,6 +1,7 @@
 /* One read of one session: what an adapter's `read` works with, and how the index or the query layer starts one. */
 #pragma once
 
+#include "store/record/bulk.h"
 #include "store/source/kit/recorder.h"
 #include "store/source/kit/source.h"
 #include "store/util/map.h"
@@ -77,6 +78,7 @@ struct read_request {
     int64_t from_offset, to_offset;
     const char *cwd; /* for such a read, which skips where the log says so */
     const atomic_bool *cancel;
+    struct bulk_listener bulk; /* may be zeroed */
     bool in_one_batch;
     void (*on_batch)(void *context, struct batch *batch); /* takes it over */
     void *context;

@@ -69,7 +69,8 @@ int recorder_current_turn(const struct recorder *recorder)
 
 enum detail recorder_detail(const struct recorder *recorder)
 {
-    return recorder->detail;
+    /* Adapters work out diffs only from DETAIL_EDITS up, and a listener wants them. */
+    return recorder->bulk.hear ? MAX(recorder->detail, DETAIL_EDITS) : recorder->detail;
 }
 
 /* For the few records of one more turn, searching what a long log had seen is far quicker than making a map of it. */
@@ -127,6 +128,17 @@ void recorder_offer_batch(struct recorder *recorder)
     if (recorder->on_full && (batch->arena.size + recorder->reply.length > BATCH_BYTES ||
                               batch->calls.count + batch->usage.count + batch->turns.count > BATCH_RECORDS))
         recorder->on_full(recorder->context);
+}
+
+void recorder_offer_bulk(struct recorder *recorder, const struct call *call, enum bulk_kind kind, const char *text)
+{
+    if (recorder->bulk.hear && text && *text)
+        recorder->bulk.hear(recorder->bulk.context, call, kind, text);
+}
+
+static void offer_diff(struct recorder *recorder, int call, const char *diff)
+{
+    recorder_offer_bulk(recorder, &(struct call){.number = call, .offset = UNKNOWN}, BULK_CODE, diff);
 }
 
 static void store_turn(struct recorder *recorder)
@@ -254,6 +266,7 @@ void recorder_touch(struct recorder *recorder, const struct touch *touch)
     copy.tool = arena_strdup(arena, touch->tool);
     copy.diff = recorder->detail >= DETAIL_EDITS ? arena_strdup(arena, touch->diff) : NULL;
     recorder_add_touch(recorder, &copy);
+    offer_diff(recorder, NO_CALL, touch->diff);
 }
 
 void recorder_ref(struct recorder *recorder, const struct ref *ref)
@@ -329,9 +342,11 @@ void recorder_adopt(struct recorder *recorder, struct history *whole)
     const char *id = recorder->session.id;
     arena_absorb(&whole->arena, &recorder->batch.arena); /* it holds the text of the problems so far */
     history_release(&recorder->batch);
-    if (recorder->detail == DETAIL_INDEX)
-        LIST_EACH (struct touch, touch, whole->touches)
+    LIST_EACH (struct touch, touch, whole->touches) {
+        offer_diff(recorder, touch->call, touch->diff);
+        if (recorder->detail == DETAIL_INDEX)
             touch->diff = NULL;
+    }
     recorder->batch = *whole;
     recorder->session = whole->session;
     fields_copy_text(SESSION_FIELDS, &recorder->session, &recorder->arena);

@@ -139,6 +139,8 @@ void recorder_call(struct recorder *recorder, const struct call_start *start)
                                                    : arena_adopt(&open.arena, path_resolve(cwd, start->folder));
     }
     LIST_ADD(recorder->open_calls, open);
+    if (start->kind == CALL_SHELL && start->subject && strnlen(start->subject, LONGEST_SUBJECT) == LONGEST_SUBJECT)
+        recorder_offer_bulk(recorder, &open.call, BULK_CODE, start->subject);
     if (!start->agent && !start->by_user)
         recorder_outcome(recorder, start->time_ms, TURN_OPEN, NULL);
     recorder_note_activity(recorder, start->time_ms);
@@ -168,11 +170,10 @@ void recorder_call_shows_plan(struct recorder *recorder, const char *id, const c
     open->stored = false;
 }
 
-void recorder_call_touches(struct recorder *recorder, const char *id, const char *path, enum touch_kind kind,
+static void add_open_touch(struct recorder *recorder, struct open_call *open, const char *path, enum touch_kind kind,
                            const char *diff)
 {
-    struct open_call *open = find_open(recorder, id);
-    if (!open || text_is_blank(path))
+    if (text_is_blank(path))
         return;
     path = arena_adopt(&open->arena, path_resolve(recorder->session.cwd, path));
     diff = recorder->detail >= DETAIL_EDITS ? text_or(diff, NULL) : NULL;
@@ -187,20 +188,37 @@ void recorder_call_touches(struct recorder *recorder, const char *id, const char
                                            open->call.name, (int)kind, arena_strdup(&open->arena, diff), false});
 }
 
+void recorder_call_touches(struct recorder *recorder, const char *id, const char *path, enum touch_kind kind,
+                           const char *diff)
+{
+    struct open_call *open = find_open(recorder, id);
+    if (!open)
+        return;
+    recorder_offer_bulk(recorder, &open->call, BULK_CODE, diff);
+    add_open_touch(recorder, open, path, kind, diff);
+}
+
 void recorder_call_edits(struct recorder *recorder, const char *id, const char *path, const char *before,
                          const char *after)
 {
+    struct open_call *open = find_open(recorder, id);
+    if (!open)
+        return;
+    recorder_offer_bulk(recorder, &open->call, BULK_CODE, after);
     struct buf diff = {0};
     if (recorder->detail >= DETAIL_EDITS)
         diff_of_replacement(&diff, before, after);
-    recorder_call_touches(recorder, id, path, before ? TOUCH_EDIT : TOUCH_CREATE, diff.data);
+    add_open_touch(recorder, open, path, before ? TOUCH_EDIT : TOUCH_CREATE, diff.data);
     buf_release(&diff);
 }
 
 void recorder_call_corrects_diff(struct recorder *recorder, const char *id, const char *diff)
 {
     struct open_call *open = find_open(recorder, id);
-    if (open && open->touches.count == 1 && recorder->detail >= DETAIL_EDITS)
+    if (!open || open->touches.count != 1)
+        return;
+    recorder_offer_bulk(recorder, &open->call, BULK_CODE, diff);
+    if (recorder->detail >= DETAIL_EDITS)
         open->touches.items[0].diff = arena_strdup(&open->arena, diff);
 }
 
@@ -276,6 +294,7 @@ void recorder_result(struct recorder *recorder, const struct call_result *result
     call->end_offset = recorder->offset;
     call->output_size = result->output ? (int64_t)strlen(result->output) : 0;
     call->output = result->output ? kept_output(recorder, open, result->output) : NULL;
+    recorder_offer_bulk(recorder, call, BULK_OUTPUT, result->output);
     refs_from_call(&recorder->batch, call, result->output);
     for (size_t i = 0; call->status == CALL_OK && i < open->touches.count; i++) {
         struct touch touch = open->touches.items[i];

@@ -1,6 +1,7 @@
 /* The recorder's inside, for the files that make it up and for reading.c, which drives it. */
 #pragma once
 
+#include "store/record/bulk.h"
 #include "store/source/kit/recorder.h"
 #include "store/util/map.h"
 
@@ -34,6 +35,7 @@ struct recorder {
     const struct map *foreign;  /* claims that other sessions won */
     struct map in_earlier_part; /* claims */
     int64_t offset;             /* of the log line being read, or UNKNOWN */
+    struct bulk_listener bulk;
     /* Called between events when the batch has grown large. */
     void (*on_full)(void *context);
     void *context;
@@ -69,6 +71,7 @@ void recorder_release(struct recorder *recorder);
 int recorder_current_turn(const struct recorder *recorder);
 void recorder_note_activity(struct recorder *recorder, int64_t time_ms);
 void recorder_offer_batch(struct recorder *recorder);
+void recorder_offer_bulk(struct recorder *recorder, const struct call *call, enum bulk_kind kind, const char *text);
 void recorder_store_open_calls(struct recorder *recorder);
 void recorder_interrupt_open_calls(struct recorder *recorder);
 /* Adds a touch whose text the batch owns. */
