@@ -103,6 +103,7 @@ void history_release(struct history *history)
     LIST_RELEASE(history->usage);
     LIST_RELEASE(history->marks);
     LIST_RELEASE(history->claims);
+    LIST_RELEASE(history->rewinds);
     arena_release(&history->arena);
     *history = (struct history){0};
 }

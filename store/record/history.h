@@ -208,6 +208,27 @@ struct claim {
     int64_t time_ms;
 };
 
+/* The turns that began in this span of time were taken back by the user. */
+struct rewind {
+    int64_t from_ms, to_ms;
+};
+
+/* The first lines of a log, not counting blank ones. */
+struct log_digest {
+    int64_t lines;
+    uint64_t hash;
+};
+
+/* What a history was read from, by which store/archive tells a new reading of the same log from a lesser copy. */
+struct provenance {
+    int64_t reader;        /* rises with the version of the code that read it; 0 where unknown */
+    struct log_digest log; /* no lines unless the history is all that they say, and no more */
+    uint64_t roles;        /* 1 << role for each of the unit's files */
+    uint64_t earlier_part; /* its stamp, if one was joined in */
+    const char *log_path;  /* only in a history that is fresh from its log */
+    bool restored;         /* of an earlier part: the user wants its words in place of the log's */
+};
+
 /* How much of the tool calls a history holds. */
 enum detail {
     DETAIL_INDEX,
@@ -228,6 +249,8 @@ struct history {
     LIST(struct usage) usage;
     LIST(struct mark) marks;
     LIST(struct claim) claims;
+    LIST(struct rewind) rewinds;
+    struct provenance provenance;
     bool rewound;   /* in a batch: before it applies, earlier turns are cut back… */
     int kept_turns; /* …to this many */
 };
