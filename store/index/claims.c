@@ -113,17 +113,24 @@ static void read_contest(struct index *index, struct contest *contest)
         read_claims(index, contender->unit, &contender->claims);
 }
 
+/* A copy has its original's time. An id that comes again at another time is another message, as when a gateway gives
+ * every response the same one. */
+static uint64_t message_of(const struct claim *claim)
+{
+    return hash_mix(claim->uid, (uint64_t)claim->time_ms);
+}
+
 static void weigh(struct contest *contest)
 {
     struct map claimers = {0}, by_id = {0};
     LIST_EACH (const struct contender, contender, contest->contenders) {
         map_put(&by_id, hash_text(contender->id), contender - contest->contenders.items);
         LIST_EACH (const struct claim, claim, contender->claims)
-            ++*map_at(&claimers, claim->uid, 0);
+            ++*map_at(&claimers, message_of(claim), 0);
     }
     LIST_EACH (struct contender, contender, contest->contenders) {
         LIST_EACH (const struct claim, claim, contender->claims) {
-            bool shared = *map_at(&claimers, claim->uid, 0) > 1;
+            bool shared = *map_at(&claimers, message_of(claim), 0) > 1;
             contender->shares |= shared;
             contender->first_ms = contender->first_ms ? contender->first_ms : claim->time_ms;
             if (!shared && !contender->first_unshared_ms)
@@ -190,7 +197,7 @@ void claims_settle(struct index *index)
         const char *winner = NULL;
         int64_t own = contender - contest.contenders.items;
         LIST_EACH (const struct claim, claim, contender->claims) {
-            int64_t kept_by = *map_at(&keeper, claim->uid, own);
+            int64_t kept_by = *map_at(&keeper, message_of(claim), own);
             if (kept_by != own && !contender->holds_copy) {
                 LIST_ADD(lost, (int64_t)claim->uid);
                 winner = contest.contenders.items[kept_by].id;
