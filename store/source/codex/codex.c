@@ -20,7 +20,9 @@ static const char *rollout_id(struct discovery *discovery, const char *name)
         return NULL;
     size_t length = strcspn(stem, "."), date = strlen("2026-12-25T10:05:11-");
     size_t skipped = length > date && stem[strlen("2026-12-25")] == 'T' ? date : length - MIN(length, UUID_LENGTH);
-    return arena_strndup(&discovery->arena, stem + skipped, length - skipped);
+    /* A rewind carries the thread on in a file named THREAD_ROLLOUT. */
+    bool is_sequel = length - skipped == 2 * UUID_LENGTH + 1 && stem[skipped + UUID_LENGTH] == '_';
+    return arena_strndup(&discovery->arena, stem + skipped, is_sequel ? UUID_LENGTH : length - skipped);
 }
 
 static void discover_rollouts(struct discovery *discovery, const char *folder, int depth)
@@ -98,7 +100,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
 
 const struct source codex_source = {
     .agent = &codex_agent,
-    .version = 1,
+    .version = 2,
     .resumable_roles = 1U << CODEX_ROLLOUT | 1U << CODEX_TITLE,
     .discover = discover,
     .read = codex_read,

@@ -11,6 +11,7 @@ enum codex_role {
 /* What a read remembers of the lines behind it. Each has a name in codex_log.c, under which it is saved. */
 enum codex_fact {
     FACT_IDENTIFIED,    /* the first session_meta was read */
+    FACT_IN_NEW_FILE,   /* which follows a rewind, and whose session_meta is yet to come */
     FACT_FORKED,        /* it began from another thread's history */
     FACT_INHERITING,    /* the lines are a replay of that */
     FACT_DATED_TURNS,   /* turn ids tell when a turn began */
@@ -21,6 +22,8 @@ enum codex_fact {
     FACT_LAST_SAID,     /* a hash of the last prompt or reply, to know its echo by */
     FACT_LAST_SAID_IN_ITEM,
     FACT_ANSWERED,    /* the model has replied or called a tool */
+    FACT_MAKING_GOAL, /* the model has asked to set itself one */
+    FACT_AFTER_GOAL,  /* the turn is a /goal, and the model has yet to take it up */
     FACT_REPLIED,     /* since the last usage */
     FACT_SUMMARISING, /* the next usage is a compaction's */
     FACT_FAST,
@@ -38,13 +41,27 @@ struct codex_log {
     struct recorder *recorder;
     int64_t facts[FACT_COUNT];
     int64_t time_ms; /* of the line; in the oldest logs, which have no others, the session's start */
+    struct numbers turn_ordinals; /* of the line that began each turn, in the files before the last */
     struct buf text, scratch;
 };
 
 /* codex_log.c */
 bool codex_read(struct reading *reading, struct error *err);
 
-/* codex_messages.c. The first two take the payload of an event_msg and of a response_item. */
+/* codex_rollouts.c. Adds the thread's files, oldest first: one, and another for each rewind. */
+void codex_list_rollouts(const struct unit *unit, struct strings *paths);
+
+/* codex_commands.c */
+void codex_read_goal(struct codex_log *log, const cJSON *goal);
+/* Takes what the client tells the model, to have it go on with the goal. False for any other text. */
+bool codex_read_goal_context(struct codex_log *log, const char *text);
+void codex_read_review(struct codex_log *log, const cJSON *request);
+/* Call it before what the model says or does: it starts the turn of a command that waited for an answer. */
+void codex_note_answer(struct codex_log *log);
+
+/* codex_messages.c */
+void codex_start_turn(struct codex_log *log, int64_t time_ms, const char *prompt);
+/* The first two take the payload of an event_msg and of a response_item. */
 void codex_read_event(struct codex_log *log, const cJSON *event);
 void codex_read_response(struct codex_log *log, const cJSON *item, bool has_events);
 void codex_read_compaction(struct codex_log *log, const cJSON *payload);

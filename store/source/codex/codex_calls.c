@@ -92,7 +92,10 @@ static void start_command(struct codex_log *log, struct call_start start, const 
     if (!program || program > patch || (program != text_skip_space(command) && !changes_folder)) {
         start.kind = CALL_SHELL;
         start.subject = command;
+        char *whole_folder = codex_resolve(log, folder, ".");
+        start.folder = path_is_absolute(whole_folder) ? whole_folder : NULL;
         recorder_call(log->recorder, &start);
+        free(whole_folder);
         return;
     }
     struct shell_line line = shell_split(changes_folder ? command : NULL);
@@ -127,6 +130,8 @@ static void start_script(struct codex_log *log, const struct call_start *start, 
     command = command ? strstr(command, "cmd") : NULL;
     command = command ? command + strlen("cmd") + (command[strlen("cmd")] == '"') : NULL;
     command = text_after(command, ":");
+    const char *workdir = command ? strstr(tool, "workdir") : NULL;
+    cJSON *folder = workdir && strchr(workdir, ':') ? literal_at(strchr(workdir, ':') + 1) : NULL;
     cJSON *literal = patch ? literal_at(patch) : command ? literal_at(command) : NULL;
     const char *argument = cJSON_GetStringValue(literal);
     if (!argument)
@@ -134,9 +139,10 @@ static void start_script(struct codex_log *log, const struct call_start *start, 
     else if (patch)
         start_patch(log, *start, argument, NULL);
     else
-        start_command(log, *start, argument, NULL);
+        start_command(log, *start, argument, cJSON_GetStringValue(folder));
     reading_keep_text(log->reading, "script", start->id);
     cJSON_Delete(literal);
+    cJSON_Delete(folder);
 }
 
 static void start_tool(struct codex_log *log, struct call_start start, const struct tool *tool)
@@ -176,7 +182,8 @@ void codex_start_call(struct codex_log *log, const cJSON *item)
                                .arguments_text = input ? input : encoded,
                                .time_ms = log->time_ms};
     recorder_first_sight(log->recorder, start.id); /* so that an end that comes late starts no second call */
-    log->facts[FACT_ANSWERED] = true;
+    codex_note_answer(log);
+    log->facts[FACT_MAKING_GOAL] |= text_equal(name, "create_goal") || strstr(text_or(input, ""), "tools.create_goal(");
     if (input && text_equal(name, "exec"))
         start_script(log, &start, input);
     else

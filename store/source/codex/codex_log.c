@@ -1,7 +1,6 @@
 /* Reads a Codex rollout line by line: whose thread it is, and which lines are its own. */
 #include "store/source/codex/codex.h"
 
-#include "store/source/kit/log_copies.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -9,6 +8,9 @@
 
 static const char *const FACT_NAMES[FACT_COUNT] = {
     [FACT_IDENTIFIED] = "identified",
+    [FACT_IN_NEW_FILE] = "in_new_file",
+    [FACT_MAKING_GOAL] = "making_goal",
+    [FACT_AFTER_GOAL] = "after_goal",
     [FACT_FORKED] = "forked",
     [FACT_INHERITING] = "inheriting",
     [FACT_DATED_TURNS] = "dated_turns",
@@ -48,9 +50,32 @@ static void read_subagent_meta(struct codex_log *log, const cJSON *meta)
     log->facts[FACT_FIRST_ORDINAL] = json_int(meta, "subagent_history_start_ordinal", 0);
 }
 
+/* The file after a rewind says how many of the thread's lines still hold. Its running total, like a fork's, starts from
+ * what those had spent. */
+static void read_rewind(struct codex_log *log, const cJSON *meta)
+{
+    int64_t end = json_int(meta, "history_base.end_ordinal_exclusive", 0);
+    size_t kept = 0;
+    while (kept < log->turn_ordinals.count && log->turn_ordinals.items[kept] < end)
+        kept++;
+    codex_leave_running(log);
+    recorder_rewind(log->recorder, (int)kept);
+    log->turn_ordinals.count = kept;
+    reading_keep_text(log->reading, "command", NULL);
+    log->facts[FACT_FORKED] = true;
+    log->facts[FACT_HAS_TOTAL] = log->facts[FACT_ANSWERED] = log->facts[FACT_WORKING] = false;
+    log->facts[FACT_LAST_SAID] = log->facts[FACT_INHERITING] = 0;
+}
+
 static void read_meta(struct codex_log *log, const cJSON *meta)
 {
     struct session *session = recorder_session(log->recorder);
+    bool follows_rewind = log->facts[FACT_IN_NEW_FILE] && log->facts[FACT_IDENTIFIED];
+    log->facts[FACT_IN_NEW_FILE] = false;
+    if (follows_rewind) {
+        read_rewind(log, meta);
+        return;
+    }
     if (log->facts[FACT_IDENTIFIED]) {
         /* A replay of another thread's history opens with that thread's. */
         if (!json_is(meta, "id", session->id) && !recorder_turn_count(log->recorder) && !log->facts[FACT_FIRST_ORDINAL])
@@ -164,21 +189,48 @@ static void read_line(void *context, const cJSON *line)
     log->facts[FACT_LATEST_MS] = MAX(log->facts[FACT_LATEST_MS], log->time_ms);
 }
 
+static void read_earlier_line(void *context, const cJSON *line)
+{
+    struct codex_log *log = context;
+    read_line(log, line);
+    size_t turns = (size_t)recorder_turn_count(log->recorder);
+    log->turn_ordinals.count = MIN(log->turn_ordinals.count, turns);
+    while (log->turn_ordinals.count < turns)
+        LIST_ADD(log->turn_ordinals, json_int(line, "ordinal", 0));
+}
+
+/* Only the last file grows. The others are read when a read starts from nothing, which a new file brings about. */
+static bool read_rollouts(struct codex_log *log, const struct strings *paths, struct error *err)
+{
+    struct reading *reading = log->reading;
+    if (!paths->count)
+        return error_set(err, ERROR_MISSING, "session %s has no log", reading->unit->id);
+    if (reading->resumed && log->facts[FACT_IN_NEW_FILE])
+        return reading_start_over(reading);
+    for (size_t i = 0; !reading->resumed && i + 1 < paths->count; i++) {
+        if (!reading_file(reading, paths->items[i], read_earlier_line, log, err))
+            return false;
+        log->facts[FACT_IN_NEW_FILE] = true;
+    }
+    return reading_log(reading, *LIST_LAST(*paths), read_line, log, err);
+}
+
 bool codex_read(struct reading *reading, struct error *err)
 {
-    const char *path = log_fullest_copy(reading->unit, CODEX_ROLLOUT, err);
-    if (!path)
-        return false;
+    struct strings paths = {0};
+    codex_list_rollouts(reading->unit, &paths);
     struct session *session = recorder_session(reading->recorder);
     struct codex_log log = {reading, reading->recorder, .time_ms = session->created_ms};
     for (int fact = 0; fact < FACT_COUNT; fact++)
         log.facts[fact] = json_int(reading->state, FACT_NAMES[fact], 0);
-    bool ok = reading_log(reading, path, read_line, &log, err);
+    bool ok = read_rollouts(&log, &paths, err);
     for (int fact = 0; fact < FACT_COUNT; fact++)
         reading_keep_number(reading, FACT_NAMES[fact], (double)log.facts[fact]);
     const struct unit_file *title = unit_file(reading->unit, CODEX_TITLE);
     session->generated_title = NULL;
     recorder_set(log.recorder, &session->generated_title, title ? title->text : NULL);
+    LIST_RELEASE(paths);
+    LIST_RELEASE(log.turn_ordinals);
     buf_release(&log.text);
     buf_release(&log.scratch);
     return ok;

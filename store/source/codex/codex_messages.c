@@ -11,13 +11,13 @@ static const char *const IGNORED_EVENTS[] = {
     "task_started",        "turn_started",        "agent_reasoning",        "agent_reasoning_raw_content",
     "context_compacted",   "item_started",        "exec_command_begin",     "patch_apply_begin",
     "mcp_tool_call_begin", "web_search_end",      "view_image_tool_call",   "image_generation_end",
-    "entered_review_mode", "exited_review_mode",  "undo_completed",         "thread_name_updated",
-    "thread_goal_updated", "guardian_assessment", "collab_agent_spawn_end", "collab_agent_interaction_end",
+    "exited_review_mode",  "undo_completed",         "thread_name_updated",
+    "thread_goal_cleared", "guardian_assessment", "collab_agent_spawn_end", "collab_agent_interaction_end",
     "collab_waiting_end",  "collab_close_end",    "collab_resume_end",      NULL};
 
 static const char *const IGNORED_ITEMS[] = {"Reasoning",           "ContextCompaction", "SubAgentActivity",
                                             "CollabAgentToolCall", "WebSearch",         "ImageView",
-                                            "ImageGeneration",     "HookPrompt",        NULL};
+                                            "ImageGeneration",     "HookPrompt", "ExitedReviewMode",       NULL};
 
 static const char *const IGNORED_RESPONSES[] = {"additional_tools",   "ghost_snapshot",        "compaction",
                                                 "compaction_summary", "image_generation_call", NULL};
@@ -25,7 +25,7 @@ static const char *const IGNORED_RESPONSES[] = {"additional_tools",   "ghost_sna
 static bool is_injected(const char *text)
 {
     static const char *const OPENINGS[] = {"<environment_context>", "<user_instructions>", "# AGENTS.md instructions",
-                                           "<user_shell_command>",  "<turn_aborted>",      "<subagent_notification>"};
+                                           "<user_shell_command>",  "<turn_aborted>",      "<subagent_notification>", "<hook_prompt", "<skill>", "<user_action>", "<codex_internal_context", "<goal_context>"};
     for (size_t i = 0; i < COUNT_OF(OPENINGS); i++)
         if (text_starts_with(text, OPENINGS[i]))
             return true;
@@ -42,25 +42,55 @@ static bool is_echo(struct codex_log *log, const char *text, bool in_item)
     return echo;
 }
 
+void codex_start_turn(struct codex_log *log, int64_t time_ms, const char *prompt)
+{
+    codex_leave_running(log);
+    recorder_prompt(log->recorder, time_ms, prompt, NULL);
+    reading_keep_text(log->reading, "command", NULL);
+    log->facts[FACT_WORKING] = true;
+    log->facts[FACT_SUMMARISING] = log->facts[FACT_AFTER_GOAL] = log->facts[FACT_MAKING_GOAL] = false;
+}
+
+/* The answer to a question that did not hold up the model comes as a prompt, wrapped in JSON. */
+static const char *unwrapped_answers(struct codex_log *log, const char *text)
+{
+    static const char TAG[] = "send_user_message_question_reply";
+    struct buf *words = &log->scratch;
+    buf_truncate(words, 0);
+    if (!text_starts_with(text_after(text, "<"), TAG) || !message_add_element(words, text, TAG))
+        return text;
+    cJSON *reply, *replies = json_parse(buf_text(words), NULL);
+    buf_truncate(words, 0);
+    message_add_answers(words, json_get(replies, "answer"));
+    cJSON_ArrayForEach (reply, replies)
+        message_add_answers(words, json_get(reply, "answer"));
+    cJSON_Delete(replies);
+    return text_or(buf_text(words), text);
+}
+
+static bool repeats_goal(const struct codex_log *log, const char *text)
+{
+    return log->facts[FACT_AFTER_GOAL] &&
+           json_is(log->reading->state, "goal", text_or(text_after(text, "/goal "), text));
+}
+
 static void read_prompt(struct codex_log *log, const char *text, bool in_item)
 {
     static const char REQUEST[] = "## My request for Codex:";
     text = text_skip_space(text);
-    if (is_injected(text) || is_echo(log, text, in_item))
+    if (is_injected(text) || is_echo(log, text, in_item) || repeats_goal(log, text))
         return;
     const char *request = *text == '#' ? strstr(text, REQUEST) : NULL; /* after what an editor puts first */
-    codex_leave_running(log);
-    recorder_prompt(log->recorder, log->time_ms,
-                    request ? text_skip_space(request + strlen(REQUEST)) : text_or(text, "[image]"), NULL);
-    log->facts[FACT_WORKING] = true;
-    log->facts[FACT_SUMMARISING] = false;
+    text = request ? text_skip_space(request + strlen(REQUEST)) : text_or(text, "[image]");
+    codex_start_turn(log, log->time_ms, unwrapped_answers(log, text));
 }
 
 static void read_reply(struct codex_log *log, const char *text, bool in_item)
 {
+    codex_note_answer(log);
     if (!is_echo(log, text, in_item))
         recorder_reply(log->recorder, log->time_ms, text);
-    log->facts[FACT_ANSWERED] = log->facts[FACT_REPLIED] = true;
+    log->facts[FACT_REPLIED] = true;
     log->facts[FACT_SUMMARISING] = false;
 }
 
@@ -72,6 +102,8 @@ static void end_task(struct codex_log *log, enum turn_outcome outcome, const cha
     if (log->facts[FACT_WORKING])
         recorder_outcome(log->recorder, log->time_ms, outcome, text_or(json_text(answer, "error.message"), error));
     log->facts[FACT_WORKING] = log->facts[FACT_REPLIED] = false;
+    if (json_get(log->reading->state, "goal"))
+        log->facts[FACT_MAKING_GOAL] = false;
     cJSON_Delete(answer);
 }
 
@@ -90,6 +122,8 @@ static void read_item(struct codex_log *log, const cJSON *item)
         read_prompt(log, message_text(json_get(item, "content"), &log->text), true);
     else if (text_equal(type, "Plan"))
         read_reply(log, json_text(item, "text"), true);
+    else if (text_equal(type, "EnteredReviewMode"))
+        codex_read_review(log, item);
     else if (!text_is_one_of(type, IGNORED_ITEMS))
         reading_unknown_type(log->reading, type);
 }
@@ -128,6 +162,10 @@ void codex_read_event(struct codex_log *log, const cJSON *event)
         roll_back(log, json_int(event, "num_turns", 0));
     else if (text_equal(type, "thread_settings_applied"))
         codex_read_settings(log, json_get(event, "thread_settings"));
+    else if (text_equal(type, "thread_goal_updated"))
+        codex_read_goal(log, json_get(event, "goal"));
+    else if (text_equal(type, "entered_review_mode"))
+        codex_read_review(log, event);
     else if (!text_is_one_of(type, IGNORED_EVENTS))
         reading_unknown_type(log->reading, type);
 }
@@ -152,7 +190,7 @@ static void read_message(struct codex_log *log, const cJSON *item, bool has_even
     else if (from_model)
         recorder_reply(log->recorder, log->time_ms, message_text(json_get(item, "content"), &log->text));
     const char *text = from_user ? message_text(json_get(item, "content"), &log->text) : NULL;
-    if (!text)
+    if (!text || codex_read_goal_context(log, text))
         return;
     if (text_starts_with(text, "<user_shell_command>"))
         codex_read_user_command(log, text);

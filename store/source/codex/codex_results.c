@@ -24,7 +24,9 @@ static enum call_status status_of_text(const char *text)
         const char *opening;
         enum call_status status;
     } OPENINGS[] = {
-        {"aborted", CALL_DENIED},
+        {"aborted", CALL_INTERRUPTED},
+{"command aborted by user", CALL_INTERRUPTED},
+{"request_user_input was cancelled", CALL_INTERRUPTED},
         {"exec command rejected by user", CALL_DENIED},
         {"patch rejected by user", CALL_DENIED},
         {"patch rejected", CALL_FAILED},
@@ -60,7 +62,7 @@ static void read_heading(struct ending *ending, const char *text)
         if (process)
             ending->process = message_exit_code(process);
         if (text_starts_with(line, "aborted by user"))
-            ending->result.status = CALL_DENIED;
+            ending->result.status = CALL_INTERRUPTED;
         if (text_starts_with(line, "Output:")) {
             ending->result.output = text;
             return;
@@ -166,6 +168,21 @@ static void guess_reads(struct codex_log *log, const struct call *call)
     shell_line_release(&line);
 }
 
+/* Each question has a list: the options chosen, and what was typed. */
+static void read_answers(struct codex_log *log, const char *id, const char *output)
+{
+    cJSON *result = json_parse(output, NULL);
+    const cJSON *question, *answer, *questions = json_object(result, "answers");
+    cJSON_ArrayForEach (question, questions) {
+        const cJSON *answers = json_array(question, "answers");
+        cJSON_ArrayForEach (answer, answers) {
+            const char *words = cJSON_GetStringValue(answer);
+            recorder_call_answer(log->recorder, id, text_or(text_after(words, "user_note: "), words));
+        }
+    }
+    cJSON_Delete(result);
+}
+
 void codex_read_output(struct codex_log *log, const cJSON *item)
 {
     const char *id = json_text(item, "call_id");
@@ -183,6 +200,8 @@ void codex_read_output(struct codex_log *log, const cJSON *item)
     bool runs_on = call->kind == CALL_SHELL && ending.process != UNKNOWN;
     if (call->kind == CALL_SHELL)
         guess_reads(log, call);
+    else if (call->kind == CALL_ASK)
+        read_answers(log, id, text);
     else if (text_equal(call->name, "write_stdin"))
         end_poll(log, call, &ending);
     if (runs_on)
@@ -206,6 +225,7 @@ static const struct call *call_for_end(struct codex_log *log, const struct call_
     const struct call *call = recorder_open_call(log->recorder, described->id);
     if (call || !recorder_first_sight(log->recorder, described->id))
         return call;
+    codex_note_answer(log);
     call = recorder_open_call(log->recorder, json_text(log->reading->state, "script"));
     if (call && call->kind == (int)described->kind && described->kind != CALL_OTHER)
         return call;
@@ -220,7 +240,7 @@ void codex_read_command_end(struct codex_log *log, const char *id, const cJSON *
     buf_truncate(&log->text, 0);
     codex_add_command(&log->text, json_get(end, "command"));
     const struct call *call = call_for_end(
-        log, &(struct call_start){id, "exec_command", CALL_SHELL, buf_text(&log->text), .time_ms = log->time_ms});
+        log, &(struct call_start){id, "exec_command", CALL_SHELL, buf_text(&log->text), .time_ms = log->time_ms, .folder = json_text(end, "cwd")});
     if (!call)
         return;
     const cJSON *part, *parts = json_array(end, "parsed_cmd");

@@ -407,6 +407,82 @@ static void an_errand_without_a_parent_is_not_listed(void **state)
     assert_contains(describe_problems(), "hologram");
 }
 
+static void goals_and_reviews_are_turns(void **state)
+{
+    (void)state;
+    begin_log("");
+    for (int spent = 0; spent < 2; spent++) {
+        event("thread_goal_updated", format("'goal':{'objective':'Port it','status':'active','tokensUsed':%d}", spent));
+        add("response_item", "'type':'message','role':'user','content':[{'text':'<codex_internal_context>"
+                             "<objective>Port it</objective></codex_internal_context>'}]");
+        reply(spent ? "Ported." : "Half.");
+        event("task_complete", "'turn_id':'t'");
+    }
+    event("entered_review_mode", "'user_facing_hint':'current changes'");
+    reply("No faults.");
+    ask("carry on by yourself");
+    start("g", "create_goal", "{'objective':'Tidy up'}");
+    event("thread_goal_updated", "'goal':{'objective':'Tidy up','status':'active'}");
+    ask("<hook_prompt>lint</hook_prompt>");
+    reply("Tidy.");
+    assert_log_grows_fresh(LOG);
+    assert_turns("/goal Port it|Half.\n\nPorted.\n/review current changes|No faults.\ncarry on by yourself|Tidy.");
+}
+
+static void answers_are_the_users_words_and_an_interruption_is_no_refusal(void **state)
+{
+    (void)state;
+    begin_log("");
+    ask("go");
+    tool("request_user_input", "{'questions':[{'question':'Which?'}]}",
+         "{'answers':{'which':{'answers':['Red','user_note: for now']}}}");
+    tool("exec_command", "{'cmd':'sed -i 1d a.c','workdir':'lib'}", "");
+    tool("exec_command", "{'cmd':'rm b.c'}", "exec command rejected by user");
+    tool("exec_command", "{'cmd':'sleep 9'}", "aborted by user after 2s");
+    start("z", "exec_command", "{'cmd':'sleep 8'}");
+    event("turn_aborted", "'reason':'interrupted'");
+    ask("<send_user_message_question_reply>[{\\'question\\':\\'Why?\\',\\'answer\\':\\'habit\\'}]"
+        "</send_user_message_question_reply>");
+    assert_log_grows_fresh(LOG);
+    assert_sql("denied|1\ninterrupted|2\nok|2", "SELECT status, count(*) FROM tool_requests GROUP BY 1");
+    assert_sql("Red\nfor now", "SELECT user_answer FROM tool_requests WHERE user_answer IS NOT NULL");
+    assert_sql("/src/app/lib/a.c|1", "SELECT file_path, inferred FROM session_files");
+    assert_turns("go|NULL\nhabit|NULL");
+}
+
+/* Writes a file of the thread whose lines are numbered from `ordinal`: its heading, and a turn for each prompt. */
+static const char *write_rollout(int number, int ordinal, const char *const prompts[])
+{
+    const char *path = number ? format(SAMPLE_DAY "08-00-00-" ID "_01a2ac01-0000-7000-8000-00000000000%d.jsonl", number) : LOG;
+    const char *base = ordinal ? format(",'history_base':{'end_ordinal_exclusive':%d}", ordinal) : "";
+    struct strings lines = {0};
+    LIST_ADD(lines, format("'type':'session_meta','payload':{'id':'" ID "'%s}", base));
+    for (; *prompts; prompts++) {
+        LIST_ADD(lines, format("'type':'event_msg','payload':{'type':'user_message','message':'%s'}", *prompts));
+        LIST_ADD(lines, "'type':'token_usage_record','payload':{'usage':{'input_tokens':100}}");
+    }
+    for (int i = 0; i < (int)lines.count; i++)
+        append_file(path, quoted(format("{'timestamp':'2026-12-25T09:%02d:%02dZ','ordinal':%d,%s}\n", number, i,
+                                        ordinal + i, lines.items[i])));
+    LIST_RELEASE(lines);
+    return path;
+}
+
+static void a_rewind_goes_on_in_a_new_file_of_the_same_session(void **state)
+{
+    (void)state;
+    write_rollout(0, 0, ARGS("a", "b", "c"));
+    assert_turns("a|NULL\nb|NULL\nc|NULL");
+    assert_log_grows_fresh(write_rollout(1, 5, ARGS("d", "e")));
+    assert_turns("a|NULL\nb|NULL\nd|NULL\ne|NULL");
+    write_rollout(2, 3, ARGS("f"));
+    assert_turns("a|NULL\nf|NULL");
+    write_rollout(3, 0, ARGS("g"));
+    assert_turns("g|NULL");
+    assert_sql(ID "|NULL|700", "SELECT id, forked_from, (SELECT sum(input_tokens) FROM usage) FROM sessions");
+    assert_string_equal(resume_words(ID), "codex resume " ID);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -427,6 +503,9 @@ int main(void)
         HOME_TEST(titles_follow_the_index_file),
         HOME_TEST(paths_from_windows_have_one_spelling),
         HOME_TEST(an_errand_without_a_parent_is_not_listed),
+        HOME_TEST(goals_and_reviews_are_turns),
+        HOME_TEST(answers_are_the_users_words_and_an_interruption_is_no_refusal),
+        HOME_TEST(a_rewind_goes_on_in_a_new_file_of_the_same_session),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
