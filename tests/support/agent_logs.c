@@ -155,7 +155,7 @@ static void check_calls(const cJSON *truth, const struct history *history)
     int unmatched = 0, by_user = 0;
     LIST_EACH (const struct call, call, history->calls) {
         const char *kind = call->status == CALL_PENDING  ? "unfinished"
-                           : call->status == CALL_DENIED ? "interrupted"
+                           : call->status >= CALL_DENIED ? CALL_STATUS_NAMES[call->status]
                            : call->exit_code             ? "exit"
                                                          : "tool";
         by_user += call->by_user;

@@ -103,7 +103,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
 
 const struct source claude_code_source = {
     .agent = &claude_code_agent,
-    .version = 1,
+    .version = 2,
     .resumable_roles = 1U << CLAUDE_LOG,
     .discover = discover,
     .read = claude_read,

@@ -46,10 +46,17 @@ void claude_read_summary(struct claude_log *log, const cJSON *content);
 /* Call it for each line that the model wrote, before anything else is made of that. */
 void claude_note_answer(struct claude_log *log);
 void claude_reply(struct claude_log *log, const char *text);
-/* At the end of the log: gives a session that only ever ran a slash command that command as its turn. */
-void claude_finish_turns(struct claude_log *log);
-/* Such a turn goes when a prompt comes, so a read cannot carry on from it. */
-bool claude_has_stand_in_turn(const struct reading *reading);
+/* These two take what the client wrote by itself: in the user's role, and as a line of the type "system". */
+void claude_read_meta_text(struct claude_log *log, const cJSON *content);
+void claude_read_local_command(struct claude_log *log);
+bool claude_is_hook_feedback(const char *text);
+
+/* claude_code_answers.c */
+void claude_read_answer(struct claude_log *log, const struct call *call, const cJSON *block,
+                        const struct call_result *result);
+
+/* claude_code_tasks.c. For a call that succeeded, before its result is recorded. */
+void claude_read_task_result(struct claude_log *log, const struct call *call, const char *output);
 
 /* claude_code_tools.c */
 void claude_read_tool_use(struct claude_log *log, const cJSON *block);

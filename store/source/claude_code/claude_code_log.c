@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    MOST_WAITING_TITLES = 64
+    MOST_WAITING_TITLES = 64,
+    SHORTEST_UNIQUE_ID = 20
 };
 
 static const char *const IGNORED_TYPES[] = {"api-request",
@@ -102,33 +103,60 @@ static const char *const KNOWN_FIELDS[] = {"parentUuid",
                                            "todos",
                                            "sourceToolUseID",
                                            "imagePasteIds",
+                                           "advisorModel",
+                                           "userFeedback",
+                                           "teamName",
+                                           "agentName",
                                            "costUSD",
                                            "durationMs",
                                            NULL};
 
-bool claude_owns(struct claude_log *log, const char *uid)
+static void note_own_line(struct claude_log *log)
 {
-    if (!recorder_claim(log->recorder, uid, log->time_ms)) {
-        reading_keep_number(log->reading, "has_copies", 1);
-        return false;
-    }
     struct session *session = recorder_session(log->recorder);
     const char *branch = json_text(log->line, "gitBranch");
     if (!text_equal(branch, "HEAD"))
         recorder_set(log->recorder, &session->branch, branch);
     recorder_time(log->recorder, log->time_ms);
     claude_count_side_requests(log);
+}
+
+bool claude_owns(struct claude_log *log, const char *uid)
+{
+    bool owns = recorder_claim(log->recorder, uid, log->time_ms);
+    if (owns)
+        note_own_line(log);
+    else
+        reading_keep_number(log->reading, "has_copies", 1);
+    if (json_get(log->reading->state, "has_copies"))
+        reading_keep_number(log->reading, "past_copies", owns);
+    return owns;
+}
+
+/* A gateway may give every response one id. A fork then finds that id with its parent, and yet the responses to its
+ * own prompts are its own. */
+static bool owns_response(struct claude_log *log, const cJSON *message)
+{
+    const char *id = text_or(json_text(message, "id"), json_text(log->line, "uuid"));
+    bool is_unique =
+        text_starts_with(id, "msg_") && strlen(id) >= SHORTEST_UNIQUE_ID && json_get(log->line, "requestId");
+    if (is_unique || !json_int(log->reading->state, "past_copies", 0) || json_get(log->line, "forkedFrom"))
+        return claude_owns(log, id);
+    recorder_claim(log->recorder, id, log->time_ms);
+    note_own_line(log);
     return true;
 }
 
 static void read_assistant(struct claude_log *log, const cJSON *message)
 {
-    if (!claude_owns(log, text_or(json_text(message, "id"), json_text(log->line, "uuid"))))
+    if (!owns_response(log, message))
         return;
     const cJSON *block, *content = json_get(message, "content");
     if (json_is(message, "model", "<synthetic>")) {
-        if (json_true(log->line, "isApiErrorMessage") && !log->on_sidechain)
+        if (json_true(log->line, "isApiErrorMessage") && !log->on_sidechain) {
+            claude_note_answer(log);
             recorder_outcome(log->recorder, log->time_ms, TURN_FAILED, message_text(content, &log->scratch));
+        }
         return;
     }
     claude_note_answer(log);
@@ -158,7 +186,9 @@ static void read_user(struct claude_log *log, const cJSON *message)
         return;
     if (json_true(log->line, "isCompactSummary"))
         claude_read_summary(log, content);
-    else if (!json_true(log->line, "isMeta"))
+    else if (json_true(log->line, "isMeta"))
+        claude_read_meta_text(log, content);
+    else
         claude_read_user_text(log, content);
 }
 
@@ -263,6 +293,9 @@ static void read_line(void *context, const cJSON *line)
     } else if (text_equal(type, "attachment")) {
         if (json_is(line, "attachment.type", "queued_command") && begin_message(log))
             claude_read_queued_prompt(log);
+    } else if (text_equal(type, "system") && json_is(line, "subtype", "local_command")) {
+        if (begin_message(log))
+            claude_read_local_command(log);
     } else {
         read_bookkeeping(log, type);
     }
@@ -294,8 +327,6 @@ static void read_side_files(struct reading *reading)
 
 bool claude_read(struct reading *reading, struct error *err)
 {
-    if (claude_has_stand_in_turn(reading))
-        return reading_start_over(reading);
     const char *id = reading->unit->id, *colon = strchr(id, ':');
     const char *path = log_fullest_copy(reading->unit, CLAUDE_LOG, err);
     if (!path)
@@ -307,10 +338,8 @@ bool claude_read(struct reading *reading, struct error *err)
                      arena_strndup(&log.arena, id, (size_t)(colon - id)));
     claude_load_side_requests(&log);
     bool ok = reading_log(reading, path, read_line, &log, err);
-    if (ok) {
-        claude_finish_turns(&log);
+    if (ok)
         read_side_files(reading);
-    }
     buf_release(&log.text);
     buf_release(&log.scratch);
     cJSON_Delete(log.intended_diffs);

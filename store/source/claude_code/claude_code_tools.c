@@ -66,7 +66,8 @@ void claude_read_tool_use(struct claude_log *log, const cJSON *block)
                                                       .subject = tool_subject(tool, input, &log->text),
                                                       .arguments = input,
                                                       .agent = log->on_sidechain ? "Task" : NULL,
-                                                      .time_ms = log->time_ms});
+                                                      .time_ms = log->time_ms,
+                                                      .folder = json_text(log->line, "cwd")});
     if (id && tool->kind == CALL_EDIT && recorder_detail(log->recorder) >= DETAIL_EDITS)
         keep_intended_diff(log, id, input);
 }
@@ -112,15 +113,30 @@ static void record_git_operation(struct claude_log *log, const struct call *call
     free(value);
 }
 
+static bool starts_with_any(const char *text, const char *const openings[])
+{
+    while (*openings && !text_starts_with(text, *openings))
+        openings++;
+    return *openings;
+}
+
+/* Esc during a call is written as a refusal too. Only newer versions add that the call was running. */
 static enum call_status status_of(const cJSON *line, const cJSON *block, const char *output)
 {
+    if (json_true(line, "toolUseResult.interrupted") || json_is(line, "toolCallEnded", "stopped_during_run"))
+        return CALL_INTERRUPTED;
     if (!json_true(block, "is_error"))
-        return json_true(line, "toolUseResult.interrupted") ? CALL_DENIED : CALL_OK;
-    bool denied = json_get(line, "toolDenialKind") || text_starts_with(output, "The user doesn't want to") ||
-                  text_starts_with(output, "[Request interrupted by user") ||
-                  text_starts_with(output, "Permission to use ") ||
-                  text_starts_with(output, "Claude requested permissions to ");
-    return denied ? CALL_DENIED : CALL_FAILED;
+        return CALL_OK;
+    const char *denial = json_text(line, "toolDenialKind");
+    if (text_is_one_of(denial, NAMES("interrupted", "cancelled")) ||
+        starts_with_any(output, NAMES("[Request interrupted by user", "[Tool call ", "Interrupted by user")) ||
+        (text_starts_with(output, "Exit code ") && strstr(output, "\n[Request interrupted by user")))
+        return CALL_INTERRUPTED;
+    if (denial ||
+        starts_with_any(output, NAMES("The user doesn't want to", "Permission to use ",
+                                      "Permission for this tool use was denied", "Claude requested permissions to ")))
+        return CALL_DENIED;
+    return CALL_FAILED;
 }
 
 void claude_read_tool_result(struct claude_log *log, const cJSON *block)
@@ -140,6 +156,9 @@ void claude_read_tool_result(struct claude_log *log, const cJSON *block)
         record_edit(log, call, details, output);
     else if (call->kind == CALL_SHELL)
         record_git_operation(log, call, json_get(details, "gitOperation"));
+    else if (result.status == CALL_OK)
+        claude_read_task_result(log, call, output);
+    claude_read_answer(log, call, block, &result);
     bool searched = result.status == CALL_OK && text_equal(call->name, "WebSearch");
     recorder_result(log->recorder, &result);
     if (searched)

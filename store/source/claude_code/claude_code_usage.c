@@ -68,13 +68,48 @@ static void count(struct claude_log *log, const char *id, const struct usage *us
     recorder_usage(log->recorder, id, usage);
 }
 
+/* What tells this response from others. A gateway may give them all one id, and none to the request; but the lines of
+ * one response lie in one turn and agree on its input. */
+static const char *response_key(struct claude_log *log, const cJSON *message, const struct usage *usage)
+{
+    const char *id = json_text(message, "id"), *request = json_text(log->line, "requestId");
+    if (!id)
+        return request;
+    buf_truncate(&log->text, 0);
+    buf_puts(&log->text, id);
+    buf_puts(&log->text, request);
+    if (!request)
+        buf_printf(&log->text, " %d %lld", recorder_turn_count(log->recorder), (long long)usage->input);
+    return buf_text(&log->text);
+}
+
+/* A response's own counts leave out what the server asked of an advisor, or spent on compaction, along the way. */
+static void count_iterations(struct claude_log *log, const char *key, const cJSON *message)
+{
+    int number = 0;
+    const cJSON *iteration, *iterations = json_array(message, "usage.iterations");
+    cJSON_ArrayForEach (iteration, iterations) {
+        bool is_advice = json_is(iteration, "type", "advisor_message");
+        if (!is_advice && !json_is(iteration, "type", "compaction"))
+            continue;
+        const char *usual_model = is_advice ? json_text(log->line, "advisorModel") : json_text(message, "model");
+        struct usage usage = usage_of(iteration, text_or(json_text(iteration, "model"), usual_model), log->time_ms);
+        usage.flags |= is_advice ? USAGE_SIDE : USAGE_COMPACTION;
+        char *id = xformat("%s %d", text_or(key, text_or(json_text(log->line, "uuid"), "")), number++);
+        if (recorder_first_sight(log->recorder, id))
+            count(log, id, &usage);
+        free(id);
+    }
+}
+
 void claude_count_response(struct claude_log *log, const cJSON *message)
 {
     const cJSON *counts = json_object(message, "usage"), *state = log->reading->state;
     if (!counts)
         return;
-    const char *id = text_or(json_text(message, "id"), json_text(log->line, "requestId"));
     struct usage usage = usage_of(counts, json_text(message, "model"), log->time_ms);
+    const char *id = response_key(log, message, &usage);
+    count_iterations(log, id, message);
     usage.flags |= log->on_sidechain ? USAGE_SUBAGENT : 0;
     if (!json_is(state, "model", text_or(usage.model, "")))
         reading_keep_text(log->reading, "model", usage.model);

@@ -40,7 +40,7 @@ struct codex_log {
     struct reading *reading;
     struct recorder *recorder;
     int64_t facts[FACT_COUNT];
-    int64_t time_ms; /* of the line; in the oldest logs, which have no others, the session's start */
+    int64_t time_ms;              /* of the line; in the oldest logs, which have no others, the session's start */
     struct numbers turn_ordinals; /* of the line that began each turn, in the files before the last */
     struct buf text, scratch;
 };

@@ -32,7 +32,8 @@ bool codex_read_goal_context(struct codex_log *log, const char *text)
         return false;
     struct buf *objective = &log->scratch;
     buf_truncate(objective, 0);
-    if (!message_add_element(objective, text, "objective") && !message_add_element(objective, text, "untrusted_objective"))
+    if (!message_add_element(objective, text, "objective") &&
+        !message_add_element(objective, text, "untrusted_objective"))
         return true;
     bool was_announced = json_get(log->reading->state, "goal") || log->facts[FACT_MAKING_GOAL];
     if (!was_announced || !recorder_turn_count(log->recorder))

@@ -7,25 +7,50 @@
 
 #include <string.h>
 
-static const char *const IGNORED_EVENTS[] = {
-    "task_started",        "turn_started",        "agent_reasoning",        "agent_reasoning_raw_content",
-    "context_compacted",   "item_started",        "exec_command_begin",     "patch_apply_begin",
-    "mcp_tool_call_begin", "web_search_end",      "view_image_tool_call",   "image_generation_end",
-    "exited_review_mode",  "undo_completed",         "thread_name_updated",
-    "thread_goal_cleared", "guardian_assessment", "collab_agent_spawn_end", "collab_agent_interaction_end",
-    "collab_waiting_end",  "collab_close_end",    "collab_resume_end",      NULL};
+static const char *const IGNORED_EVENTS[] = {"task_started",
+                                             "turn_started",
+                                             "agent_reasoning",
+                                             "agent_reasoning_raw_content",
+                                             "context_compacted",
+                                             "item_started",
+                                             "exec_command_begin",
+                                             "patch_apply_begin",
+                                             "mcp_tool_call_begin",
+                                             "web_search_end",
+                                             "view_image_tool_call",
+                                             "image_generation_end",
+                                             "exited_review_mode",
+                                             "undo_completed",
+                                             "thread_name_updated",
+                                             "thread_goal_cleared",
+                                             "guardian_assessment",
+                                             "collab_agent_spawn_end",
+                                             "collab_agent_interaction_end",
+                                             "collab_waiting_end",
+                                             "collab_close_end",
+                                             "collab_resume_end",
+                                             NULL};
 
-static const char *const IGNORED_ITEMS[] = {"Reasoning",           "ContextCompaction", "SubAgentActivity",
-                                            "CollabAgentToolCall", "WebSearch",         "ImageView",
-                                            "ImageGeneration",     "HookPrompt", "ExitedReviewMode",       NULL};
+static const char *const IGNORED_ITEMS[] = {
+    "Reasoning", "ContextCompaction", "SubAgentActivity", "CollabAgentToolCall", "WebSearch",
+    "ImageView", "ImageGeneration",   "HookPrompt",       "ExitedReviewMode",    NULL};
 
 static const char *const IGNORED_RESPONSES[] = {"additional_tools",   "ghost_snapshot",        "compaction",
                                                 "compaction_summary", "image_generation_call", NULL};
 
 static bool is_injected(const char *text)
 {
-    static const char *const OPENINGS[] = {"<environment_context>", "<user_instructions>", "# AGENTS.md instructions",
-                                           "<user_shell_command>",  "<turn_aborted>",      "<subagent_notification>", "<hook_prompt", "<skill>", "<user_action>", "<codex_internal_context", "<goal_context>"};
+    static const char *const OPENINGS[] = {"<environment_context>",
+                                           "<user_instructions>",
+                                           "# AGENTS.md instructions",
+                                           "<user_shell_command>",
+                                           "<turn_aborted>",
+                                           "<subagent_notification>",
+                                           "<hook_prompt",
+                                           "<skill>",
+                                           "<user_action>",
+                                           "<codex_internal_context",
+                                           "<goal_context>"};
     for (size_t i = 0; i < COUNT_OF(OPENINGS); i++)
         if (text_starts_with(text, OPENINGS[i]))
             return true;

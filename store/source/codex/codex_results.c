@@ -25,8 +25,8 @@ static enum call_status status_of_text(const char *text)
         enum call_status status;
     } OPENINGS[] = {
         {"aborted", CALL_INTERRUPTED},
-{"command aborted by user", CALL_INTERRUPTED},
-{"request_user_input was cancelled", CALL_INTERRUPTED},
+        {"command aborted by user", CALL_INTERRUPTED},
+        {"request_user_input was cancelled", CALL_INTERRUPTED},
         {"exec command rejected by user", CALL_DENIED},
         {"patch rejected by user", CALL_DENIED},
         {"patch rejected", CALL_FAILED},
@@ -239,8 +239,9 @@ void codex_read_command_end(struct codex_log *log, const char *id, const cJSON *
         return;
     buf_truncate(&log->text, 0);
     codex_add_command(&log->text, json_get(end, "command"));
-    const struct call *call = call_for_end(
-        log, &(struct call_start){id, "exec_command", CALL_SHELL, buf_text(&log->text), .time_ms = log->time_ms, .folder = json_text(end, "cwd")});
+    const struct call *call =
+        call_for_end(log, &(struct call_start){id, "exec_command", CALL_SHELL, buf_text(&log->text),
+                                               .time_ms = log->time_ms, .folder = json_text(end, "cwd")});
     if (!call)
         return;
     const cJSON *part, *parts = json_array(end, "parsed_cmd");

@@ -245,20 +245,132 @@ static void only_what_a_person_typed_is_a_prompt(void **state)
     assert_string_equal(original_output("s1", 0), "a.c\n");
 }
 
-static void no_answer_to_a_slash_command_is_lost(void **state)
+static void meta(const char *text)
+{
+    add(format("'type':'user','isMeta':true,'message':{'content':'%s'}", text));
+}
+
+static void a_slash_command_is_a_turn_if_the_model_answers_it(void **state)
 {
     (void)state;
     begin_log(LOG);
     user("<command-message>init</command-message>\\n<command-name>/init</command-name>");
+    meta("Write a file of instructions.");
     reply("Wrote it.");
-    assert_turns("/init|Wrote it.");
     user("thanks");
+    user("<command-name>/model</command-name><command-args>opus</command-args>");
+    user("<local-command-stdout>Set</local-command-stdout>");
     reply("Welcome.");
+    user("<command-name>/goal</command-name><command-args>green tests</command-args>");
+    user("<local-command-stdout>Goal set: green tests</local-command-stdout>");
+    reply("Green.");
+    add("'type':'system','subtype':'local_command','content':'<command-name>/loop</command-name>'");
+    meta("Check the build.");
+    reply("Checked.");
     user("<command-name>/fix</command-name><command-args>issue 7</command-args>");
-    reply("Fixed.");
-    assert_turns("thanks|Wrote it.\n\nWelcome.\n/fix issue 7|Fixed.");
-    assert_string_equal(describe_calls("s1"), "SlashCommand skill ok by user: /init");
+    user("[Request interrupted by user]");
+    user("<command-name>/exit</command-name>");
+    assert_turns("/init|Wrote it.\nthanks|Welcome.\n/goal green tests|Green.\n/loop|Checked.\n/fix issue 7|NULL");
+    assert_string_equal(describe_outcomes("s1"), "done\ndone\ndone\ndone\naborted");
     assert_log_grows_fresh(LOG);
+}
+
+static void hooks_and_other_agents_write_no_prompts(void **state)
+{
+    (void)state;
+    begin_log(LOG);
+    user("<teammate-message teammate_id=\\'lead\\' summary=\\'Move the schema\\'>\\nDo it\\n</teammate-message>");
+    reply("Moved.");
+    user("go");
+    user("<teammate-message teammate_id=\\'b\\'>idle</teammate-message>");
+    user("Another Claude session sent a message:\\nhello");
+    user("SubagentStop hook feedback:\\nlint");
+    add("'type':'attachment','attachment':{'type':'queued_command','prompt':'Stop hook feedback: lint'}");
+    reply("Done.");
+    add("'type':'user','promptSource':'typed','message':{'content':'Stop hook feedback: what is that?'}");
+    assert_turns("|Moved.\ngo|Done.\nStop hook feedback: what is that?|NULL");
+    assert_sql("Move the schema", "SELECT title FROM sessions");
+}
+
+static void answers_and_reasons_for_refusing_are_the_users_words(void **state)
+{
+    (void)state;
+    begin_log(LOG);
+    user("go");
+    tool("AskUserQuestion", "'questions':[{'question':'Which?'}]", "'content':'answered'",
+         "{'answers':{'Which?':'the red one'},'annotations':{'Which?':{'notes':'for now','preview':'x'}}}");
+    tool("AskUserQuestion", "", "'content':'The user answered: \\'A?\\'=\\'one\\', \\'B?\\'=\\'two\\'. Go on.'",
+         "null");
+    tool("ExitPlanMode", "'plan':'Drop it'",
+         "'is_error':true,'content':'The user doesn`t want to proceed. To tell you how to proceed, the user "
+         "said:\\nkeep "
+         "zebras\\n\\nNote: The user`s next message may correct you.'",
+         "''");
+    tool("Bash", "'command':'make'", "'content':'the user said: no'},{'type':'text','text':'then run the tests'", "{}");
+    tool("Bash", "'command':'sleep 9'", "'is_error':true,'content':'The user doesn`t want to proceed.'",
+         "'','toolDenialKind':'user-rejected','toolCallEnded':'stopped_during_run'");
+    assert_log_grows_fresh(LOG);
+    assert_sql("ok|the red one\nfor now\nok|one\ntwo\ndenied|keep zebras\nok|then run the tests\ninterrupted|NULL",
+               "SELECT status, user_answer FROM tool_requests ORDER BY length(tool_call_id), tool_call_id");
+    assert_contains(daybook_ok("search", "zebras"), "s1");
+}
+
+static void tasks_are_a_checklist(void **state)
+{
+    (void)state;
+    begin_log(LOG);
+    user("go");
+    tool("TaskCreate", "'subject':'Schema'", "'content':''", "{'task':{'id':'1'}}");
+    tool("TaskCreate", "'subject':'Data'", "'content':'Task #2 created successfully: Data'", "null");
+    tool("TaskUpdate", "'taskId':1,'status':'completed'", "'content':''", "{}");
+    tool("TaskUpdate", "'taskId':'9','status':'completed'", "'content':'Task not found'", "{'success':false}");
+    tool("TaskUpdate", "'taskId':'2','status':'deleted'", "'content':''", "{}");
+    tool("TaskCreate", "'subject':'Docs'", "'content':''", "{'task':{'id':'3'}}");
+    tool("TaskList", "", "'content':''", "{'tasks':[{'id':'3','subject':'Docs','status':'completed'}]}");
+    assert_log_grows_fresh(LOG);
+    assert_string_equal(describe_calls("s1"),
+                        "TaskCreate plan ok: [ ] Schema\n"
+                        "TaskCreate plan ok: [ ] Schema\n[ ] Data\n"
+                        "TaskUpdate plan ok: [x] Schema\n[ ] Data\n"
+                        "TaskUpdate other ok: \n"
+                        "TaskUpdate plan ok: [x] Schema\n"
+                        "TaskCreate plan ok: [ ] Docs\n"
+                        "TaskList plan ok: [x] Docs");
+}
+
+static void the_advisor_counts_once_under_its_own_model(void **state)
+{
+    (void)state;
+    begin_log(LOG);
+    user("go");
+    for (int block = 0; block < 2; block++)
+        respond(
+            "m", "",
+            "'input_tokens':20,'output_tokens':2,'iterations':[{'type':'message','input_tokens':20,'output_tokens':2},"
+            "{'type':'advisor_message','model':'wise','input_tokens':700,'output_tokens':70}]");
+    assert_log_grows_fresh(LOG);
+    assert_sql("claude-opus-4-6|20|2\nwise|700|70", "SELECT model, input_tokens, output_tokens FROM usage ORDER BY 1");
+}
+
+static void one_id_for_every_response_makes_no_fork_and_hides_none(void **state)
+{
+    (void)state;
+    begin_log(LOG);
+    user("one");
+    respond("relay", "", "'input_tokens':1");
+    respond("relay", "", "'input_tokens':1");
+    respond("relay", "", "'input_tokens':20");
+    log_path = FOLDER "s2.jsonl";
+    write_file(log_path, read_file(LOG));
+    user("in a fork");
+    respond("relay", "", "'input_tokens':300");
+    log_path = FOLDER "s3.jsonl";
+    user("unrelated");
+    respond("relay", "", "'input_tokens':4000");
+    user("again");
+    respond("relay", "", "'input_tokens':4000");
+    assert_sql("s1|NULL|21\ns2|s1|300\ns3|NULL|8000",
+               "SELECT id, forked_from, sum(input_tokens) FROM sessions JOIN usage ON session_id = id GROUP BY id");
 }
 
 static void tools_have_kinds_subjects_and_endings(void **state)
@@ -410,7 +522,12 @@ int main(void)
         HOME_TEST(a_repeated_block_counts_once),
         HOME_TEST(a_rewound_turn_goes_and_its_tokens_stay),
         HOME_TEST(only_what_a_person_typed_is_a_prompt),
-        HOME_TEST(no_answer_to_a_slash_command_is_lost),
+        HOME_TEST(a_slash_command_is_a_turn_if_the_model_answers_it),
+        HOME_TEST(hooks_and_other_agents_write_no_prompts),
+        HOME_TEST(answers_and_reasons_for_refusing_are_the_users_words),
+        HOME_TEST(tasks_are_a_checklist),
+        HOME_TEST(the_advisor_counts_once_under_its_own_model),
+        HOME_TEST(one_id_for_every_response_makes_no_fork_and_hides_none),
         HOME_TEST(tools_have_kinds_subjects_and_endings),
         HOME_TEST(edits_have_their_diffs),
         HOME_TEST(old_subagents_belong_to_their_parent),

@@ -413,8 +413,9 @@ static void goals_and_reviews_are_turns(void **state)
     begin_log("");
     for (int spent = 0; spent < 2; spent++) {
         event("thread_goal_updated", format("'goal':{'objective':'Port it','status':'active','tokensUsed':%d}", spent));
-        add("response_item", "'type':'message','role':'user','content':[{'text':'<codex_internal_context>"
-                             "<objective>Port it</objective></codex_internal_context>'}]");
+        add("response_item",
+            "'type':'message','role':'user','content':[{'text':'<codex_internal_context>"
+            "<objective>Port it</objective></codex_internal_context>'}]");
         reply(spent ? "Ported." : "Half.");
         event("task_complete", "'turn_id':'t'");
     }
@@ -453,7 +454,8 @@ static void answers_are_the_users_words_and_an_interruption_is_no_refusal(void *
 /* Writes a file of the thread whose lines are numbered from `ordinal`: its heading, and a turn for each prompt. */
 static const char *write_rollout(int number, int ordinal, const char *const prompts[])
 {
-    const char *path = number ? format(SAMPLE_DAY "08-00-00-" ID "_01a2ac01-0000-7000-8000-00000000000%d.jsonl", number) : LOG;
+    const char *path =
+        number ? format(SAMPLE_DAY "08-00-00-" ID "_01a2ac01-0000-7000-8000-00000000000%d.jsonl", number) : LOG;
     const char *base = ordinal ? format(",'history_base':{'end_ordinal_exclusive':%d}", ordinal) : "";
     struct strings lines = {0};
     LIST_ADD(lines, format("'type':'session_meta','payload':{'id':'" ID "'%s}", base));
