@@ -221,7 +221,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
 
 const struct source copilot_cli_source = {
     .agent = &copilot_cli_agent,
-    .version = 1,
+    .version = 2,
     .resumable_roles = 1 << ROLE_LOG | 1 << ROLE_WORKSPACE | 1 << ROLE_STORE,
     .discover = discover,
     .read = read_session,

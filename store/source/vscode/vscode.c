@@ -248,7 +248,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
 
 const struct source vscode_source = {
     .agent = &vscode_agent,
-    .version = 1,
+    .version = 2,
     .discover = vscode_discover,
     .read = read_session,
     .resume = resume,

@@ -1,6 +1,7 @@
 /* The chat object: its requests as turns, and the token counts that it keeps of them. */
 #include "store/source/kit/copilot/copilot_events.h"
 #include "store/source/kit/copilot/copilot_usage.h"
+#include "store/source/kit/copilot/copilot_words.h"
 #include "store/source/vscode/vscode.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
@@ -55,14 +56,20 @@ static void note_request(struct vscode_merge *merge, const cJSON *request, const
     merge->known_until_ms = MAX(merge->known_until_ms, end_of(request));
 }
 
-/* What VS Code asked in the user's name continues the turn before it. */
+static bool was_typed(const cJSON *request, const char *prompt)
+{
+    return !text_is_blank(prompt) && !json_true(request, "isSystemInitiated") &&
+           !json_true(request, "hiddenFromTranscript") && text_is_blank(json_text(request, "confirmation")) &&
+           !copilot_is_button(prompt);
+}
+
+/* What VS Code asked in the user's name, as when a button is pressed, continues the turn before it. */
 static void record_request(struct vscode_merge *merge, const cJSON *request)
 {
     struct recorder *recorder = merge->reading->recorder;
     struct buf prompt = {0};
     add_prompt(&prompt, request);
-    if (!text_is_blank(prompt.data) && !json_true(request, "isSystemInitiated") &&
-        !json_true(request, "hiddenFromTranscript"))
+    if (was_typed(request, prompt.data))
         recorder_prompt(recorder, json_time(request, "timestamp"), prompt.data, NULL);
     note_request(merge, request, prompt.data);
     buf_release(&prompt);

@@ -1,6 +1,7 @@
 /* A debug log: every model call with its tokens, and the conversation with each text cut at 5,000 characters. */
 #include "store/source/kit/copilot/copilot_tools.h"
 #include "store/source/kit/copilot/copilot_usage.h"
+#include "store/source/kit/copilot/copilot_words.h"
 #include "store/source/kit/refs.h"
 #include "store/source/vscode/vscode.h"
 #include "store/util/path.h"
@@ -64,7 +65,7 @@ static const char *whole_prompt(const struct log *log, const char *prompt)
 static void take_prompt(struct log *log, const cJSON *span, int64_t time_ms)
 {
     const char *prompt = json_text(span, "attrs.content");
-    if (prompt && !text_is_blank(prompt) && vscode_is_news(log->merge, time_ms, prompt))
+    if (prompt && !text_is_blank(prompt) && !copilot_is_button(prompt) && vscode_is_news(log->merge, time_ms, prompt))
         recorder_prompt(log->recorder, time_ms, whole_prompt(log, prompt), NULL);
 }
 
@@ -114,13 +115,14 @@ static void take_call(struct log *log, const cJSON *span, int64_t time_ms)
     copilot_start_call(log->recorder,
                        (struct call_start){id, json_text(span, "name"), .arguments = arguments, .time_ms = time_ms});
     const struct call *call = recorder_open_call(log->recorder, id);
-    recorder_result(log->recorder, &(struct call_result){
-                                       .id = id,
-                                       .status = error || json_is(span, "status", "error") ? CALL_FAILED : CALL_OK,
-                                       .exit_code = call && call->kind == CALL_SHELL ? copilot_exit_code(output) : 0,
-                                       .output = output,
-                                       .time_ms = time_ms ? time_ms + MAX(json_int(span, "dur", 0), 0) : 0,
-                                   });
+    copilot_finish_call(log->recorder,
+                        (struct call_result){
+                            .id = id,
+                            .status = error || json_is(span, "status", "error") ? CALL_FAILED : CALL_OK,
+                            .exit_code = call && call->kind == CALL_SHELL ? copilot_exit_code(output) : 0,
+                            .output = output,
+                            .time_ms = time_ms ? time_ms + MAX(json_int(span, "dur", 0), 0) : 0,
+                        });
     cJSON_Delete(arguments);
 }
 

@@ -1,7 +1,9 @@
 /* A request's response. Its parts are what the Chat view showed, in order. The tools' real names, arguments and results
  * are apart from them, in `toolCallRounds`, often under other ids, and only once the request has ended. */
 #include "store/source/kit/copilot/copilot_tools.h"
+#include "store/source/kit/copilot/copilot_words.h"
 #include "store/source/kit/diff.h"
+#include "store/source/kit/message.h"
 #include "store/source/vscode/vscode.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -29,6 +31,7 @@ struct response {
     size_t first_unused;
     struct buf text; /* since the last call */
     bool replied, edited;
+    bool has_answers; /* in the results of its calls, so that what the view showed of them is a repeat */
 };
 
 static void flush_text(struct response *response)
@@ -172,7 +175,7 @@ static void record_call(struct response *response, const cJSON *part, struct rou
         result.exit_code =
             (int)json_int(part, "toolSpecificData.terminalCommandState.exitCode", copilot_exit_code(result.output));
     if (result.status != CALL_PENDING)
-        recorder_result(response->recorder, &result);
+        copilot_finish_call(response->recorder, result);
     cJSON_Delete(shown);
 }
 
@@ -183,6 +186,40 @@ static void take_tool_part(struct response *response, const cJSON *part)
     if (text_ends_with(name, "_internal") || (by_subagent && response->merge->has_log))
         return;
     record_call(response, part, by_subagent ? NULL : find_call(response, json_text(part, "toolCallId"), name), name);
+}
+
+static void record_answered(struct response *response, const char *name, const char *question, const cJSON *answers,
+                            enum call_status status)
+{
+    struct buf words = {0};
+    message_add_answers(&words, answers);
+    flush_text(response);
+    recorder_call(response->recorder,
+                  &(struct call_start){NULL, name, CALL_ASK, question, .time_ms = response->time_ms});
+    recorder_call_answer(response->recorder, NULL, words.data);
+    recorder_result(response->recorder, &(struct call_result){NULL, status, .time_ms = response->time_ms});
+    buf_release(&words);
+}
+
+/* The view keeps the answers also where the call's result was not saved, or no tool asked. */
+static void take_questions(struct response *response, const cJSON *part)
+{
+    const cJSON *answers = json_object(part, "data");
+    if (response->has_answers || !answers || !answers->child || json_true(part, "autoReply"))
+        return;
+    struct buf asked = {0};
+    const cJSON *question, *questions = json_array(part, "questions");
+    cJSON_ArrayForEach (question, questions)
+        buf_join(&asked, "\n", text_or(json_text(question, "message"), json_text(question, "title")));
+    record_answered(response, "questions", asked.data, answers, CALL_OK);
+    buf_release(&asked);
+}
+
+static void take_plan_review(struct response *response, const cJSON *part)
+{
+    if (json_object(part, "data"))
+        record_answered(response, "plan", json_text(part, "title"), json_get(part, "data.feedback"),
+                        json_true(part, "data.rejected") ? CALL_DENIED : CALL_OK);
 }
 
 static void take_thinking(struct response *response, const cJSON *part)
@@ -231,7 +268,6 @@ static void take_part(struct response *response, const cJSON *part, const cJSON 
                                          "warning",
                                          "treeData",
                                          "elicitationSerialized",
-                                         "questionCarousel",
                                          "hook",
                                          "extensions",
                                          NULL};
@@ -243,6 +279,10 @@ static void take_part(struct response *response, const cJSON *part, const cJSON 
         take_tool_part(response, part);
     } else if (text_equal(kind, "inlineReference")) {
         take_reference(response, part);
+    } else if (text_equal(kind, "questionCarousel")) {
+        take_questions(response, part);
+    } else if (text_equal(kind, "planReview")) {
+        take_plan_review(response, part);
     } else if (text_equal(kind, "thinking")) {
         take_thinking(response, part);
     } else if (!is_edit_marker(part) && !text_is_one_of(kind, SILENT)) {
@@ -283,8 +323,11 @@ void vscode_record_response(struct vscode_merge *merge, const cJSON *request)
     const cJSON *round, *rounds = json_array(request, "result.metadata.toolCallRounds");
     cJSON_ArrayForEach (round, rounds) {
         const cJSON *call, *calls = json_array(round, "toolCalls");
-        cJSON_ArrayForEach (call, calls)
+        cJSON_ArrayForEach (call, calls) {
             LIST_ADD(response.calls, (struct round_call){call, json_time(round, "timestamp")});
+            if (text_is_one_of(json_text(call, "name"), NAMES("ask_questions", "vscode_askQuestions")))
+                response.has_answers |= output_of(&response, NULL, json_text(call, "id")) != NULL;
+        }
     }
     const cJSON *part, *before = NULL, *parts = json_array(request, "response");
     cJSON_ArrayForEach (part, parts) {

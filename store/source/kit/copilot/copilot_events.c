@@ -1,6 +1,8 @@
 #include "store/source/kit/copilot/copilot_events.h"
 
+#include "store/source/kit/copilot/copilot_todos.h"
 #include "store/source/kit/copilot/copilot_tools.h"
+#include "store/source/kit/copilot/copilot_words.h"
 #include "store/source/kit/message.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
@@ -9,12 +11,13 @@
 #include <string.h>
 
 /* What is kept from one read to the next. */
-static const char FOLDER[] = "folder";     /* the working folder, once it has moved */
-static const char WORKING[] = "working";   /* this launch has had a prompt */
-static const char NOTIFIED[] = "notified"; /* the client has just told the model of a background job */
-static const char MADE_UP[] = "made_up";   /* the id of the call that it then made in the model's name */
-static const char RUNNING[] = "running";   /* an object whose keys are the ids of open calls */
-static const char AGENTS[] = "agents";     /* an object from the ids of task calls to their subagents' names */
+static const char FOLDER[] = "folder";             /* the working folder, once it has moved */
+static const char WORKING[] = "working";           /* this launch has had a prompt */
+static const char NOTIFIED[] = "notified";         /* the client has just told the model of a background job */
+static const char MADE_UP[] = "made_up";           /* the id of the call that it then made in the model's name */
+static const char RUNNING[] = "running";           /* an object whose keys are the ids of open calls */
+static const char AGENTS[] = "agents";             /* an object from the ids of task calls to their subagents' names */
+static const char TODO_QUERIES[] = "todo_queries"; /* an object from the ids of open calls to their SQL */
 
 struct event {
     struct reading *reading;
@@ -39,7 +42,7 @@ static bool is_by_subagent(const cJSON *event)
 bool copilot_is_prompt(const cJSON *event)
 {
     if (!json_is(event, "type", "user.message") || is_by_subagent(event) ||
-        json_true(event, "data.isAutopilotContinuation"))
+        json_true(event, "data.isAutopilotContinuation") || copilot_is_button(json_text(event, "data.content")))
         return false;
     return text_equal(text_or(json_text(event, "data.source"), "user"), "user") &&
            (!text_is_blank(json_text(event, "data.content")) ||
@@ -186,6 +189,8 @@ static void take_call(const struct event *event)
                                             .time_ms = event->time_ms,
                                         });
     session->cwd = first_folder;
+    if (id && json_is(event->data, "toolName", "sql") && copilot_is_todo_query(json_get(event->data, "arguments")))
+        cJSON_AddStringToObject(kept_object(event, TODO_QUERIES), id, json_text(event->data, "arguments.query"));
     if (id && !event->by_subagent)
         cJSON_AddNullToObject(kept_object(event, RUNNING), id);
 }
@@ -193,7 +198,11 @@ static void take_call(const struct event *event)
 static void close_call(const struct event *event, struct call_result result)
 {
     result.time_ms = event->time_ms;
-    recorder_result(event->recorder, &result);
+    cJSON *query = cJSON_DetachItemFromObjectCaseSensitive(json_object(event->reading->state, TODO_QUERIES), result.id);
+    if (cJSON_IsString(query) && result.status == CALL_OK)
+        copilot_take_todo_query(event->reading, result.id, cJSON_GetStringValue(query));
+    cJSON_Delete(query);
+    copilot_finish_call(event->recorder, result);
     if (result.id)
         cJSON_DeleteItemFromObjectCaseSensitive(kept_object(event, RUNNING), result.id);
 }
@@ -203,6 +212,13 @@ static bool is_refusal(const char *kind)
     return text_starts_with(kind, "denied") || text_starts_with(kind, "reject") || text_equal(kind, "cancelled");
 }
 
+static enum call_status status_of_error(const char *code)
+{
+    if (text_is_one_of(code, NAMES("cancelled", "aborted", "interrupted")))
+        return CALL_INTERRUPTED;
+    return is_refusal(code) ? CALL_DENIED : CALL_FAILED;
+}
+
 static void take_result(const struct event *event)
 {
     const cJSON *data = event->data;
@@ -210,7 +226,7 @@ static void take_result(const struct event *event)
     const struct call *call = recorder_open_call(event->recorder, result.id);
     result.output = text_or(json_text(data, "result.content"), json_text(data, "result"));
     if (cJSON_IsFalse(json_get(data, "success"))) {
-        result.status = is_refusal(json_text(data, "error.code")) ? CALL_DENIED : CALL_FAILED;
+        result.status = status_of_error(json_text(data, "error.code"));
         result.output = text_or(json_text(data, "error.message"), text_or(json_text(data, "error"), result.output));
     }
     if (call && call->kind == CALL_SHELL)
@@ -227,8 +243,10 @@ static void take_result(const struct event *event)
 static void take_permission(const struct event *event)
 {
     const char *id = json_text(event->data, "toolCallId");
-    if (id && is_refusal(json_text(event->data, "result.kind")))
-        close_call(event, (struct call_result){id, CALL_DENIED, .output = json_text(event->data, "result.feedback")});
+    if (!id || !is_refusal(json_text(event->data, "result.kind")))
+        return;
+    recorder_call_answer(event->recorder, id, json_text(event->data, "result.feedback"));
+    close_call(event, (struct call_result){id, CALL_DENIED, .output = NULL});
 }
 
 static void take_abort(const struct event *event)
@@ -236,7 +254,7 @@ static void take_abort(const struct event *event)
     if (event->by_subagent)
         return;
     for (const cJSON *call; (call = kept_object(event, RUNNING)->child);)
-        close_call(event, (struct call_result){call->string, CALL_DENIED, .output = NULL});
+        close_call(event, (struct call_result){call->string, CALL_INTERRUPTED, .output = NULL});
     if (json_text(event->reading->state, WORKING))
         recorder_outcome(event->recorder, event->time_ms, TURN_ABORTED, NULL);
 }
@@ -325,6 +343,7 @@ static bool is_known_aside(const char *type)
         "session.autopilot_",
         "session.remote_",
         "permission.",
+        "human_response.",
         "subagent.",
         "skill.",
         "hook.",

@@ -2,6 +2,7 @@
 
 #include "store/source/kit/copilot/copilot_tools.h"
 #include "store/source/kit/copilot/copilot_usage.h"
+#include "store/source/kit/copilot/copilot_words.h"
 #include "store/source/kit/roster.h"
 #include "store/util/text.h"
 
@@ -70,13 +71,13 @@ static void take_session(struct load *load, const struct stmt *row)
     };
 }
 
-/* VS Code's reindex writes a row for each reply; one without a prompt continues the turn before it. */
+/* VS Code's reindex writes a row for each reply; one without a typed prompt continues the turn before it. */
 static void take_turn(struct load *load, const struct stmt *row)
 {
     struct history *out = load->out;
     struct turn turn = {.prompt = text_at(load, row, 2), .reply = text_at(load, row, 3)};
     turn.time_ms = turn.end_ms = foreign_db_time(row, 4);
-    bool continues = text_is_blank(turn.prompt) && out->turns.count;
+    bool continues = (text_is_blank(turn.prompt) || copilot_is_button(turn.prompt)) && out->turns.count;
     turn.index = (int)out->turns.count - continues;
     if (continues) {
         struct turn *last = LIST_LAST(out->turns);

@@ -36,7 +36,7 @@ static const struct tool TOOLS[] = {
     {"skill", CALL_SKILL, "skill"},
     {"report_intent", CALL_OTHER, "intent"},
     {"task_complete", CALL_OTHER, "summary"},
-    {"exit_plan_mode", CALL_OTHER, "summary"},
+    {"exit_plan_mode", CALL_ASK, "summary"},
     /* VS Code */
     {"run_in_terminal", CALL_SHELL, "command"},
     {"runInTerminal", CALL_SHELL, "command"},

@@ -2,6 +2,7 @@
 #include "tests/store/source/copilot_cli/copilot_support.h"
 
 #include "store/query/originals.h"
+#include "store/util/file.h"
 
 #include <string.h>
 
@@ -251,6 +252,55 @@ static void resume_keeps_the_id_inside_its_option(void **state)
     resume_command_release(&command);
 }
 
+static void answers_and_reasons_for_refusing_are_the_users_words(void **state)
+{
+    (void)state;
+    start("hello");
+    call("ask_user", "{'question':'Which?'}", "'result':{'content':'User responded: the red one'}");
+    call("exit_plan_mode", "{'summary':'Drop it'}",
+         "'result':{'content':'Plan not approved. User feedback:\\nkeep it\\n\\nPlease update the plan based on this "
+         "feedback'}");
+    call("view", "{'path':'log'}", "'result':{'content':'User feedback: none'}");
+    call("edit", "{}",
+         "'success':false,'error':{'message':'The user rejected this tool call. User feedback: use tabs'}");
+    copilot_event("s", 4, "tool.execution_start", "'toolCallId':'d','toolName':'bash'");
+    copilot_event("s", 5, "permission.completed",
+                  "'toolCallId':'d','result':{'kind':'denied-interactively-by-user','feedback':'later'}");
+    assert_sql(
+        "ask_user|ok|the red one\nbash|denied|later\nedit|denied|use tabs\nexit_plan_mode|denied|keep it\nview|ok|NULL",
+        "SELECT name, status, user_answer FROM tool_requests ORDER BY name");
+}
+
+static void run_query(const char *query, const char *result)
+{
+    call("sql", format("{'description':'Track','query':'%s'}", query), result);
+    refresh();
+}
+
+static void the_table_of_todos_is_a_checklist(void **state)
+{
+    (void)state;
+    start("hello");
+    run_query("INSERT INTO todos (id, title) VALUES (`a`, `Read; think`), (`b`, `Write`)", "'success':true");
+    run_query(
+        "CREATE TABLE own (x); INSERT INTO own VALUES (1); "
+        "UPDATE todos SET status = `done`, updated_at = datetime(`now`) WHERE id = `a`",
+        "'success':true");
+    run_query("UPDATE todos SET status = `done`", "'success':false");
+    run_query(
+        "ATTACH `made.db` AS other; DROP TABLE todos; INSERT INTO todos (id) "
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n",
+        "'success':true");
+    run_query("DELETE FROM todos", "'success':true");
+    assert_string_equal(describe_calls("s"),
+                        "sql plan ok: [ ] Read; think\n[ ] Write\n"
+                        "sql plan ok: [x] Read; think\n[ ] Write\n"
+                        "sql other failed: Track\n"
+                        "sql plan ok: [x] Read; think\n[ ] Write\n"
+                        "sql plan ok: ");
+    assert_false(file_exists(home_path("made.db")));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +320,8 @@ int main(void)
         HOME_TEST(a_fork_whose_note_was_written_twice_keeps_its_turns),
         HOME_TEST(a_clock_that_went_back_makes_no_fork),
         HOME_TEST(resume_keeps_the_id_inside_its_option),
+        HOME_TEST(answers_and_reasons_for_refusing_are_the_users_words),
+        HOME_TEST(the_table_of_todos_is_a_checklist),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,7 +80,7 @@ static void check_calls(const cJSON *truth, const struct history *history)
         assert_int_equal(call->turn, json_int(failure, "turn", UNKNOWN));
         assert_true(cJSON_Compare(parse_json(call->arguments), json_get(failure, "arguments"), true));
         assert_contains(call->status == CALL_PENDING  ? "unfinished"
-                        : call->status == CALL_DENIED ? "denied or interrupted"
+                        : call->status >= CALL_DENIED ? CALL_STATUS_NAMES[call->status]
                         : call->exit_code             ? "exit"
                                                       : "tool",
                         json_text(failure, "kind"));

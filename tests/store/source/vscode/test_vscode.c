@@ -327,6 +327,27 @@ static void resume_links_to_the_folder_and_the_chat(void **state)
     resume_command_release(&command);
 }
 
+static void a_button_continues_the_turn_and_answers_are_the_users(void **state)
+{
+    (void)state;
+    write_chat(
+        "{'message':'go','response':[{'value':'Half.'}],'result':{'errorDetails':{'message':'Sorry'}}},"
+        "{'message':'@agent Try Again','confirmation':'Try Again','response':[{'value':'More.'},"
+        "{'kind':'questionCarousel','questions':[{'title':'Which?'}],'data':{'q':{'freeformValue':'red'}}}]},"
+        "{'message':'Go on','confirmation':'Continue','response':[{'value':'All.'},"
+        "{'kind':'questionCarousel','data':{'q':'tabs'}}],'result':{'metadata':{"
+        "'toolCallRounds':[{'toolCalls':[{'id':'x','name':'vscode_askQuestions'}]}],"
+        "'toolCallResults':{'x':{'content':[{'value':'{\\'answers\\':{\\'q\\':{\\'freeText\\':\\'tabs\\'}}}'}]}}}}},"
+        "{'message':'Try Again'}");
+    assert_sql("go|Half.\n\nMore.\n\nAll.\nTry Again|NULL", TURNS);
+    assert_string_equal(describe_outcomes("s"), "done\nopen");
+    assert_sql("red\ntabs", "SELECT user_answer FROM tool_requests ORDER BY 1");
+    remove_path(CHAT);
+    write_file(LOG, quoted("{'type':'user_message','attrs':{'content':'go'}}\n"
+                           "{'type':'user_message','attrs':{'content':'Continue: \\'Continue to iterate?\\''}}\n"));
+    assert_sql("go", "SELECT user_message FROM turns");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -344,6 +365,7 @@ int main(void)
         HOME_TEST(a_damaged_chat_file_is_named_and_the_log_stands_in),
         HOME_TEST(a_hosted_agents_chat_is_its_own_session),
         HOME_TEST(resume_links_to_the_folder_and_the_chat),
+        HOME_TEST(a_button_continues_the_turn_and_answers_are_the_users),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
