@@ -43,6 +43,16 @@ AGENT(vscode,
       .prompt_folder = ".github/prompts",
       .mcp_file = ".vscode/mcp.json", .mcp_key = "servers")
 
+AGENT(opencode,
+      .source = "opencode", .name = "OpenCode", .badge = "opencode", .color = "bright-blue",
+      .home = ".local/share/opencode", .other_variables = NAMES("OPENCODE_DB", "KILO_DB"),
+      .instruction_files = NAMES("AGENTS.md", "CLAUDE.md"),
+      .skill_folders = NAMES(".opencode/skills", ".claude/skills", ".agents/skills"),
+      .personal_skill_folder = ".config/opencode/skills",
+      .custom_agent_folder = ".opencode/agents",
+      .prompt_folder = ".opencode/commands",
+      .mcp_file = "opencode.json", .mcp_key = "mcp")
+
 AGENT(mcp_log,
       .source = "mcp", .name = "MCP client", .badge = "mcp",
       .logs_in_journal = true)

@@ -80,8 +80,10 @@ const char *session_short_id(const char *id, struct arena *arena)
     };
     const char *colon = strrchr(id, ':'), *agent = colon ? colon : "";
     size_t length = strcspn(id, ":");
-    /* These begin with the time, whose first 8 characters stay the same for a minute. */
-    bool starts_with_time = (length == UUID_LENGTH && id[14] == '7') || length == ULID_LENGTH;
+    /* These begin with the time, whose first 8 characters stay the same for a minute; or with "ses_" and then the time.
+     */
+    bool starts_with_time =
+        (length == UUID_LENGTH && id[14] == '7') || length == ULID_LENGTH || text_starts_with(id, "ses_");
     return arena_printf(arena, "%.*s%.*s",
                         (int)MIN(text_prefix_bytes(id, starts_with_time ? PAST_THE_TIME : SHORT), length), id,
                         (int)text_prefix_bytes(agent, SHORT + 1), agent);

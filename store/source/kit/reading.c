@@ -45,7 +45,7 @@ static struct read *read_of(struct reading *reading)
     return (struct read *)reading;
 }
 
-static bool reading_is_cancelled(const struct reading *reading)
+bool reading_is_cancelled(const struct reading *reading)
 {
     const atomic_bool *cancel = ((const struct read *)reading)->request->cancel;
     return cancel && atomic_load(cancel);

@@ -25,6 +25,8 @@ typedef void record_handler(void *context, const cJSON *record);
 bool reading_log(struct reading *reading, const char *path, record_handler *handler, void *context, struct error *err);
 /* Streams any other JSONL file from its start. */
 bool reading_file(struct reading *reading, const char *path, record_handler *handler, void *context, struct error *err);
+/* For an adapter that walks records by itself: it then stops, and fails with ERROR_CANCELLED. */
+bool reading_is_cancelled(const struct reading *reading);
 /* For a resumed read that finds that it cannot carry on: `return reading_start_over(reading);` */
 bool reading_start_over(struct reading *reading);
 
