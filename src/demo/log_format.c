@@ -104,7 +104,7 @@ char *log_hunk(const struct log_call *call)
 {
     int before = count_lines(call->before), after = count_lines(call->after);
     char *lines = log_diff(call),
-         *hunk = xformat("@@ -%d,%d +%d,%d @@\n%s", before > 0, before, after > 0, after, lines);
+         *hunk = xformat("@@ -%d,%d +%d,%d @@\n%s", call->lines_above + (before > 0), before, call->lines_above + (after > 0), after, lines);
     free(lines);
     return hunk;
 }

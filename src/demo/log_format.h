@@ -22,6 +22,7 @@ struct log_call {
     const char *before, *after;
     const char *output; /* NULL: it has not returned */
     int exit_code;      /* of any tool: not 0 where it failed */
+    int lines_above;    /* of an edit, in its file */
 };
 
 struct log_writer {

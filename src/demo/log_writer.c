@@ -200,17 +200,22 @@ void log_skill(struct log_writer *log, const char *name)
 
 void log_edit(struct log_writer *log, const char *path, const char *before, const char *after)
 {
-    add_call(log, (struct log_call){TOOL_EDIT, path, before, after, "The file is updated.", 0});
+    log_edit_at(log, path, 1, before, after);
+}
+
+void log_edit_at(struct log_writer *log, const char *path, int line, const char *before, const char *after)
+{
+    add_call(log, (struct log_call){TOOL_EDIT, path, before, after, "The file is updated.", .lines_above = line - 1});
 }
 
 void log_failed_edit(struct log_writer *log, const char *path, const char *before, const char *after)
 {
-    add_call(log, (struct log_call){TOOL_EDIT, path, before, after, "No match found", 1});
+    add_call(log, (struct log_call){TOOL_EDIT, path, before, after, "No match found", .exit_code = 1});
 }
 
 void log_create(struct log_writer *log, const char *path, const char *content)
 {
-    add_call(log, (struct log_call){TOOL_CREATE, path, NULL, content, "The file is created.", 0});
+    add_call(log, (struct log_call){TOOL_CREATE, path, NULL, content, .output = "The file is created."});
 }
 
 void log_plan(struct log_writer *log, const char *checklist)

@@ -73,6 +73,8 @@ void log_search(struct log_writer *log, const char *pattern, const char *output)
 void log_skill(struct log_writer *log, const char *name);
 /* Replaces whole lines. Those that `before` and `after` share at either end are context. */
 void log_edit(struct log_writer *log, const char *path, const char *before, const char *after);
+/* The same, where `before` starts at this line of the file and not at the first. */
+void log_edit_at(struct log_writer *log, const char *path, int line, const char *before, const char *after);
 /* An edit whose `before` was not in the file. */
 void log_failed_edit(struct log_writer *log, const char *path, const char *before, const char *after);
 void log_create(struct log_writer *log, const char *path, const char *content);

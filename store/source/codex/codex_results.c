@@ -257,7 +257,8 @@ void codex_read_command_end(struct codex_log *log, const char *id, const cJSON *
                                           json_text(end, "aggregated_output"), log->time_ms});
 }
 
-static void record_change(struct codex_log *log, const char *id, const cJSON *change)
+/* A call that was seen to start has its files from its patch, but only its end has line numbers and deleted text. */
+static void record_change(struct codex_log *log, const struct call *call, const cJSON *change)
 {
     const char *path = text_or(json_text(change, "move_path"), change->string), *content = json_text(change, "content");
     bool added = json_is(change, "type", "add"), deleted = json_is(change, "type", "delete");
@@ -266,11 +267,11 @@ static void record_change(struct codex_log *log, const char *id, const cJSON *ch
         diff_of_replacement(&diff, deleted ? content : NULL, added ? content : NULL);
         diff_add_unified(&diff, json_text(change, "unified_diff"));
     }
-    recorder_call_touches(log->recorder, id, path,
-                          added     ? TOUCH_CREATE
-                          : deleted ? TOUCH_DELETE
-                                    : TOUCH_EDIT,
-                          diff.data);
+    enum touch_kind kind = added ? TOUCH_CREATE : TOUCH_EDIT;
+    if (call->arguments && call->kind == CALL_EDIT)
+        recorder_call_corrects_diff(log->recorder, call->id, path, diff.data);
+    else
+        recorder_call_touches(log->recorder, call->id, path, deleted ? TOUCH_DELETE : kind, diff.data);
     buf_release(&diff);
 }
 
@@ -284,10 +285,8 @@ void codex_read_patch_end(struct codex_log *log, const char *id, const cJSON *en
         log, &(struct call_start){id, "apply_patch", CALL_EDIT, buf_text(&log->text), .time_ms = log->time_ms});
     if (!call)
         return;
-    /* A call that was seen to start has its files from its patch. */
     cJSON_ArrayForEach (change, changes)
-        if (!call->arguments || call->kind != CALL_EDIT)
-            record_change(log, call->id, change);
+        record_change(log, call, change);
     const char *output = text_or(json_text(end, "stderr"), json_text(end, "stdout"));
     recorder_result(log->recorder, &(struct call_result){call->id, status_of_end(end), 0, output, log->time_ms});
 }

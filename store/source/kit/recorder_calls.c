@@ -212,14 +212,18 @@ void recorder_call_edits(struct recorder *recorder, const char *id, const char *
     buf_release(&diff);
 }
 
-void recorder_call_corrects_diff(struct recorder *recorder, const char *id, const char *diff)
+void recorder_call_corrects_diff(struct recorder *recorder, const char *id, const char *path, const char *diff)
 {
     struct open_call *open = find_open(recorder, id);
-    if (!open || open->touches.count != 1)
+    if (!open || !text_or(diff, NULL) || (!path && open->touches.count != 1))
         return;
     recorder_offer_bulk(recorder, &open->call, BULK_CODE, diff);
-    if (recorder->detail >= DETAIL_EDITS)
-        open->touches.items[0].diff = arena_strdup(&open->arena, diff);
+    if (recorder->detail < DETAIL_EDITS)
+        return;
+    const char *resolved = path ? arena_adopt(&open->arena, path_resolve(recorder->session.cwd, path)) : NULL;
+    LIST_EACH (struct touch, touch, open->touches)
+        if (!resolved || text_equal(touch->path, resolved))
+            touch->diff = arena_strdup(&open->arena, diff);
 }
 
 static const char *kept_output(const struct recorder *recorder, struct open_call *open, const char *output)

@@ -236,7 +236,7 @@ static void take_result(const struct event *event)
                             ? strstr(text_or(json_text(data, "result.detailedContent"), ""), "\n@@ ")
                             : NULL;
     if (hunks)
-        recorder_call_corrects_diff(event->recorder, result.id, hunks + 1);
+        recorder_call_corrects_diff(event->recorder, result.id, NULL, hunks + 1);
     close_call(event, result);
 }
 
