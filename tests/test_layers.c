@@ -24,7 +24,6 @@ static const char *const LAYERS[][2] = {
 /* Includes that are on their way out: a folder, and the start of what it still includes. */
 static const char *const TOLERATED[][2] = {
     {"store/source/", "store/archive/"},
-    {"store/query/query.c", "store/query/search/"},
 };
 
 /* Headers that only some files may include. */

@@ -163,8 +163,8 @@ static void add_patch(struct log_writer *log, struct buf *out, const struct log_
         old_lines += *line != '+';
         new_lines += *line != '-';
     }
-    log_json(log, out, "],'oldStart':%d,'oldLines':%d,'newStart':%d,'newLines':%d}],'userModified':false}", call->lines_above + 1, old_lines, call->lines_above + 1,
-             new_lines);
+    log_json(log, out, "],'oldStart':%d,'oldLines':%d,'newStart':%d,'newLines':%d}],'userModified':false}",
+             call->lines_above + 1, old_lines, call->lines_above + 1, new_lines);
     free(diff);
 }
 

@@ -103,8 +103,8 @@ static int count_lines(const char *text)
 char *log_hunk(const struct log_call *call)
 {
     int before = count_lines(call->before), after = count_lines(call->after);
-    char *lines = log_diff(call),
-         *hunk = xformat("@@ -%d,%d +%d,%d @@\n%s", call->lines_above + (before > 0), before, call->lines_above + (after > 0), after, lines);
+    char *lines = log_diff(call), *hunk = xformat("@@ -%d,%d +%d,%d @@\n%s", call->lines_above + (before > 0), before,
+                                                  call->lines_above + (after > 0), after, lines);
     free(lines);
     return hunk;
 }

@@ -8,6 +8,7 @@
     X(cost_tips) \
     X(tips) \
     X(improve) \
+    X(diff) \
     X(blame) \
     X(commit)
 /* clang-format on */

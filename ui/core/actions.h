@@ -24,6 +24,7 @@ enum action {
     ACTION_COST,
     ACTION_TIPS,
     ACTION_SQL,
+    ACTION_DIFF,
     ACTION_HELP,
     ACTION_SOURCES,
     ACTION_REINDEX,

@@ -1,13 +1,24 @@
 #include "ui/views/views.h"
 
-extern const struct view_ops browse_view, standup_view, cost_view, tips_view, sql_view, help_view, sources_view,
-    tags_view, session_view;
+/* X(action, name, place) stands for `const struct view_ops name_view`. In the order of the header; the browser starts
+ * on the first. */
+/* clang-format off */
+#define EACH_VIEW(X) \
+    X(ACTION_BROWSE, browse, VIEW_IN_HEADER) \
+    X(ACTION_STANDUP, standup, VIEW_IN_HEADER) \
+    X(ACTION_COST, cost, VIEW_IN_HEADER) \
+    X(ACTION_TIPS, tips, VIEW_IN_HEADER) \
+    X(ACTION_SQL, sql, VIEW_IN_HEADER) \
+    X(ACTION_HELP, help, VIEW_ON_TOP) \
+    X(ACTION_SOURCES, sources, VIEW_ON_TOP) \
+    X(ACTION_TAGS, tags, VIEW_ON_TOP) \
+    X(ACTION_OPEN, session, VIEW_OF_SESSION) \
+    X(ACTION_DIFF, diff, VIEW_OF_SESSION)
+/* clang-format on */
 
-/* In the order of the header. The browser starts on the first. */
-const struct view_row VIEWS[] = {
-    {ACTION_BROWSE, &browse_view, VIEW_IN_HEADER}, {ACTION_STANDUP, &standup_view, VIEW_IN_HEADER},
-    {ACTION_COST, &cost_view, VIEW_IN_HEADER},     {ACTION_TIPS, &tips_view, VIEW_IN_HEADER},
-    {ACTION_SQL, &sql_view, VIEW_IN_HEADER},       {ACTION_HELP, &help_view, VIEW_ON_TOP},
-    {ACTION_SOURCES, &sources_view, VIEW_ON_TOP},  {ACTION_TAGS, &tags_view, VIEW_ON_TOP},
-    {ACTION_OPEN, &session_view, VIEW_OF_SESSION}, {0},
-};
+#define DECLARE(action, name, place) extern const struct view_ops name##_view;
+#define ROW(action, name, place) {action, &name##_view, place},
+
+EACH_VIEW(DECLARE)
+
+const struct view_row VIEWS[] = {EACH_VIEW(ROW){0}};

@@ -78,7 +78,8 @@ void recorder_call_touches(struct recorder *recorder, const char *id, const char
 void recorder_call_edits(struct recorder *recorder, const char *id, const char *path, const char *before,
                          const char *after);
 
-/* For a client whose result has a better diff than its arguments gave. With `path` NULL, only for a call that touches one file. */
+/* For a client whose result has a better diff than its arguments gave. With `path` NULL, only for a call that touches
+ * one file. */
 void recorder_call_corrects_diff(struct recorder *recorder, const char *id, const char *path, const char *diff);
 
 /* For what a client lists apart from its calls. `turn` may be NO_TURN, and `call` is ignored. */

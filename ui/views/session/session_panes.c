@@ -2,6 +2,7 @@
 
 #include "store/util/number.h"
 #include "store/util/text.h"
+#include "ui/views/diff/diff_view.h"
 #include "ui/views/pages/pages.h"
 
 enum {
@@ -271,8 +272,22 @@ static bool act_in_focus(struct session_panes *panes, enum action action)
     return true;
 }
 
+/* At what is under the cursor. A subagent's turns are not those of its parent's diff. */
+static void open_diff(struct session_panes *panes)
+{
+    struct pane *focus = panes->view->focus;
+    bool in_own_turns = focus == &panes->reader.pane && text_equal(panes->reader.session_id, panes->session_id);
+    int turn = in_own_turns ? reader_turn(&panes->reader) : 0;
+    diff_view_open(panes->view, panes->session_id, turn > 0 ? turn : NO_TURN,
+                   focus == &panes->files ? pane_target(focus).text : NULL);
+}
+
 bool session_panes_act(struct session_panes *panes, struct pane *list, enum action action)
 {
+    if (action == ACTION_DIFF && panes->session_id) {
+        open_diff(panes);
+        return true;
+    }
     if (action == ACTION_ZOOM || (action == ACTION_BACK && panes->zoomed && !panes->reader.find)) {
         panes->zoomed = !panes->zoomed;
         return true;
@@ -291,6 +306,7 @@ const struct hint *session_panes_hints(const struct session_panes *panes)
                                          {ACTION_OPEN, "unfold"},
                                          {ACTION_NEXT_TURN, "turn"},
                                          {ACTION_SEARCH, "find"},
+                                         {ACTION_DIFF, "diff"},
                                          {ACTION_COPY, "copy"},
                                          {ACTION_ZOOM, "zoom"},
                                          {ACTION_NEXT_MATCH, "next match"},
@@ -299,13 +315,9 @@ const struct hint *session_panes_hints(const struct session_panes *panes)
                                          {ACTION_FOLD_ALL, "unfold turn"},
                                          {ACTION_NEXT_PANE, "next pane"},
                                          {0}};
-    static const struct hint FILES[] = {{ACTION_BACK, "back"},
-                                        {ACTION_OPEN, "its sessions"},
-                                        {ACTION_EDIT_FILE, "edit"},
-                                        {ACTION_COPY, "copy path"},
-                                        {ACTION_NEXT_PANE, "next pane"},
-                                        {ACTION_ZOOM, "zoom"},
-                                        {0}};
+    static const struct hint FILES[] = {
+        {ACTION_BACK, "back"},      {ACTION_OPEN, "its sessions"},   {ACTION_DIFF, "diff"}, {ACTION_EDIT_FILE, "edit"},
+        {ACTION_COPY, "copy path"}, {ACTION_NEXT_PANE, "next pane"}, {ACTION_ZOOM, "zoom"}, {0}};
     static const struct hint REFS[] = {{ACTION_BACK, "back"},
                                        {ACTION_OPEN, "open"},
                                        {ACTION_COPY, "copy"},
