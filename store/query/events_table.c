@@ -1,36 +1,31 @@
 #include "store/query/events_table.h"
 
+#include "store/query/events_plan.h"
+#include "store/query/value_index.h"
 #include "store/util/text.h"
 
 #include <string.h>
 
 enum {
-    SESSION_COLUMN,
-    TIME_COLUMN,
-    TYPE_COLUMN,
-    FIRST_SPARSE_COLUMN /* from here on, each is NULL for most types */
+    ARGUMENTS_BEFORE_COLUMNS = 3 /* SQLite's own: the module, the database and the table */
 };
-
-enum {
-    ARGUMENTS_BEFORE_COLUMNS = 3, /* SQLite's own: the module, the database and the table */
-    EVENTS_PER_SESSION = 200
-};
-
-/* So high that the planner starts from the other table whenever that tells the session. */
-static const double COST_OF_ALL = 1e15;
 
 struct events_table {
     sqlite3_vtab base;
     sqlite3 *db;
     struct arena arena;
-    struct strings columns;
-    sqlite3_stmt *spare; /* a subquery opens a cursor for each outer row, and need not prepare each time */
+    struct event_columns columns;
+    LIST(sqlite3_stmt *) spares;
 };
 
 struct events_cursor {
     sqlite3_vtab_cursor base;
-    sqlite3_stmt *rows; /* the columns, then the event's id */
+    sqlite3_stmt *rows; /* the columns, then row_id and is_end */
     bool at_end;
+
+    /* On any route but the direct one, `rows` gives the events of one row at a time. */
+    struct value_index index;
+    struct buf indexed; /* the statement and the values whose rows are in it */
 };
 
 static struct events_table *table_of(const sqlite3_vtab_cursor *cursor)
@@ -41,11 +36,20 @@ static struct events_table *table_of(const sqlite3_vtab_cursor *cursor)
 static int disconnect_table(sqlite3_vtab *base)
 {
     struct events_table *table = (struct events_table *)base;
-    sqlite3_finalize(table->spare);
+    LIST_EACH (sqlite3_stmt *, spare, table->spares)
+        sqlite3_finalize(*spare);
+    LIST_RELEASE(table->spares);
     LIST_RELEASE(table->columns);
     arena_release(&table->arena);
     free(table);
     return SQLITE_OK;
+}
+
+static enum value_kind kind_declared(const char *declaration)
+{
+    if (text_ends_with(declaration, "instant"))
+        return VALUE_INSTANT;
+    return text_ends_with(declaration, "INTEGER") ? VALUE_NUMBER : VALUE_TEXT;
 }
 
 static int connect_table(sqlite3 *db, void *unused, int count, const char *const *arguments, sqlite3_vtab **out,
@@ -57,7 +61,8 @@ static int connect_table(sqlite3 *db, void *unused, int count, const char *const
     struct buf declared = {0};
     for (int i = ARGUMENTS_BEFORE_COLUMNS; i < count; i++) {
         buf_join(&declared, ", ", arguments[i]);
-        LIST_ADD(table->columns, arena_strndup(&table->arena, arguments[i], strcspn(arguments[i], " ")));
+        const char *name = arena_strndup(&table->arena, arguments[i], strcspn(arguments[i], " "));
+        LIST_ADD(table->columns, (struct event_column){name, kind_declared(arguments[i])});
     }
     int code = sqlite3_declare_vtab(db, arena_printf(&table->arena, "CREATE TABLE x (%s)", buf_text(&declared)));
     buf_release(&declared);
@@ -75,72 +80,9 @@ static int create_table(sqlite3 *db, void *unused, int count, const char *const 
     return connect_table(db, unused, count, arguments, out, message);
 }
 
-static bool fails_for_null(unsigned char operation)
-{
-    switch (operation) {
-    case SQLITE_INDEX_CONSTRAINT_EQ:
-    case SQLITE_INDEX_CONSTRAINT_NE:
-    case SQLITE_INDEX_CONSTRAINT_GT:
-    case SQLITE_INDEX_CONSTRAINT_GE:
-    case SQLITE_INDEX_CONSTRAINT_LT:
-    case SQLITE_INDEX_CONSTRAINT_LE:
-    case SQLITE_INDEX_CONSTRAINT_LIKE:
-    case SQLITE_INDEX_CONSTRAINT_GLOB:
-    case SQLITE_INDEX_CONSTRAINT_ISNOTNULL:
-        return true;
-    default:
-        return false;
-    }
-}
-
-static bool is_lookup(sqlite3_index_info *plan, int place)
-{
-    const struct sqlite3_index_constraint *constraint = &plan->aConstraint[place];
-    return constraint->op == SQLITE_INDEX_CONSTRAINT_EQ &&
-           (constraint->iColumn == SESSION_COLUMN || constraint->iColumn == TYPE_COLUMN) &&
-           sqlite3_stricmp(sqlite3_vtab_collation(plan, place), "BINARY") == 0;
-}
-
-/* The conditions only spare the view work: a session's key narrows each of its parts, and a type or a column that must
- * have a value rules out whole parts. SQLite still checks every row that comes back. */
-static void add_conditions(const struct events_table *table, sqlite3_index_info *plan, struct buf *sql)
-{
-    int parameters = 0;
-    for (int i = 0; i < plan->nConstraint; i++) {
-        const struct sqlite3_index_constraint *constraint = &plan->aConstraint[i];
-        if (!constraint->usable)
-            continue;
-        if (constraint->iColumn >= FIRST_SPARSE_COLUMN && fails_for_null(constraint->op))
-            buf_printf(sql, " AND %s IS NOT NULL", table->columns.items[constraint->iColumn]);
-        if (!is_lookup(plan, i))
-            continue;
-        buf_printf(sql, " AND %s = ?", table->columns.items[constraint->iColumn]);
-        plan->aConstraintUsage[i].argvIndex = ++parameters;
-        if (constraint->iColumn == SESSION_COLUMN) {
-            plan->estimatedCost = EVENTS_PER_SESSION;
-            plan->estimatedRows = EVENTS_PER_SESSION;
-        }
-    }
-}
-
-/* A plan is the statement to run on the view. */
 static int make_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
 {
-    const struct events_table *table = (struct events_table *)base;
-    struct buf sql = {0};
-    buf_puts(&sql, "SELECT ");
-    for (size_t column = 0; column < table->columns.count; column++) {
-        bool is_used = plan->colUsed >> column & 1;
-        buf_printf(&sql, "%s, ", is_used ? table->columns.items[column] : "NULL");
-    }
-    buf_puts(&sql, "id FROM temp.event_rows WHERE true");
-    plan->estimatedCost = COST_OF_ALL;
-    plan->estimatedRows = (sqlite3_int64)COST_OF_ALL;
-    add_conditions(table, plan, &sql);
-    plan->idxStr = sqlite3_mprintf("%s", buf_text(&sql));
-    plan->needToFreeIdxStr = true;
-    buf_release(&sql);
-    return plan->idxStr ? SQLITE_OK : SQLITE_NOMEM;
+    return events_plan(&((struct events_table *)base)->columns, plan);
 }
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
@@ -151,14 +93,13 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
     return SQLITE_OK;
 }
 
+/* Statements take longer to prepare than to run for a session, and cursors come and go with each outer row. */
 static void give_back_statement(struct events_cursor *cursor)
 {
-    struct events_table *table = table_of(&cursor->base);
     if (!cursor->rows)
         return;
     sqlite3_reset(cursor->rows);
-    sqlite3_finalize(table->spare);
-    table->spare = cursor->rows;
+    LIST_ADD(table_of(&cursor->base)->spares, cursor->rows);
     cursor->rows = NULL;
 }
 
@@ -166,17 +107,23 @@ static int take_statement(struct events_cursor *cursor, const char *sql)
 {
     struct events_table *table = table_of(&cursor->base);
     give_back_statement(cursor);
-    if (!table->spare || !text_equal(sqlite3_sql(table->spare), sql))
-        return sqlite3_prepare_v2(table->db, sql, -1, &cursor->rows, NULL);
-    cursor->rows = table->spare;
-    table->spare = NULL;
-    return SQLITE_OK;
+    LIST_EACH (sqlite3_stmt *, spare, table->spares) {
+        if (!text_equal(sqlite3_sql(*spare), sql))
+            continue;
+        cursor->rows = *spare;
+        *spare = table->spares.items[--table->spares.count];
+        return SQLITE_OK;
+    }
+    return sqlite3_prepare_v2(table->db, sql, -1, &cursor->rows, NULL);
 }
 
 static int close_cursor(sqlite3_vtab_cursor *base)
 {
-    give_back_statement((struct events_cursor *)base);
-    free(base);
+    struct events_cursor *cursor = (struct events_cursor *)base;
+    give_back_statement(cursor);
+    value_index_release(&cursor->index);
+    buf_release(&cursor->indexed);
+    free(cursor);
     return SQLITE_OK;
 }
 
@@ -187,26 +134,95 @@ static int pass_on_failure(struct events_table *table, int code)
     return code;
 }
 
-static int next_row(sqlite3_vtab_cursor *base)
+static int run_statement(struct events_cursor *cursor, const char *sql, int count, sqlite3_value **values)
 {
-    struct events_cursor *cursor = (struct events_cursor *)base;
-    int code = sqlite3_step(cursor->rows);
-    cursor->at_end = code != SQLITE_ROW;
-    if (code == SQLITE_ROW || code == SQLITE_DONE)
-        return SQLITE_OK;
-    return pass_on_failure(table_of(base), code);
-}
-
-static int start_rows(sqlite3_vtab_cursor *base, int unused, const char *sql, int count, sqlite3_value **values)
-{
-    (void)unused;
-    struct events_cursor *cursor = (struct events_cursor *)base;
     int code = take_statement(cursor, sql);
     for (int i = 0; code == SQLITE_OK && i < count; i++)
         code = sqlite3_bind_value(cursor->rows, i + 1, values[i]);
+    return code;
+}
+
+/* While SQLITE_DONE, goes on to the next row that the index found. Its id is the statement's last parameter. */
+static int step_to_found_row(struct events_cursor *cursor, int code)
+{
+    int64_t row;
+    while (code == SQLITE_DONE && value_index_next(&cursor->index, &row)) {
+        sqlite3_reset(cursor->rows);
+        sqlite3_bind_int64(cursor->rows, sqlite3_bind_parameter_count(cursor->rows), row);
+        code = sqlite3_step(cursor->rows);
+    }
+    return code;
+}
+
+static int note_step(struct events_cursor *cursor, int code)
+{
+    cursor->at_end = code != SQLITE_ROW;
+    if (code == SQLITE_ROW || code == SQLITE_DONE)
+        return SQLITE_OK;
+    return pass_on_failure(table_of(&cursor->base), code);
+}
+
+static int next_row(sqlite3_vtab_cursor *base)
+{
+    struct events_cursor *cursor = (struct events_cursor *)base;
+    return note_step(cursor, step_to_found_row(cursor, sqlite3_step(cursor->rows)));
+}
+
+/* Indexes what the statement gives, and leaves the cursor with one that gives a single row of that. */
+static int make_index(struct events_cursor *cursor, int column, const char *sql, int count, sqlite3_value **values)
+{
+    const struct events_table *table = table_of(&cursor->base);
+    value_index_release(&cursor->index);
+    cursor->index.kind = table->columns.items[column].kind;
+    int code = run_statement(cursor, sql, count, values);
     if (code != SQLITE_OK)
-        return pass_on_failure(table_of(base), code);
-    return next_row(base);
+        return code;
+    while ((code = sqlite3_step(cursor->rows)) == SQLITE_ROW)
+        value_index_add(&cursor->index, sqlite3_column_value(cursor->rows, column),
+                        sqlite3_column_int64(cursor->rows, (int)table->columns.count));
+    if (code != SQLITE_DONE)
+        return code;
+    value_index_sort(&cursor->index);
+    char *of_one_row = xformat("%s AND row_id = ?", sql);
+    code = run_statement(cursor, of_one_row, count, values);
+    free(of_one_row);
+    return code;
+}
+
+/* A join starts the cursor again for each outer row. The index serves for as long as the conditions stay. */
+static int keep_index_current(struct events_cursor *cursor, int column, const char *sql, int count,
+                              sqlite3_value **values)
+{
+    struct buf wanted = {0};
+    buf_printf(&wanted, "%d %s", column, sql);
+    for (int i = 0; i < count; i++)
+        buf_printf(&wanted, " %d %s", sqlite3_value_type(values[i]),
+                   text_or((const char *)sqlite3_value_text(values[i]), ""));
+    bool is_current = text_equal(buf_text(&wanted), buf_text(&cursor->indexed));
+    buf_release(&cursor->indexed);
+    cursor->indexed = wanted;
+    if (is_current)
+        return SQLITE_OK;
+    return make_index(cursor, column, sql, count, values);
+}
+
+static int start_rows(sqlite3_vtab_cursor *base, int route, const char *sql, int count, sqlite3_value **values)
+{
+    struct events_cursor *cursor = (struct events_cursor *)base;
+    if (route == ROUTE_DIRECT) {
+        value_index_release(&cursor->index);
+        buf_release(&cursor->indexed);
+        int code = run_statement(cursor, sql, count, values);
+        return code == SQLITE_OK ? next_row(base) : note_step(cursor, code);
+    }
+    int code = keep_index_current(cursor, route, sql, route == ROUTE_REMEMBERED ? count : count - 1, values);
+    if (code != SQLITE_OK)
+        return note_step(cursor, code);
+    if (route == ROUTE_REMEMBERED)
+        value_index_find_all(&cursor->index);
+    else
+        value_index_search(&cursor->index, values[count - 1]);
+    return note_step(cursor, step_to_found_row(cursor, SQLITE_DONE));
 }
 
 static int is_at_end(sqlite3_vtab_cursor *base)
@@ -223,7 +239,10 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 /* By this SQLite tells a row that two sides of an OR both found. */
 static int give_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id)
 {
-    *id = sqlite3_column_int64(((struct events_cursor *)base)->rows, (int)table_of(base)->columns.count);
+    sqlite3_stmt *rows = ((struct events_cursor *)base)->rows;
+    int after_columns = (int)table_of(base)->columns.count;
+    uint64_t row = (uint64_t)sqlite3_column_int64(rows, after_columns);
+    *id = (int64_t)(2 * row + (uint64_t)sqlite3_column_int(rows, after_columns + 1));
     return SQLITE_OK;
 }
 

@@ -65,27 +65,28 @@ CREATE TEMP VIEW usage AS
             CASE WHEN u.flags & {USAGE_PREMIUM} THEN u.premium_requests END AS premium_requests
         FROM session s JOIN spend u ON {row_is_of(u.id, s.key)});
 
--- A turn and a call are two events each, so an event's id is twice its row's, and one more for the later.
+-- The row of a turn or a call gives two events: its start and its end.
 CREATE TEMP VIEW event_rows (
-    id, session_id, timestamp, type, user_content, assistant_content, tool_start_name, tool_complete_success,
+    row_id, is_end, session_id, timestamp, type, user_content, assistant_content, tool_start_name, tool_complete_success,
     tool_complete_result_content, usage_model, usage_input_tokens, usage_output_tokens
 ) AS
-    SELECT 2 * t.id, s.id, iso_time(t.time_ms), 'user.message', t.prompt, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+    SELECT t.id, false, s.id, iso_time(t.time_ms), 'user.message', t.prompt, NULL, NULL, NULL, NULL, NULL, NULL, NULL
     FROM session s JOIN turn t ON {row_is_of(t.id, s.key)}
     UNION ALL
-    SELECT 2 * t.id + 1, s.id, iso_time(t.end_ms), 'assistant.message',
+    SELECT t.id, true, s.id, iso_time(t.end_ms), 'assistant.message',
         NULL, t.reply, NULL, NULL, NULL, NULL, NULL, NULL
     FROM session s JOIN turn t ON {row_is_of(t.id, s.key)}
     WHERE t.reply IS NOT NULL
     UNION ALL
-    SELECT 2 * u.id, s.id, iso_time(u.time_ms), 'assistant.usage',
+    SELECT u.id, false, s.id, iso_time(u.time_ms), 'assistant.usage',
         NULL, NULL, NULL, NULL, NULL, u.model, u.input, u.output
     FROM session s JOIN spend u ON {row_is_of(u.id, s.key)}
     UNION ALL
-    SELECT 2 * c.id, s.id, iso_time(c.time_ms), 'tool.execution_start', NULL, NULL, c.name, NULL, NULL, NULL, NULL, NULL
+    SELECT c.id, false, s.id, iso_time(c.time_ms), 'tool.execution_start',
+        NULL, NULL, c.name, NULL, NULL, NULL, NULL, NULL
     FROM session s JOIN call c ON {row_is_of(c.id, s.key)}
     UNION ALL
-    SELECT 2 * c.id + 1, s.id, iso_time(c.end_ms), 'tool.execution_complete',
+    SELECT c.id, true, s.id, iso_time(c.end_ms), 'tool.execution_complete',
         NULL, NULL, c.name, c.status = {CALL_OK}, c.output, NULL, NULL, NULL
     FROM session s JOIN call c ON {row_is_of(c.id, s.key)}
     WHERE c.status <> {CALL_PENDING};

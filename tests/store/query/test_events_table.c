@@ -15,6 +15,9 @@ static void events_are_those_of_the_other_tables(void **state)
          "timestamp, model, input_tokens FROM usage WHERE output_tokens > 0"},
         {"session_id, tool_start_name, tool_complete_success FROM events WHERE type LIKE 'tool%complete'",
          "session_id, name, success FROM tool_requests WHERE success IS NOT NULL"},
+        {"e.session_id, e.timestamp, 0 FROM turns t CROSS JOIN events e ON e.type = 'user.message'"
+         " AND e.timestamp = strftime('%Y-%m-%d %H:%M:%f', t.timestamp) GROUP BY 1, 2",
+         "session_id, timestamp, 0 FROM turns GROUP BY 1, 2"},
     };
     home_add_sample("copilot-cli");
     for (size_t i = 0; i < COUNT_OF(SAME); i++) {
@@ -33,6 +36,12 @@ static void a_condition_means_the_same_as_on_a_copy(void **state)
         " GROUP BY 1",
         "SELECT id, (SELECT max(timestamp) FROM e WHERE session_id = s.id) FROM sessions s ORDER BY 1",
         "SELECT count(*) FROM e a JOIN e b USING (session_id, type)",
+        "SELECT count(*) FROM e a JOIN e b USING (session_id, timestamp)",
+        "SELECT count(*), count(b.type) FROM e a LEFT JOIN e b USING (tool_start_name)",
+        "SELECT count(*) FROM usage u JOIN e ON e.usage_output_tokens = u.output_tokens + 0.0",
+        "SELECT count(*) FROM session_files JOIN e USING (session_id) WHERE tool_complete_success = 0",
+        "SELECT count(*) FROM turns JOIN e USING (session_id) WHERE tool_start_name LIKE 'B%' AND type > 'tool'",
+        "SELECT count(*) FROM turns t JOIN e ON e.user_content = upper(t.user_message) COLLATE NOCASE",
         "SELECT count(*) FROM e WHERE session_id = (SELECT upper(max(id)) FROM sessions) COLLATE NOCASE",
         "SELECT count(*) FROM e WHERE (session_id = (SELECT max(id) FROM sessions) AND tool_start_name IS NULL)"
         " OR (session_id = (SELECT max(id) FROM sessions) AND type <> 'user.message')",
@@ -81,12 +90,22 @@ static void a_join_costs_what_its_sessions_cost(void **state)
         assert_in_range(steps_of(db, format(JOINS[i], format("s.id || '' = '%s'", smallest))), 1, for_all / 5);
 }
 
+static void a_join_on_another_column_is_not_quadratic(void **state)
+{
+    (void)state;
+    home_add_sample("copilot-cli");
+    sqlite3 *db = query_public_connection(test_query(), NULL);
+    int64_t for_all = steps_of(db, "SELECT count(timestamp) FROM events");
+    assert_in_range(steps_of(db, "SELECT count(*) FROM events a JOIN events b USING (timestamp)"), 1, 20 * for_all);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(events_are_those_of_the_other_tables),
         HOME_TEST(a_condition_means_the_same_as_on_a_copy),
         HOME_TEST(a_join_costs_what_its_sessions_cost),
+        HOME_TEST(a_join_on_another_column_is_not_quadratic),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
