@@ -1,6 +1,7 @@
 /* JSON-RPC and MCP's methods: one message in, one line out. */
 #include "src/mcp/call.h"
 
+#include "store/record/agents.h"
 #include "store/util/text.h"
 
 #include <math.h>
@@ -40,7 +41,9 @@ struct request {
 
 void mcp_server_init(struct mcp_server *server, const struct settings *settings, bool read_only)
 {
-    cJSON *catalogue = json_parse(MCP_CATALOGUE_JSON, NULL);
+    char *text = agents_fill_in(MCP_CATALOGUE_JSON);
+    cJSON *catalogue = json_parse(text, NULL);
+    free(text);
     if (!catalogue)
         out_of_memory();
     *server = (struct mcp_server){.settings = settings, .catalogue = catalogue};
