@@ -21,11 +21,6 @@ static const char *const LAYERS[][2] = {
     {"store/record/"}, {"store/util/"},
 };
 
-/* Includes that are on their way out: a folder, and the start of what it still includes. */
-static const char *const TOLERATED[][2] = {
-    {"store/source/", "store/archive/"},
-};
-
 /* Headers that only some files may include. */
 static const struct private_header {
     const char *header;
@@ -84,14 +79,6 @@ static struct layer layer_of(const char *path)
     return (struct layer){0};
 }
 
-static bool is_tolerated(const char *path, const char *header)
-{
-    for (size_t i = 0; i < COUNT_OF(TOLERATED); i++)
-        if (text_starts_with(path, TOLERATED[i][0]) && text_starts_with(header, TOLERATED[i][1]))
-            return true;
-    return false;
-}
-
 static bool may_include(const char *path, const char *header)
 {
     struct layer from = layer_of(path), to = layer_of(header);
@@ -100,7 +87,7 @@ static bool may_include(const char *path, const char *header)
     for (size_t i = 0; i < COUNT_OF(PRIVATE_HEADERS); i++)
         if (text_equal(header, PRIVATE_HEADERS[i].header))
             return starts_with_one_of(path, PRIVATE_HEADERS[i].users);
-    return from.folder == to.folder || from.row < to.row || is_tolerated(path, header);
+    return from.folder == to.folder || from.row < to.row;
 }
 
 static bool may_include_system(const char *path, const char *header)
@@ -178,7 +165,7 @@ static void add_arrows(struct arrows *arrows, const char *path, const char *text
 {
     struct include include;
     for (const char *rest = text; next_include(&rest, &include);) {
-        if (include.is_system || is_tolerated(path, include.header))
+        if (include.is_system)
             continue;
         size_t shared = 0;
         for (size_t i = 0; path[i] && path[i] == include.header[i]; i++)

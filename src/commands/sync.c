@@ -96,6 +96,8 @@ static void print_warnings(struct invocation *invocation, const struct sync_resu
             " alone all of them",
             number_of((int64_t)result->doubts.count, "session").text,
             listed < result->doubts.count ? " (--dry-run lists all)" : "");
+    LIST_EACH (const char *const, notice, result->kept)
+        print_warning("%s", *notice);
     print_notices(&result->notices);
 }
 

@@ -1,14 +1,12 @@
 #include "store/exchange/import.h"
 
-#include "store/archive/archive_name.h"
+#include "store/archive/copies.h"
+#include "store/archive/keep.h"
 #include "store/exchange/export.h"
 #include "store/exchange/history_file.h"
 #include "store/exchange/mask.h"
 #include "store/journal/journal.h"
 #include "store/record/fields.h"
-#include "store/record/history_jsonl.h"
-#include "store/record/history_reader.h"
-#include "store/util/file.h"
 #include "store/util/map.h"
 #include "store/util/text.h"
 
@@ -63,53 +61,35 @@ static void take_mark(struct import *import, const struct mark *mark)
     fields_copy_text(MARK_FIELDS, LIST_LAST(import->new_marks.marks), &import->new_marks.arena);
 }
 
-/* Another device's copy may be withdrawn, so one that is only as full is worth keeping here. */
-static bool improves_on_index(struct query *query, const struct history *incoming, bool *is_known, bool *has_log)
+/* False unless an agent's own log of the session is here. Another device's copy may be withdrawn, and does not count.
+ */
+static bool load_from_log(struct query *query, const char *id, bool *is_known, struct history *out)
 {
-    struct history known = {0};
+    struct arena arena = {0};
+    struct session session;
     struct error shortfall;
-    const char *id = incoming->session.id;
-    bool found = query_find_session(query, id, &known.arena, &known.session, NULL) && text_equal(known.session.id, id);
-    bool own_log = found && !known.session.archived;
-    *has_log = own_log && !known.session.device;
-    history_release(&known);
-    *is_known |= found;
-    bool improves = !own_log || !export_load(query, id, &known, &shortfall, NULL) ||
-                    (known.session.device ? !history_is_fuller(&known, incoming) : history_is_fuller(incoming, &known));
-    history_release(&known);
-    return improves;
+    *is_known = query_find_session(query, id, &arena, &session, NULL) && text_equal(session.id, id);
+    bool has_log = *is_known && !session.archived && !session.device;
+    arena_release(&arena);
+    return has_log && export_load(query, id, out, &shortfall, NULL);
 }
 
-static bool write_session(const char *folder, const struct history *history, struct error *err)
+static void take_session(struct import *import, const struct history *history)
 {
-    char *path = archive_path(folder, history->session.id);
-    struct buf lines = {0};
-    history_write_whole_jsonl(history, &lines);
-    bool ok = folder_make(folder, err) && file_replace(path, lines.data, lines.length, FILE_SYNCED, err);
-    buf_release(&lines);
-    free(path);
-    return ok;
-}
-
-static void take_session(struct import *import, struct history *history)
-{
-    char *path = archive_path(import->settings->archive_folder, history->session.id);
-    struct history archived;
-    bool is_known = history_file_load(path, history->session.id, &archived), has_log = false;
-    bool improves = (!is_known || history_is_fuller(history, &archived)) &&
-                    improves_on_index(import->query, history, &is_known, &has_log);
-    /* A log comes before a copy, but goes on from an earlier part whose messages it can tell from its own. */
-    const char *folder =
-        has_log && history->claims.count ? import->settings->earlier_folder : import->settings->archive_folder;
+    struct import_result *result = import->result;
+    struct history in_log = {0};
     struct error cause;
-    if (!improves)
-        import->result->unchanged++;
-    else if (write_session(folder, history, &cause))
-        ++*(is_known ? &import->result->updated : &import->result->added);
-    else
-        notices_add(&import->result->notices, "%s", cause.message);
-    history_release(&archived);
-    free(path);
+    unsigned kept;
+    bool is_known, gained, has_log = load_from_log(import->query, history->session.id, &is_known, &in_log);
+    is_known |= archive_has(import->settings, history->session.id);
+    if (!archive_import(import->settings, history, has_log ? &in_log : NULL, &gained, &kept, &cause))
+        notices_add(&result->notices, "%s", cause.message);
+    else if (gained)
+        ++*(is_known ? &result->updated : &result->added);
+    else if (!(kept & KEPT_SET_ASIDE))
+        result->unchanged++;
+    result->set_aside += (kept & KEPT_SET_ASIDE) != 0;
+    history_release(&in_log);
 }
 
 static void take_history(void *context, struct history *history)

@@ -6,7 +6,8 @@
 
 struct import_result {
     int64_t added, updated; /* sessions */
-    int64_t unchanged;      /* a copy at least as full was here */
+    int64_t unchanged;      /* all of it was here */
+    int64_t set_aside;      /* says things in other words than the copy here */
     int64_t hidden;         /* by this journal, and so left out */
     int64_t marks;          /* that were new */
     struct notices notices; /* what was skipped */

@@ -1,6 +1,7 @@
 #include "store/exchange/sync.h"
 
 #include "store/archive/archive_name.h"
+#include "store/archive/keep.h"
 #include "store/exchange/export.h"
 #include "store/exchange/mask.h"
 #include "store/exchange/sync_device.h"
@@ -10,7 +11,7 @@
 #include "store/query/sharing.h"
 #include "store/record/fields.h"
 #include "store/record/history_jsonl.h"
-#include "store/record/history_reader.h"
+#include "store/record/session_file.h"
 #include "store/util/jsonl.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -256,11 +257,28 @@ static bool load_item(struct run *run, const struct item *item, struct history *
     return true;
 }
 
+/* What only the file that was sent has must be safe before that is written over. */
+static bool keep_sent(struct run *run, const struct item *item, struct history *next)
+{
+    struct error cause;
+    unsigned kept;
+    if (!item->is_sent || run->request->dry_run)
+        return true;
+    if (!archive_keep_file(query_settings(run->query), item->path, next, &kept, &cause)) {
+        notices_add(&run->result->notices, "%s", cause.message);
+        return false;
+    }
+    if (kept)
+        LIST_ADD(run->result->kept,
+                 arena_printf(&run->result->arena, "session %s %s", item->session.id, archive_kept_words(kept)));
+    return true;
+}
+
 static bool send_item(struct run *run, const struct item *item)
 {
     struct history history;
     struct buf content = {0};
-    bool settled, ok = load_item(run, item, &history, &settled);
+    bool settled, ok = load_item(run, item, &history, &settled) && keep_sent(run, item, &history);
     if (ok) {
         history.session.device = run->device.setup.device;
         LIST_RELEASE(history.marks);
@@ -457,6 +475,7 @@ void sync_result_release(struct sync_result *result)
     LIST_RELEASE(result->changes);
     LIST_RELEASE(result->doubts);
     LIST_RELEASE(result->peers);
+    LIST_RELEASE(result->kept);
     notices_release(&result->notices);
     arena_release(&result->arena);
 }

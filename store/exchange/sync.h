@@ -45,6 +45,7 @@ struct sync_result {
     LIST(struct sync_doubt) doubts;
     int64_t restored_marks; /* that the journal had lost and the folder had */
     LIST(struct sync_peer) peers;
+    struct strings kept;    /* what was joined or set aside before a file was replaced */
     struct notices notices; /* files that could not be written or removed */
 };
 

@@ -79,12 +79,17 @@ void claims_remove(struct index *index, int64_t unit)
     LIST_RELEASE(claims);
 }
 
-bool claims_has_all(struct index *index, int64_t unit, const struct history *history)
+void claims_recall(struct index *index, int64_t unit, struct history *out)
 {
-    LIST_EACH (const struct claim, claim, history->claims)
-        if (!index_number(index, "SELECT 1 FROM claim WHERE uid = ?1 AND unit = ?2", VALUES((int64_t)claim->uid, unit)))
-            return false;
-    return true;
+    struct claims claims = {0};
+    struct map lost = {0};
+    read_claims(index, unit, &claims);
+    claims_lost(index, unit, &lost, &out->arena);
+    LIST_EACH (const struct claim, claim, claims)
+        if (!map_get(&lost, claim->uid, NULL))
+            LIST_ADD(out->claims, *claim);
+    map_release(&lost);
+    LIST_RELEASE(claims);
 }
 
 const char *claims_lost(struct index *index, int64_t unit, struct map *lost, struct arena *arena)

@@ -6,8 +6,8 @@
 
 void claims_add(struct index *index, int64_t unit, const struct history *batch);
 void claims_remove(struct index *index, int64_t unit);
-/* True if the unit has claimed each message that the history does. */
-bool claims_has_all(struct index *index, int64_t unit, const struct history *history);
+/* Adds those that the unit has not lost to the history's. */
+void claims_recall(struct index *index, int64_t unit, struct history *out);
 /* Adds the uids that the unit lost, and gives the id of the session that it lost the last of them to, or NULL. */
 const char *claims_lost(struct index *index, int64_t unit, struct map *lost, struct arena *arena);
 /* Decides the open contests, and marks as unread each unit whose share changed. */

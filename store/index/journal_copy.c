@@ -1,6 +1,6 @@
 #include "store/index/journal_copy.h"
 
-#include "store/index/archive.h"
+#include "store/archive/folder.h"
 #include "store/index/documents.h"
 #include "store/index/labels.h"
 #include "store/index/units.h"
@@ -26,6 +26,8 @@ static void apply_hiding(struct index *index)
             LIST_ADD(to_read, stmt_int(units, 0));
         }
     }
+    if (to_hide.count)
+        archive_tidy(index->settings);
     LIST_EACH (const int64_t, key, to_hide)
         unit_withhold(index, *key, WITHHELD_HIDDEN);
     LIST_EACH (const int64_t, key, to_read)
@@ -59,6 +61,11 @@ void journal_copy_in(struct index *index)
         marks_write(index, 0, &index->journal, true);
         index_set_meta(index, "journal", (int64_t)all);
     }
+}
+
+void journal_purge_anyway(struct index *index)
+{
+    index_set_meta(index, "purge_due", PURGE_REWRITE);
 }
 
 void journal_purge_hidden(struct index *index)

@@ -1,6 +1,6 @@
 #include "store/index/plan.h"
 
-#include "store/index/archive.h"
+#include "store/archive/folder.h"
 #include "store/index/claims.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
@@ -8,7 +8,7 @@
 #include <string.h>
 
 struct stored {
-    int64_t key, signature, base_signature, archive_size;
+    int64_t key, signature, base_signature, archive_stamp;
 };
 
 struct kept_place {
@@ -35,7 +35,7 @@ static void sign(struct read_task *task, uint64_t exclusions)
 {
     const struct source *source = task->unit->source;
     uint64_t base = hash_mix(hash_text(source_name(source)) + exclusions,
-                             (uint64_t)source->version * 2 + task->to_archive),
+                             (uint64_t)(source->version + RECORDER_VERSION) * 2 + task->to_archive),
              rest = 0;
     LIST_EACH (const struct unit_file, file, task->unit->files) {
         uint64_t content = file->text ? hash_mix(file->stamp, hash_text(file->text)) : file->stamp;
@@ -83,18 +83,21 @@ static bool keep_if_unreachable(struct index *index, struct discovery *discovery
     return place != NULL;
 }
 
-static void match_stored(struct index *index, struct discovery *discovery, struct stored *stored, struct numbers *gone)
+static void match_stored(struct index *index, struct discovery *discovery, struct stored *stored, struct absent *absent)
 {
     struct kept_places kept = {0};
     struct stmt *row =
-        index_select(index, "SELECT id, key, signature, base_signature, archive_size FROM unit", NO_VALUES);
+        index_select(index, "SELECT id, key, signature, base_signature, archive_stamp FROM unit", NO_VALUES);
     while (index_next(index, row)) {
         const struct unit *unit = discovery_find(discovery, stmt_text(row, 0));
         if (unit)
             stored[unit - discovery->units.items] =
                 (struct stored){stmt_int(row, 1), stmt_int(row, 2), stmt_int(row, 3), stmt_int_or(row, 4, UNKNOWN)};
-        else if (gone && !keep_if_unreachable(index, discovery, stmt_int(row, 1), &kept))
-            LIST_ADD(*gone, stmt_int(row, 1));
+        if (unit || !absent)
+            continue;
+        LIST_ADD(absent->not_found, stmt_int(row, 1));
+        if (!keep_if_unreachable(index, discovery, stmt_int(row, 1), &kept))
+            LIST_ADD(absent->gone, stmt_int(row, 1));
     }
     LIST_EACH (const struct kept_place, place, kept) {
         discovery->source = place->source;
@@ -112,10 +115,10 @@ static int by_newest(const void *left, const void *right)
 }
 
 void plan_read_tasks(struct index *index, struct discovery *discovery, const struct map *failed,
-                     struct read_tasks *tasks, struct numbers *gone)
+                     struct read_tasks *tasks, struct absent *absent)
 {
     struct stored *all_stored = xcalloc(discovery->units.count, sizeof *all_stored);
-    match_stored(index, discovery, all_stored, gone);
+    match_stored(index, discovery, all_stored, absent);
     uint64_t exclusions = hash_of_exclusions(index->settings);
     bool to_archive = false;
     for (size_t i = 0; i < discovery->units.count; i++) {
@@ -125,13 +128,14 @@ void plan_read_tasks(struct index *index, struct discovery *discovery, const str
             to_archive = archive_wants(index->settings, source_name(unit->source));
         struct read_task task = {.unit = unit, .key = stored->key, .to_archive = to_archive};
         sign(&task, exclusions);
-        /* The archive is written without fsync, and people delete files: its size tells whether it is what we wrote. */
-        bool has_archive = to_archive && stored->key && stored->archive_size != UNKNOWN;
-        bool archive_is_whole = has_archive && stored->archive_size > 0 &&
-                                archive_file_size(index->settings, unit->id) == stored->archive_size;
-        if ((stored->signature == task.signature && has_archive == archive_is_whole) || map_get(failed, i, NULL))
+        /* The archive is written without fsync, and files get deleted and damaged: the stamp tells. */
+        bool is_kept = stored->key && stored->archive_stamp != UNKNOWN;
+        bool is_as_written = is_kept && to_archive && archive_stamp(index->settings, unit->id) == stored->archive_stamp;
+        bool must_write = is_kept && to_archive && !is_as_written;
+        if ((stored->signature == task.signature && !must_write) || map_get(failed, i, NULL))
             continue;
-        if (stored->base_signature == task.base_signature && (!to_archive || archive_is_whole))
+        task.archive_in_doubt = must_write || (is_kept && unit->source->holds_copies);
+        if (stored->base_signature == task.base_signature && (!to_archive || (is_as_written && stored->archive_stamp)))
             load_cursor(index, &task, &tasks->arena);
         if (task.key)
             task.lost_to = claims_lost(index, task.key, &task.lost, &tasks->arena);

@@ -1,6 +1,7 @@
 /* A session that needs reading. */
 #pragma once
 
+#include "store/archive/writer.h"
 #include "store/source/kit/reading.h"
 
 struct read_task {
@@ -9,16 +10,18 @@ struct read_task {
     int64_t signature, base_signature;
     int64_t size; /* bytes to read, roughly */
     bool to_archive;
-    const char *state; /* to carry on from, or NULL */
+    bool archive_in_doubt; /* its file there may no longer have all that the index has */
+    const char *state;     /* to carry on from, or NULL */
     struct buf seen;
     struct map lost; /* claims */
     const char *lost_to;
 
     /* The writer's. */
     int64_t key; /* 0 until it has a row */
-    bool started, from_start, archive_failed;
-    bool set_aside; /* its file in the archive became its earlier part, with which it must be read again */
-    int withheld;   /* enum withheld */
+    bool started, from_start;
+    bool is_half_replaced; /* its old rows are gone, and not all of the new ones are in */
+    struct archive_writer archive;
+    int withheld; /* enum withheld */
 };
 
 struct read_tasks {

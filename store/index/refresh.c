@@ -1,15 +1,17 @@
 #include "store/index/refresh.h"
 
+#include "store/archive/copies.h"
+#include "store/archive/keep.h"
 #include "store/index/claims.h"
 #include "store/index/documents.h"
 #include "store/index/folders.h"
 #include "store/index/journal_copy.h"
+#include "store/index/mending.h"
 #include "store/index/plan.h"
 #include "store/index/read_queue.h"
 #include "store/index/survey.h"
 #include "store/index/units.h"
 #include "store/index/word_starts.h"
-#include "store/source/kit/earlier_part.h"
 #include "store/source/kit/foreign_db.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
@@ -45,6 +47,7 @@ struct refresh {
     struct refresh_progress progress;
     int64_t commit_due_us, commit_interval_us;
     size_t unindexed_bytes;
+    int64_t half_replaced; /* sessions */
 };
 
 static void report(const struct refresh_options *options, const struct refresh_progress *progress)
@@ -53,17 +56,24 @@ static void report(const struct refresh_options *options, const struct refresh_p
         options->on_progress(options->context, progress);
 }
 
-static void warn(struct refresh_result *result, const char *path, int64_t line, const char *cause)
+static void tell(struct refresh_result *result, const char *warning)
 {
-    const char *warning = line                  ? arena_printf(&result->arena, "%s:%" PRId64 ": %s", path, line, cause)
-                          : strstr(cause, path) ? arena_strdup(&result->arena, cause)
-                                                : arena_printf(&result->arena, "%s: %s", path, cause);
     if (strings_contain(&result->warnings, warning))
         return;
     if (result->warnings.count < MOST_WARNINGS)
-        LIST_ADD(result->warnings, warning);
+        LIST_ADD(result->warnings, arena_strdup(&result->arena, warning));
     else
         result->more_warnings++;
+}
+
+static void warn(struct refresh_result *result, const char *path, int64_t line, const char *cause)
+{
+    if (line)
+        tell(result, arena_printf(&result->arena, "%s:%" PRId64 ": %s", path, line, cause));
+    else if (strstr(cause, path))
+        tell(result, cause);
+    else
+        tell(result, arena_printf(&result->arena, "%s: %s", path, cause));
 }
 
 static void commit(struct refresh *refresh)
@@ -84,11 +94,16 @@ static void take_delivery(struct refresh *refresh, struct delivery *delivery)
         refresh->discovery.source = task->unit->source;
         discovery_problem(&refresh->discovery, task->unit->files.items[0].path, "%s", delivery->failure->message);
     }
+    refresh->half_replaced -= task->is_half_replaced;
     if (!delivery->failure) {
         unit_write_batch(&refresh->index, task, &delivery->batch);
         map_add(&refresh->processed, place);
+        refresh->half_replaced += task->is_half_replaced;
     }
-    if (delivery->failure || delivery->batch.try_again || task->archive_failed)
+    if (task->archive.kept)
+        tell(refresh->result, arena_printf(&refresh->result->arena, "session %s %s", task->unit->id,
+                                           archive_kept_words(task->archive.kept)));
+    if (delivery->failure || delivery->batch.try_again || task->archive.failed)
         map_add(&refresh->failed, place);
     LIST_EACH (const struct problem, problem, delivery->batch.problems)
         if (!task->withheld)
@@ -97,6 +112,13 @@ static void take_delivery(struct refresh *refresh, struct delivery *delivery)
         documents_flush(&refresh->index);
         refresh->unindexed_bytes = 0;
     }
+}
+
+/* Readers see every commit, so none may show less than there was: a rebuild is one transaction, and so is a session
+ * that is read again. */
+static bool may_commit(const struct refresh *refresh)
+{
+    return !refresh->options->force && !refresh->half_replaced;
 }
 
 static void run_each_task(struct refresh *refresh, struct read_tasks *tasks)
@@ -119,12 +141,70 @@ static void run_each_task(struct refresh *refresh, struct read_tasks *tasks)
             batch_release(&delivery.batch);
             free(delivery.failure);
         }
-        if (time_monotonic_us() >= refresh->commit_due_us)
+        if (time_monotonic_us() >= refresh->commit_due_us && may_commit(refresh))
             commit(refresh);
         else
             report(refresh->options, progress);
     }
     read_queue_stop(queue);
+}
+
+static void discover(struct refresh *refresh)
+{
+    struct discovery *discovery = &refresh->discovery;
+    discovery_release(discovery);
+    *discovery = (struct discovery){.settings = refresh->index.settings, .is_archived = archive_has};
+    survey_recall(&refresh->index, discovery);
+    discovery_run(discovery);
+    foreign_db_close();
+    archive_discover(discovery);
+}
+
+static void forget_plan(struct read_tasks *tasks, struct absent *absent)
+{
+    read_tasks_release(tasks);
+    LIST_RELEASE(absent->not_found);
+    LIST_RELEASE(absent->gone);
+}
+
+/* Plans the first round, once the archive has all that the index is about to drop. False if it could not be given
+ * that; those sessions are then left as they are. */
+static bool plan_safely(struct refresh *refresh, struct read_tasks *tasks, struct absent *absent)
+{
+    struct index *index = &refresh->index;
+    struct mending mending = {0};
+    discover(refresh);
+    plan_read_tasks(index, &refresh->discovery, &refresh->failed, tasks, absent);
+    mend_archive(index, tasks, &absent->not_found, &mending);
+    LIST_EACH (const char *const, notice, mending.notices)
+        tell(refresh->result, *notice);
+    bool ok = !mending.failed.count;
+    if (mending.changed_files) {
+        forget_plan(tasks, absent);
+        discover(refresh);
+        plan_read_tasks(index, &refresh->discovery, &refresh->failed, tasks, absent);
+    }
+    if (!ok) {
+        LIST_EACH (const struct read_task, task, *tasks)
+            if (map_get(&mending.failed, (uint64_t)task->key, NULL))
+                map_add(&refresh->failed, (uint64_t)(task->unit - refresh->discovery.units.items));
+        read_tasks_release(tasks);
+        plan_read_tasks(index, &refresh->discovery, &refresh->failed, tasks, NULL);
+        absent->gone.count = 0;
+    }
+    mending_release(&mending);
+    return ok;
+}
+
+static void run_round(struct refresh *refresh, struct read_tasks *tasks)
+{
+    if (tasks->count && !index_failed(&refresh->index))
+        run_each_task(refresh, tasks);
+    LIST_EACH (const struct read_task, task, *tasks)
+        if (task->archive.kept & KEPT_JOINED)
+            archive_discover_earlier_part(&refresh->discovery, task->unit->id);
+    claims_settle(&refresh->index);
+    read_tasks_release(tasks);
 }
 
 /* A round can ask for another: a fork loses what it copied, a log turns out to have an earlier part, or git now says
@@ -134,28 +214,21 @@ static void follow_sources(struct refresh *refresh)
     static const char ANY_UNREAD[] = "SELECT 1 FROM unit WHERE signature = 0";
     struct index *index = &refresh->index;
     struct discovery *discovery = &refresh->discovery;
+    struct read_tasks tasks = {0};
+    struct absent absent = {0};
     folders_ask_again(index);
-    survey_recall(index, discovery);
-    discovery_run(discovery);
-    foreign_db_close();
+    plan_safely(refresh, &tasks, &absent);
     survey_save_containers(index, discovery);
-    for (int round = 0; round < MOST_ROUNDS && (!round || ((index->in_transaction || index->changed) &&
-                                                           index_number(index, ANY_UNREAD, NO_VALUES)));
-         round++) {
-        struct read_tasks tasks = {0};
-        struct numbers gone = {0};
-        plan_read_tasks(index, discovery, &refresh->failed, &tasks, round ? NULL : &gone);
-        LIST_EACH (const int64_t, key, gone)
-            unit_remove(index, *key);
-        refresh->result->removed += (int64_t)gone.count;
-        if (tasks.count && !index_failed(index))
-            run_each_task(refresh, &tasks);
-        LIST_EACH (const struct read_task, task, tasks)
-            if (task->set_aside)
-                earlier_part_discover(discovery, task->unit->id);
-        claims_settle(index);
-        read_tasks_release(&tasks);
-        LIST_RELEASE(gone);
+    LIST_EACH (const int64_t, key, absent.gone)
+        unit_remove(index, *key);
+    refresh->result->removed += (int64_t)absent.gone.count;
+    run_round(refresh, &tasks);
+    forget_plan(&tasks, &absent);
+    for (int round = 1; round < MOST_ROUNDS; round++) {
+        if (!(index->in_transaction || index->changed) || !index_number(index, ANY_UNREAD, NO_VALUES))
+            break;
+        plan_read_tasks(index, discovery, &refresh->failed, &tasks, NULL);
+        run_round(refresh, &tasks);
     }
     /* Each is said once, but for a place out of reach, which makes every answer stale. */
     bool are_news = survey_save_findings(index, discovery);
@@ -177,6 +250,17 @@ static void forget_everything(struct index *index)
                  "DELETE FROM label; DELETE FROM turn; DELETE FROM call; DELETE FROM thought; DELETE FROM file;"
                  "DELETE FROM touch; DELETE FROM ref; DELETE FROM checkpoint; DELETE FROM spend; DELETE FROM mark;"
                  "UPDATE meta SET value = 0 WHERE name IN ('slots_taken', 'journal', 'survey', 'unsettled')");
+}
+
+static void start_afresh(struct refresh *refresh)
+{
+    struct index *index = &refresh->index;
+    struct read_tasks tasks = {0};
+    struct absent absent = {0};
+    if (!plan_safely(refresh, &tasks, &absent) && !index_failed(index))
+        error_set(&index->failure, ERROR_FAILED, "the index stays, since it has sessions that the archive cannot take");
+    forget_plan(&tasks, &absent);
+    forget_everything(index);
 }
 
 static struct index_counts count_rows(struct index *index)
@@ -212,13 +296,15 @@ static bool refresh_locked(const struct settings *settings, const struct refresh
         if (options->count)
             result->before = count_rows(index);
         if (options->force)
-            forget_everything(index);
+            start_afresh(&refresh);
         journal_copy_in(index);
         if (index->in_transaction && !options->force)
             commit(&refresh);
         if (!options->journal_only && !index_failed(index))
             follow_sources(&refresh);
         commit(&refresh);
+        if (options->purge)
+            journal_purge_anyway(index);
         journal_purge_hidden(index);
         index_commit(index);
         if (options->count)

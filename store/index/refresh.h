@@ -18,6 +18,7 @@ struct refresh_progress {
 
 struct refresh_options {
     bool force;                /* read everything again */
+    bool purge;                /* leave nothing in the file of the text that was taken out */
     bool count;                /* fill in `before` and `after` */
     bool journal_only;         /* copy the journal in and look at no source */
     const atomic_bool *cancel; /* stops it at once with ERROR_CANCELLED; what was committed stays */

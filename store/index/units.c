@@ -1,12 +1,12 @@
 #include "store/index/units.h"
 
-#include "store/archive/archive_name.h"
-#include "store/index/archive.h"
+#include "store/archive/folder.h"
+#include "store/archive/keep.h"
 #include "store/index/claims.h"
 #include "store/index/folders.h"
 #include "store/index/labels.h"
 #include "store/index/rows.h"
-#include "store/record/history_reader.h"
+#include "store/source/exported.h"
 #include "store/util/timestamp.h"
 
 #include <time.h>
@@ -29,7 +29,7 @@ static void drop_content(struct index *index, int64_t key)
 void unit_withhold(struct index *index, int64_t key, enum withheld reason)
 {
     drop_content(index, key);
-    index_write(index, "UPDATE unit SET withheld = ?2, archive_size = NULL WHERE key = ?1", VALUES(key, reason));
+    index_write(index, "UPDATE unit SET withheld = ?2, archive_stamp = NULL WHERE key = ?1", VALUES(key, reason));
 }
 
 void unit_remove(struct index *index, int64_t key)
@@ -49,6 +49,7 @@ static void start_unit(struct index *index, struct read_task *task, const struct
     } else if (batch->from_start) {
         drop_content(index, task->key);
         claims_remove(index, task->key);
+        task->is_half_replaced = true;
     } else {
         index_write(index, "DELETE FROM problem WHERE unit = ?1 AND NOT lasting", VALUES(task->key));
     }
@@ -106,52 +107,24 @@ static void write_cursor(struct index *index, const struct read_task *task, cons
     buf_release(&files);
 }
 
-/* A log that was only cut back or edited is the record. One that was deleted and begun anew is not all of it. */
-static bool log_began_anew(struct index *index, const struct read_task *task, const struct session *session)
+/* Gives the unit's archive_stamp. */
+static int64_t write_archive(struct index *index, struct read_task *task, struct batch *batch)
 {
-    bool may_have = unit_file(task->unit, ROLE_EARLIER_PART) ||
-                    index_number(index, "SELECT holds_copy FROM unit WHERE key = ?1", VALUES(task->key)) ||
-                    archive_begins_before(index->settings, session);
-    if (!may_have)
-        return false;
-    char *path = archive_path(index->settings->archive_folder, task->unit->id);
-    struct history archived;
-    history_file_load(path, task->unit->id, &archived);
-    bool lacks_some = !claims_has_all(index, task->key, &archived);
-    history_release(&archived);
-    free(path);
-    return lacks_some && !index_failed(index);
-}
-
-/* Gives the size of the session's file in the archive, 0 to have it written again, or UNKNOWN if it needs none. */
-static int64_t write_archive(struct index *index, struct read_task *task, struct batch *batch, bool first)
-{
-    struct history *history = &batch->history;
-    bool is_empty = batch->from_start && batch->last && !history->turns.count && !history->usage.count;
+    if (task->unit->source->holds_copies)
+        return unit_file(task->unit, ROLE_ARCHIVE) ? ARCHIVE_UNWRITTEN : UNKNOWN;
     if (!task->to_archive || index_failed(index))
         return UNKNOWN;
-    bool anew = task->from_start && batch->last && log_began_anew(index, task, &history->session);
-    if (is_empty && !anew)
-        return UNKNOWN;
-    if (task->archive_failed)
-        return 0;
-    struct error cause;
-    struct archive_write write = {history, &task->lost, task->from_start, first, batch->last};
-    bool ok = anew ? archive_set_aside(index->settings, task->unit->id, &cause)
-                   : archive_add(index->settings, &write, &cause);
-    if (!ok)
-        LIST_ADD(batch->problems, (struct problem){index->settings->archive_folder,
-                                                   arena_strdup(&history->arena, cause.message), 0, 1, false});
-    task->archive_failed = !ok;
-    task->set_aside = ok && anew;
-    return ok && !anew && batch->last ? archive_file_size(index->settings, task->unit->id) : 0;
+    task->archive.settings = index->settings;
+    task->archive.lost = &task->lost;
+    archive_writer_add(&task->archive, batch);
+    return task->archive.stamp;
 }
 
 void unit_write_batch(struct index *index, struct read_task *task, struct batch *batch)
 {
     static const char UPDATE[] =
-        "UPDATE unit SET signature = ?2, base_signature = ?3, archive_size = ?4, withheld = ?5, holds_copy = ?6,"
-        " parent_id = ?7, copied_from = ?8 WHERE key = ?1";
+        "UPDATE unit SET signature = ?2, base_signature = ?3, archive_stamp = ?4, withheld = ?5, holds_copy = ?6,"
+        " parent_id = ?7, copied_from = ?8, log_lines = ?9 WHERE key = ?1";
     struct history *history = &batch->history;
     struct session *session = &history->session;
     const char *copied_from = session->forked_from;
@@ -165,20 +138,23 @@ void unit_write_batch(struct index *index, struct read_task *task, struct batch 
     if (!task->withheld && (task->withheld = (int)reason_to_withhold(index, batch)) && !batch->from_start)
         unit_withhold(index, task->key, (enum withheld)task->withheld);
     claims_add(index, task->key, history);
-    int64_t archive_size = UNKNOWN;
+    int64_t archive_stamp = UNKNOWN;
     if (task->withheld == WITHHELD_HIDDEN)
         archive_remove(index->settings, task->unit->id);
     if (!task->withheld) {
         marks_write(index, task->key, history, false);
         if (!batch->marks_only)
             rows_write(index, task->key, history, batch->from_start);
-        archive_size = write_archive(index, task, batch, first);
+        archive_stamp = write_archive(index, task, batch);
         write_findings(index, task, batch);
         write_cursor(index, task, batch);
     }
-    bool finished = batch->last && !batch->try_again && !task->set_aside;
+    /* A session that gained an earlier part is read again with it. */
+    bool may_go_on = batch->last && !(task->archive.kept & KEPT_JOINED), finished = may_go_on && !batch->try_again;
+    int64_t log_lines = history->provenance.log_path ? history->provenance.log.lines : 0;
+    task->is_half_replaced &= !batch->last;
     index_write(index, UPDATE,
-                VALUES(task->key, finished ? task->signature : 0, batch->last ? task->base_signature : 0,
-                       db_int_or_null(archive_size), batch->marks_only ? WITHHELD_MARKS_ONLY : task->withheld,
-                       task->unit->source->holds_copies, session->parent_id, copied_from));
+                VALUES(task->key, finished ? task->signature : 0, may_go_on ? task->base_signature : 0,
+                       db_int_or_null(archive_stamp), batch->marks_only ? WITHHELD_MARKS_ONLY : task->withheld,
+                       task->unit->source->holds_copies, session->parent_id, copied_from, log_lines));
 }

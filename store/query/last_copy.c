@@ -1,15 +1,11 @@
 #include "store/query/last_copy.h"
 
-#include "store/archive/archive_name.h"
+#include "store/archive/folder.h"
 #include "store/query/family.h"
-#include "store/util/file.h"
 
 static bool is_only_in_archive(const struct settings *settings, const struct session *session)
 {
-    char *earlier_part = archive_path(settings->earlier_folder, session->id);
-    bool only = !session->device && (session->archived || file_exists(earlier_part));
-    free(earlier_part);
-    return only;
+    return session->archived || archive_has_other_copies(settings, session->id);
 }
 
 bool query_is_last_copy(struct query *query, const struct session *session, bool *out, struct error *err)

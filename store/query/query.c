@@ -228,6 +228,11 @@ struct stmt *query_kept_statement(struct query *query, const char *sql)
     return &kept->stmt;
 }
 
+sqlite3 *query_connection(struct query *query)
+{
+    return query->db;
+}
+
 sqlite3 *query_public_connection(struct query *query, struct error *err)
 {
     follow_replacement(query);

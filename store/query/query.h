@@ -30,6 +30,8 @@ int64_t query_generation(struct query *query);
 struct stmt query_prepare(struct query *query, const char *sql);
 /* The same for a constant `sql` that runs too often to be prepared each time. Reset it after use; never finish it. */
 struct stmt *query_kept_statement(struct query *query, const char *sql);
+/* For a read in store/schema, while the query is held. */
+sqlite3 *query_connection(struct query *query);
 /* Creates the views of public_tables.sql on this connection, which typed reads do without, and gives the connection. */
 sqlite3 *query_public_connection(struct query *query, struct error *err);
 /* Counts what the authorizer denied since the last call, to tell a refusal from an SQL error. */

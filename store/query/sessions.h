@@ -4,6 +4,7 @@
 #include "store/query/filter.h"
 #include "store/query/query.h"
 #include "store/schema/columns.h"
+#include "store/schema/history_rows.h"
 
 struct session_list {
     struct arena arena;
@@ -22,18 +23,6 @@ void session_list_release(struct session_list *list);
  */
 bool query_find_session(struct query *query, const char *id, struct arena *arena, struct session *out,
                         struct error *err);
-
-enum history_part {
-    PART_TURNS = 1 << 0,
-    PART_CALLS = 1 << 1,
-    PART_THOUGHTS = 1 << 2,
-    PART_TOUCHES = 1 << 3,
-    PART_REFS = 1 << 4,
-    PART_CHECKPOINTS = 1 << 5,
-    PART_USAGE = 1 << 6,
-    PART_MARKS = 1 << 7, /* from the journal and from sources, each once */
-    PART_ALL = 0xff,
-};
 
 /* The session, found as by query_find_session, with the chosen parts at DETAIL_INDEX, each in order. Its subagents
  * are sessions of their own. Release `out` even after a failure. */

@@ -3,7 +3,6 @@
 #include "store/record/bounds.h"
 #include "store/record/fields.h"
 #include "store/record/history_jsonl.h"
-#include "store/util/jsonl.h"
 #include "store/util/map.h"
 #include "store/util/text.h"
 
@@ -22,6 +21,8 @@ static bool opens_batch(const cJSON *line)
 bool history_reader_is_done(const struct history_reader *reader, const cJSON *line)
 {
     const char *id = reader->history.session.id;
+    if (reader->expected_id)
+        return id && json_is(line, "type", "session") && json_true(line, "whole");
     return opens_batch(line) && (id || reader->in_batch) &&
            (!id || !json_is(line, "id", id) || json_true(line, "whole"));
 }
@@ -37,14 +38,15 @@ static bool read_opening(struct history_reader *reader, const cJSON *line, struc
     int64_t version = json_int(line, "daybook", 0), kept = json_int(line, "kept_turns", -1);
     bool of_session = json_is(line, "type", "session");
     reader->in_batch = false;
-    reader->skipping = true;
+    reader->skipping = !reader->expected_id || version > HISTORY_FORMAT_VERSION;
     if (version > HISTORY_FORMAT_VERSION)
         return error_set(err, ERROR_LIMIT, "written by a newer daybook (format %" PRId64 ")", version);
     if (version < 1 ||
         (of_session && (text_is_blank(json_text(line, "id")) || text_is_blank(json_text(line, "source")))))
         return error_set(err, ERROR_CORRUPT, "not a session that daybook wrote");
     reader->in_batch = true;
-    reader->skipping = false;
+    reader->skipping = reader->lost_opening = false;
+    reader->history.provenance.log = (struct log_digest){0}; /* until this batch's own is read */
     if (of_session)
         fields_read(SESSION_FIELDS, line, &reader->history.session, &reader->history.arena);
     if (kept >= 0 && kept < RECORD_NUMBER_LIMIT) {
@@ -52,7 +54,19 @@ static bool read_opening(struct history_reader *reader, const cJSON *line, struc
         history_rewind(&reader->history, (int)kept);
         reader->history.rewound = false;
     }
-    return true;
+    if (!reader->expected_id)
+        return true;
+    bool is_expected = json_is(line, "id", reader->expected_id);
+    *(is_expected ? &reader->named_expected : &reader->named_other) = true;
+    reader->history.session.id = arena_strdup(&reader->history.arena, reader->expected_id);
+    return is_expected || error_set(err, ERROR_CORRUPT, "names another session than the file's name does");
+}
+
+static void open_without_its_line(struct history_reader *reader)
+{
+    reader->in_batch = reader->lost_opening = true;
+    reader->history.provenance.log = (struct log_digest){0};
+    reader->history.session.id = arena_strdup(&reader->history.arena, reader->expected_id);
 }
 
 static bool is_number(int number)
@@ -60,11 +74,33 @@ static bool is_number(int number)
     return number >= 0 && number < RECORD_NUMBER_LIMIT;
 }
 
+/* A turn that does not follow the last one tells of a rewind, where the line that said so is lost, or else that the
+ * last one's number is damaged, where it leaves room before this. */
+static void make_room_for_turn(struct history_reader *reader, int index)
+{
+    struct history *history = &reader->history;
+    size_t count = history->turns.count;
+    if (!count || index > LIST_LAST(history->turns)->index)
+        return;
+    int before_last = count > 1 ? history->turns.items[count - 2].index : NO_TURN;
+    if (reader->lost_opening) {
+        close_reply(reader);
+        history_rewind(history, index);
+        history->rewound = false;
+    } else if (index - 1 > before_last) {
+        LIST_LAST(history->turns)->index = index - 1;
+    }
+}
+
 static bool read_turn(struct history_reader *reader, const cJSON *line)
 {
     struct history *history = &reader->history;
-    struct turn turn, *last = history->turns.count ? LIST_LAST(history->turns) : NULL;
+    struct turn turn;
     fields_read(TURN_FIELDS, line, &turn, &history->arena);
+    if (reader->expected_id && turn.prompt && is_number(turn.index))
+        make_room_for_turn(reader, turn.index);
+    reader->lost_opening = false;
+    struct turn *last = history->turns.count ? LIST_LAST(history->turns) : NULL;
     if (turn.prompt && is_number(turn.index) && (!last || turn.index > last->index)) {
         close_reply(reader);
         LIST_ADD(history->turns, turn);
@@ -204,6 +240,38 @@ static bool read_claims(struct history_reader *reader, const cJSON *line)
     return true;
 }
 
+static bool read_rewind(struct history_reader *reader, const cJSON *line)
+{
+    struct rewind rewind = {json_time(line, "from"), json_time(line, "to")};
+    if (rewind.from_ms)
+        LIST_ADD(reader->history.rewinds, rewind);
+    return rewind.from_ms;
+}
+
+static uint64_t read_hash(const cJSON *line, const char *key)
+{
+    return strtoull(text_or(json_text(line, key), "0"), NULL, 16);
+}
+
+struct provenance history_read_provenance(const cJSON *line)
+{
+    return (struct provenance){.reader = json_int(line, "reader", 0),
+                               .log = {json_int(line, "log_lines", 0), read_hash(line, "log_hash")},
+                               .roles = read_hash(line, "files"),
+                               .earlier_part = read_hash(line, "earlier_part"),
+                               .restored = json_true(line, "restored")};
+}
+
+static bool read_provenance(struct history_reader *reader, const cJSON *line)
+{
+    struct history *history = &reader->history;
+    history->provenance = history_read_provenance(line);
+    reader->named_expected |= reader->expected_id && json_is(line, "id", reader->expected_id);
+    if (history->session.id && !history->session.source)
+        history->session.source = arena_strdup(&history->arena, text_or(json_text(line, "source"), NULL));
+    return true;
+}
+
 static bool read_end(struct history_reader *reader, const cJSON *line)
 {
     (void)line;
@@ -226,21 +294,29 @@ bool history_read_line(struct history_reader *reader, const cJSON *line, struct 
         {"checkpoint", read_checkpoint},
         {"mark", read_mark},
         {"claims", read_claims},
+        {"rewind", read_rewind},
+        {"provenance", read_provenance},
         {"end", read_end},
     };
     if (opens_batch(line))
         return read_opening(reader, line, err);
     if (reader->skipping)
         return true;
-    if (!reader->in_batch) {
+    bool is_adrift = !reader->in_batch;
+    if (is_adrift && !reader->expected_id) {
         reader->skipping = true;
         return error_set(err, ERROR_CORRUPT, "no session line comes before this, so it is skipped up to the next");
     }
     const char *type = json_text(line, "type");
-    for (size_t i = 0; i < COUNT_OF(READERS); i++)
-        if (text_equal(type, READERS[i].type))
-            return READERS[i].read(reader, line) ||
-                   error_set(err, ERROR_CORRUPT, "a %s that is incomplete, absurd or out of order", type);
+    for (size_t i = 0; i < COUNT_OF(READERS); i++) {
+        if (!text_equal(type, READERS[i].type))
+            continue;
+        if (is_adrift)
+            open_without_its_line(reader);
+        if (!READERS[i].read(reader, line))
+            return error_set(err, ERROR_CORRUPT, "a %s that is incomplete, absurd or out of order", type);
+        return !is_adrift || error_set(err, ERROR_CORRUPT, "the session line before this is lost");
+    }
     return true;
 }
 
@@ -275,51 +351,33 @@ static void close_gaps(struct history *history)
     map_release(&turns);
 }
 
+/* For a session whose own line is lost. */
+static void tell_session_from_turns(struct history *history)
+{
+    struct session *session = &history->session;
+    session->source = text_or(session->source, "unknown");
+    if (session->updated_ms)
+        return;
+    LIST_EACH (const struct turn, turn, history->turns) {
+        session->created_ms = session->created_ms ? session->created_ms : turn->time_ms;
+        session->updated_ms = MAX(session->updated_ms, MAX(turn->time_ms, turn->end_ms));
+    }
+}
+
 void history_reader_finish(struct history_reader *reader)
 {
     struct session *session = &reader->history.session;
     close_reply(reader);
     buf_release(&reader->reply);
     close_gaps(&reader->history);
+    if (reader->expected_id && session->id)
+        tell_session_from_turns(&reader->history);
     session->turn_count = (int)reader->history.turns.count;
     if (text_is_blank(session->parent_id) || text_equal(session->parent_id, session->id))
         session->parent_id = NULL;
 }
 
-bool history_file_load(const char *path, const char *id, struct history *out)
+bool history_reader_is_foreign(const struct history_reader *reader)
 {
-    struct history_reader reader = {0};
-    struct jsonl *file = jsonl_open(path, (struct jsonl_place){0}, NULL);
-    for (struct jsonl_record record; file && jsonl_next(file, &record);) {
-        if (record.value && history_reader_is_done(&reader, record.value))
-            break;
-        if (record.value)
-            history_read_line(&reader, record.value, NULL);
-    }
-    if (file)
-        jsonl_close(file, NULL);
-    history_reader_finish(&reader);
-    *out = reader.history;
-    if (out->session.id && text_equal(out->session.id, id))
-        return true;
-    history_release(out);
-    *out = (struct history){0};
-    return false;
-}
-
-static size_t record_count(const struct history *history)
-{
-    size_t count = history->calls.count + history->thoughts.count + history->touches.count + history->refs.count +
-                   history->checkpoints.count + history->usage.count;
-    LIST_EACH (const struct touch, touch, history->touches)
-        count += touch->diff != NULL;
-    return count;
-}
-
-bool history_is_fuller(const struct history *a, const struct history *b)
-{
-    if (a->turns.count != b->turns.count)
-        return a->turns.count > b->turns.count;
-    size_t in_a = record_count(a), in_b = record_count(b);
-    return in_a != in_b ? in_a > in_b : a->session.updated_ms > b->session.updated_ms;
+    return reader->named_other && !reader->named_expected;
 }

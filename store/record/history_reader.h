@@ -11,6 +11,9 @@ struct history_reader {
     bool in_batch;          /* still true at the end of a file that was cut short */
     bool skipping;          /* the batch's first line was refused, so its others are not to be trusted */
     struct buf reply;       /* of the last turn, once a later batch has added to it */
+    /* Set it for a file that holds one known session. A batch's first line is then no more than a line to lose. */
+    const char *expected_id;
+    bool named_expected, named_other, lost_opening;
 };
 
 /* True if the line opens a batch that is not more of this history, and so needs a reader of its own. */
@@ -18,8 +21,6 @@ bool history_reader_is_done(const struct history_reader *reader, const cJSON *li
 /* Merges one line in. False, with the cause alone, if it is unusable. A line of an unknown type is ignored. */
 bool history_read_line(struct history_reader *reader, const cJSON *line, struct error *err);
 void history_reader_finish(struct history_reader *reader);
-/* The file's first session, as far as it can be read. False, with `out` empty, unless that has this id. */
-bool history_file_load(const char *path, const char *id, struct history *out);
-
-/* Of two copies of a session: true if `a` has more turns, or as many and more records, or the same and is later. */
-bool history_is_fuller(const struct history *a, const struct history *b);
+/* True if the lines named another session than the expected one, and never that. */
+bool history_reader_is_foreign(const struct history_reader *reader);
+struct provenance history_read_provenance(const cJSON *line);

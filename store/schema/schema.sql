@@ -16,7 +16,8 @@ CREATE TABLE unit (
     id TEXT NOT NULL UNIQUE,
     signature INTEGER NOT NULL DEFAULT 0,      -- of all its files; 0 until a read has finished
     base_signature INTEGER NOT NULL DEFAULT 0, -- of those whose change takes a read from the start
-    archive_size INTEGER,                      -- of its file in the archive
+    archive_stamp INTEGER,                     -- of its file in the archive as written; NULL if it is not kept there
+    log_lines INTEGER NOT NULL DEFAULT 0,      -- read so far
     withheld INTEGER NOT NULL DEFAULT {WITHHELD_NOT},
     holds_copy INTEGER NOT NULL DEFAULT 0,     -- it comes from the archive or another device
     parent_id TEXT,

@@ -1,10 +1,9 @@
 /* The readers of the table of agents, in its order. Our own copies come last, since any original is better. */
-#include "store/source/kit/source.h"
+#include "store/source/exported.h"
 
 #define AGENT(id, ...) extern const struct source id##_source;
 #include "store/record/agent_table.h"
 #undef AGENT
-extern const struct source exported_source;
 
 const struct source *const SOURCES[] = {
 #define AGENT(id, ...) &id##_source,

@@ -122,6 +122,12 @@ uint64_t file_stamp(const struct stat *status)
     return hash_bytes(facts, sizeof facts, 0);
 }
 
+uint64_t file_content_stamp(const struct stat *status)
+{
+    int64_t facts[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec};
+    return hash_bytes(facts, sizeof facts, 0);
+}
+
 int64_t file_modified_ms(const struct stat *status)
 {
     return status->st_mtim.tv_sec * SECOND_MS + status->st_mtim.tv_nsec / 1000000;

@@ -25,6 +25,8 @@ bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 /* Changes whenever the file's content may have. */
 uint64_t file_stamp(const struct stat *status);
+/* By size and modification time alone, so that a link, a new mode or a faithful copy leaves it as it is. */
+uint64_t file_content_stamp(const struct stat *status);
 int64_t file_modified_ms(const struct stat *status);
 
 bool folder_make(const char *path, struct error *err); /* with its parents */

@@ -1,6 +1,7 @@
 #include "store/util/jsonl.h"
 
 #include "store/util/file.h"
+#include "store/util/map.h"
 #include "store/util/text.h"
 
 #include <errno.h>
@@ -182,6 +183,32 @@ static void parse_line(struct jsonl *file, struct jsonl_line *line)
     }
 }
 
+/* Call it before the line is parsed, which changes its text. */
+static struct jsonl_place place_after(struct jsonl_place place, const struct jsonl_line *line)
+{
+    place.offset += line->size;
+    place.line += line->ended;
+    if (line->length && !line->too_long) {
+        place.filled_lines++;
+        place.hash = hash_mix(place.hash, hash_bytes(line->text, line->length, 0));
+    }
+    return place;
+}
+
+uint64_t jsonl_hash_start(const char *path, int64_t filled_lines)
+{
+    struct jsonl *file = jsonl_open(path, (struct jsonl_place){0}, NULL);
+    if (!file)
+        return 0;
+    struct jsonl_place place = {0};
+    for (struct jsonl_line line; place.filled_lines < filled_lines && next_line(file, &line);) {
+        trim(&line);
+        place = place_after(place, &line);
+    }
+    jsonl_close(file, NULL);
+    return place.filled_lines == filled_lines ? place.hash : 0;
+}
+
 bool jsonl_next(struct jsonl *file, struct jsonl_record *out)
 {
     arena_clear(&file->arena);
@@ -190,6 +217,7 @@ bool jsonl_next(struct jsonl *file, struct jsonl_record *out)
     for (struct jsonl_line line; !file->finished && next_line(file, &line);) {
         *out = (struct jsonl_record){.offset = file->place.offset, .line = file->place.line + 1};
         trim(&line);
+        struct jsonl_place after = place_after(file->place, &line);
         if (line.length || line.too_long)
             parse_line(file, &line);
         out->value = file->value;
@@ -197,7 +225,7 @@ bool jsonl_next(struct jsonl *file, struct jsonl_record *out)
         if (out->unfinished && file->fault.kind == ERROR_CORRUPT)
             error_set(&file->fault, ERROR_CORRUPT, "the last line is unfinished");
         if (!out->unfinished)
-            file->place = (struct jsonl_place){file->place.offset + line.size, file->place.line + line.ended};
+            file->place = after;
         out->fault = file->fault.kind ? file->fault.message : NULL;
         if (out->value || out->fault)
             return true;

@@ -7,6 +7,9 @@
 struct jsonl_place {
     int64_t offset;
     int64_t line; /* line ends passed */
+    /* How many of those lines had text, and one hash of them all. */
+    int64_t filled_lines;
+    uint64_t hash;
 };
 
 struct jsonl_record {
@@ -26,4 +29,6 @@ bool jsonl_next(struct jsonl *file, struct jsonl_record *out);
 struct jsonl_place jsonl_place(const struct jsonl *file);
 /* False if reading stopped on an I/O error. */
 bool jsonl_close(struct jsonl *file, struct error *err);
+/* The hash that a place has after so many lines with text, without parsing them. 0 if the file has fewer. */
+uint64_t jsonl_hash_start(const char *path, int64_t filled_lines);
 bool jsonl_is_compressed(const char *path);

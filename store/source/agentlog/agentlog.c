@@ -1,7 +1,6 @@
 /* AgentLog: its database, and the JSONL exports that people keep beside it or name in the config. */
 #include "store/source/agentlog/agentlog.h"
 
-#include "store/archive/archive_name.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -58,10 +57,8 @@ static const char *unit_of_reply(struct agentlog_finds *finds, const char *row, 
 
 static bool has_own_record(const struct discovery *discovery, const char *claude_session)
 {
-    char *archived = archive_path(discovery->settings->archive_folder, claude_session);
-    bool found = discovery_find(discovery, claude_session) || file_exists(archived);
-    free(archived);
-    return found;
+    return discovery_find(discovery, claude_session) ||
+           (discovery->is_archived && discovery->is_archived(discovery->settings, claude_session));
 }
 
 static void add_record(struct agentlog_finds *finds, const char *path, const struct entry *entry)

@@ -160,7 +160,7 @@ void discovery_add(struct discovery *discovery, const char *id, const struct uni
 void discovery_attach(struct discovery *discovery, const char *id, const struct unit_file *file)
 {
     struct unit *unit = (struct unit *)discovery_find(discovery, id);
-    if (unit && !unit->source->holds_copies && !unit_file(unit, file->role))
+    if (unit && !unit_file(unit, file->role))
         LIST_ADD(unit->files, *file);
 }
 
@@ -260,7 +260,8 @@ void discovery_run(struct discovery *discovery)
 {
     for (const struct source *const *source = SOURCES; *source; source++) {
         discovery->source = *source;
-        (*source)->discover(discovery);
+        if ((*source)->discover)
+            (*source)->discover(discovery);
     }
 }
 

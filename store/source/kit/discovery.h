@@ -34,6 +34,7 @@ struct discovery_problem {
 
 struct discovery {
     const struct settings *settings;
+    bool (*is_archived)(const struct settings *settings, const char *id); /* may be NULL */
     struct arena arena;
     const struct source *source; /* the one at work */
     LIST(struct unit) units;
@@ -64,7 +65,7 @@ bool discovery_list(struct discovery *discovery, const char *folder, struct stri
 bool discovery_add_file(struct discovery *discovery, const char *id, int role, const char *path);
 /* Adds a file that the adapter stamped itself. `path` must live as long as the discovery; `text` is copied. */
 void discovery_add(struct discovery *discovery, const char *id, const struct unit_file *file, int64_t time_ms);
-/* Adds a file to the session of this id if a client's source has found one without a file of that role. */
+/* Adds a file to the session of this id if there is one without a file of that role. */
 void discovery_attach(struct discovery *discovery, const char *id, const struct unit_file *file);
 /* The session of this id as far as it was found, by this source or an earlier one; else NULL. */
 const struct unit *discovery_find(const struct discovery *discovery, const char *id);

@@ -38,6 +38,7 @@ struct read {
     struct jsonl_place place;
     struct short_text fingerprint;
     bool log_was_read;
+    struct joint joint; /* with the earlier part */
 };
 
 static struct read *read_of(struct reading *reading)
@@ -221,6 +222,9 @@ static const char *saved_state(struct read *read, struct arena *arena)
     json_put_text(&json, "log", read->log_path);
     json_put_int(&json, "offset", read->place.offset);
     json_put_int(&json, "line", read->place.line);
+    json_put_int(&json, "filled_lines", read->place.filled_lines);
+    json_put_text(&json, "hash", arena_printf(arena, "%" PRIx64, read->place.hash));
+    joint_save(&read->joint, &json, "joint");
     json_put_text(&json, "fingerprint", fingerprint(read->log_path, read->place.offset).text);
     json_put_int(&json, "named_problems", read->named_problems);
     json_put_value(&json, "adapter", read->reading.state, SIZE_MAX);
@@ -239,17 +243,51 @@ static void restore_state(struct read *read, const char *state)
     read->reading.resumed = true;
     read->reading.state = cJSON_DetachItemFromObjectCaseSensitive(saved, "adapter");
     read->log_path = xstrdup(json_text(saved, "log"));
-    read->place = (struct jsonl_place){json_int(saved, "offset", 0), json_int(saved, "line", 0)};
+    read->place = (struct jsonl_place){json_int(saved, "offset", 0), json_int(saved, "line", 0),
+                                       json_int(saved, "filled_lines", 0),
+                                       strtoull(text_or(json_text(saved, "hash"), "0"), NULL, 16)};
+    read->joint = joint_restore(json_get(saved, "joint"));
     snprintf(read->fingerprint.text, sizeof read->fingerprint.text, "%s", json_text(saved, "fingerprint"));
     read->named_problems = (int)json_int(saved, "named_problems", 0);
     recorder_restore(&read->recorder, json_get(saved, "recorder"), read->request->seen);
     cJSON_Delete(saved);
 }
 
+static struct provenance provenance_of(const struct read *read, struct arena *arena)
+{
+    const struct unit *unit = read->reading.unit;
+    struct provenance provenance = {.reader = unit->source->version + RECORDER_VERSION,
+                                    .earlier_part = earlier_part_stamp(unit)};
+    LIST_EACH (const struct unit_file, file, unit->files)
+        provenance.roles |= file->role < ROLE_ARCHIVED_SUBAGENT ? UINT64_C(1) << file->role : 0;
+    if (read->log_was_read && !read->batch.try_again) {
+        provenance.log = (struct log_digest){read->place.filled_lines, read->place.hash};
+        provenance.log_path = arena_strdup(arena, read->log_path);
+    }
+    return provenance;
+}
+
+/* False if the read must start over. */
+static bool add_earlier_part(struct read *read, struct history *history)
+{
+    if (!unit_file(read->reading.unit, ROLE_EARLIER_PART) || read->request->to_offset)
+        return true;
+    if (read->reading.resumed)
+        return earlier_part_go_on(&read->joint, history);
+    read->joint = earlier_part_join(read->reading.unit, &read->recorder, history);
+    return true;
+}
+
 static void deliver(struct read *read, bool last)
 {
     struct batch *batch = &read->batch;
     recorder_take_batch(&read->recorder, &batch->history, &batch->seen);
+    if (last && !read->reading.unit->source->holds_copies)
+        batch->history.provenance = provenance_of(read, &batch->history.arena);
+    if (!add_earlier_part(read, &batch->history)) {
+        read->starting_over = true;
+        return;
+    }
     batch->from_start = !read->reading.resumed && !read->delivered;
     batch->last = last;
     batch->marks_only = read->reading.marks_only;
@@ -288,7 +326,7 @@ static bool read_once(const struct read_request *request, const char *state, boo
         .foreign = request->foreign,
         .bulk = request->bulk,
         .offset = UNKNOWN,
-        .on_full = request->in_one_batch ? NULL : deliver_full_batch,
+        .on_full = request->in_one_batch || unit_file(unit, ROLE_EARLIER_PART) ? NULL : deliver_full_batch,
         .context = &read,
         .session = {.id = unit->id,
                     .source = source_name(unit->source),
@@ -298,8 +336,6 @@ static bool read_once(const struct read_request *request, const char *state, boo
     read.reading = (struct reading){.unit = unit, .recorder = &read.recorder};
     if (state)
         restore_state(&read, state);
-    bool reads_all = !read.reading.resumed && !request->to_offset;
-    earlier_part_load(unit, reads_all ? &read.recorder : NULL, &read.recorder.in_earlier_part);
     if (!read.reading.state && !(read.reading.state = cJSON_CreateObject()))
         out_of_memory();
     bool ok = unit->source->read(&read.reading, err) && !read.starting_over;

@@ -8,6 +8,11 @@
 
 #include <stdatomic.h>
 
+/* Raise it when the kit tells the same log otherwise, as a source's `version` is for that source. */
+enum {
+    RECORDER_VERSION = 1
+};
+
 struct reading {
     const struct unit *unit;
     struct recorder *recorder; /* its session has the id, source and agent_name already */

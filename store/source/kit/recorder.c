@@ -111,8 +111,7 @@ bool recorder_claim(struct recorder *recorder, const char *uid, int64_t time_ms)
     uint64_t hash = hash_text(uid);
     if (is_new(recorder, hash, SEEN_CLAIM))
         LIST_ADD(recorder->batch.claims, (struct claim){hash, time_ms});
-    return !map_get(&recorder->in_earlier_part, hash, NULL) &&
-           (!recorder->foreign || !map_get(recorder->foreign, hash, NULL));
+    return !recorder->foreign || !map_get(recorder->foreign, hash, NULL);
 }
 
 void recorder_note_activity(struct recorder *recorder, int64_t time_ms)
@@ -160,6 +159,11 @@ void recorder_rewind(struct recorder *recorder, int kept)
         return;
     store_turn(recorder);
     history_rewind(&recorder->batch, kept);
+    for (size_t i = (size_t)kept; i < recorder->turn_starts.count; i++) {
+        int64_t time_ms = recorder->turn_starts.items[i].time_ms;
+        if (time_ms)
+            LIST_ADD(recorder->batch.rewinds, (struct rewind){time_ms, time_ms});
+    }
     recorder->turn_starts.count = (size_t)kept;
     recorder->turn_is_open = false;
     for (size_t i = recorder->open_calls.count; i-- > 0;)
@@ -168,6 +172,13 @@ void recorder_rewind(struct recorder *recorder, int kept)
     for (int i = 0; i < RECENT_USAGE; i++)
         if (recorder->recent_usage[i].turn >= kept)
             recorder->recent_usage[i].turn = NO_TURN;
+}
+
+void recorder_note_erased_turns(struct recorder *recorder, int64_t time_ms)
+{
+    int64_t last_ms = recorder->turn_starts.count ? LIST_LAST(recorder->turn_starts)->time_ms : 0;
+    if (time_ms > last_ms)
+        LIST_ADD(recorder->batch.rewinds, (struct rewind){last_ms + 1, time_ms});
 }
 
 void recorder_prompt(struct recorder *recorder, int64_t time_ms, const char *text, const char *follows)
@@ -192,6 +203,8 @@ void recorder_prompt(struct recorder *recorder, int64_t time_ms, const char *tex
 
 void recorder_reply(struct recorder *recorder, int64_t time_ms, const char *text)
 {
+    if (!recorder->turn_starts.count && !text_is_blank(text) && recorder->lead_in.length < BATCH_BYTES)
+        buf_join(&recorder->lead_in, "\n\n", text);
     if (text_is_blank(text) || !recorder->turn_is_open)
         return;
     recorder_offer_batch(recorder);
@@ -354,30 +367,6 @@ void recorder_adopt(struct recorder *recorder, struct history *whole)
     *whole = (struct history){0};
 }
 
-void recorder_go_on_from(struct recorder *recorder, struct history *earlier)
-{
-    recorder_adopt(recorder, earlier);
-    struct history *batch = &recorder->batch;
-    LIST_EACH (const struct claim, claim, batch->claims)
-        is_new(recorder, claim->uid, SEEN_CLAIM);
-    LIST_EACH (const struct turn, turn, batch->turns)
-        LIST_ADD(recorder->turn_starts, (struct turn_start){turn->time_ms, 0});
-    recorder->next_call = batch->calls.count ? LIST_LAST(batch->calls)->number + 1 : 0;
-    recorder->next_thought = batch->thoughts.count ? LIST_LAST(batch->thoughts)->number + 1 : 0;
-    recorder->next_usage = batch->usage.count ? LIST_LAST(batch->usage)->number + 1 : 0;
-    recorder->next_checkpoint =
-        batch->checkpoints.count ? MIN(LIST_LAST(batch->checkpoints)->number, CHECKPOINT_LIMIT - 1) : 0;
-    if (!batch->turns.count)
-        return;
-    /* The log may begin in the middle of the last turn. */
-    recorder->turn = batch->turns.items[--batch->turns.count];
-    recorder->turn.error = arena_strdup(&recorder->arena, recorder->turn.error);
-    buf_puts(&recorder->reply, recorder->turn.reply);
-    recorder->turn.reply = NULL;
-    recorder->reply_length = (int64_t)recorder->reply.length;
-    recorder->turn_is_open = recorder->turn_changed = true;
-}
-
 static int by_call_number(const void *a, const void *b)
 {
     return COMPARE(((const struct call *)a)->number, ((const struct call *)b)->number);
@@ -408,6 +397,6 @@ void recorder_release(struct recorder *recorder)
     buf_release(&recorder->reply);
     map_release(&recorder->seen);
     map_release(&recorder->first_changes);
-    map_release(&recorder->in_earlier_part);
+    buf_release(&recorder->lead_in);
     arena_release(&recorder->arena);
 }

@@ -37,6 +37,8 @@ void recorder_thought(struct recorder *recorder, const char *text);
 void recorder_outcome(struct recorder *recorder, int64_t time_ms, enum turn_outcome outcome, const char *error);
 /* Keeps only the first `kept` turns. */
 void recorder_rewind(struct recorder *recorder, int kept);
+/* For a client that deletes rewound turns from its log and then says so: they are not lost, for the archive to save. */
+void recorder_note_erased_turns(struct recorder *recorder, int64_t time_ms);
 
 struct call_start {
     const char *id, *name;
@@ -95,5 +97,3 @@ void recorder_usage(struct recorder *recorder, const char *uid, const struct usa
 void recorder_mark(struct recorder *recorder, const struct mark *mark);
 /* For a source that holds finished records: takes over `whole` in place of all events. */
 void recorder_adopt(struct recorder *recorder, struct history *whole);
-/* Takes over `earlier` before any event, and has the events that follow add to it. */
-void recorder_go_on_from(struct recorder *recorder, struct history *earlier);

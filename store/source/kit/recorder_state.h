@@ -32,9 +32,8 @@ struct recent_usage {
 
 struct recorder {
     enum detail detail;
-    const struct map *foreign;  /* claims that other sessions won */
-    struct map in_earlier_part; /* claims */
-    int64_t offset;             /* of the log line being read, or UNKNOWN */
+    const struct map *foreign; /* claims that other sessions won */
+    int64_t offset;            /* of the log line being read, or UNKNOWN */
     struct bulk_listener bulk;
     /* Called between events when the batch has grown large. */
     void (*on_full)(void *context);
@@ -44,6 +43,7 @@ struct recorder {
     struct numbers newly_seen;
     struct buf reply; /* of the current turn, since the last batch */
     bool turn_changed;
+    struct buf lead_in;       /* replies that came before any prompt, for earlier_part.c */
     struct map first_changes; /* for files that this read is the first to see changed: path to the call's number */
 
     /* What carries over from batch to batch, and from one refresh to the next. */

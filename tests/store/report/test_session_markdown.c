@@ -1,4 +1,4 @@
-#include "store/record/history_reader.h"
+#include "store/record/session_file.h"
 #include "store/report/markdown_prose.h"
 #include "store/report/session_markdown.h"
 #include "tests/support/support.h"

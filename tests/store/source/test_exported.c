@@ -89,6 +89,7 @@ static void a_log_begun_anew_goes_on_from_the_archive(void **state)
     const char *text = read_file(path), *whole = dump_history();
     const char *page = daybook_ok("export");
     remove_path(".local");
+    remove_path(".cache");
     write_bytes(path, text, second);
     assert_sql("First", PROMPTS);
     write_file(path, text + second);
@@ -111,6 +112,7 @@ static void a_log_that_comes_back_with_less_loses_and_doubles_nothing(void **sta
     const char *spent = sql("%s", usage), *remains[] = {text + second, "", format("%.*s", (int)second, text)};
     for (size_t i = 0; i < COUNT_OF(remains); i++) {
         remove_path(".local");
+        remove_path(".cache");
         write_file(path, text);
         refresh();
         remove_path(path);
@@ -121,20 +123,6 @@ static void a_log_that_comes_back_with_less_loses_and_doubles_nothing(void **sta
         assert_index_is_fresh();
         assert_int_equal(daybook("hide", "one").status, 2);
     }
-}
-
-static void a_log_that_is_cut_back_is_the_record(void **state)
-{
-    (void)state;
-    const char *path;
-    size_t second = write_two_turns(&path);
-    assert_sql("First\nSecond", PROMPTS);
-    daybook_ok("export", "--format", "jsonl", "--output", home_path("backup.jsonl"));
-    write_bytes(path, read_file(path), second);
-    assert_sql("First", PROMPTS);
-    daybook_ok("import", home_path("backup.jsonl"));
-    daybook_ok("reindex", "--force");
-    assert_sql("First\nSecond", PROMPTS);
 }
 
 static void subagents_whose_logs_go_first_count_once_and_are_last_copies(void **state)
@@ -157,6 +145,7 @@ static void a_damaged_line_costs_only_itself(void **state)
     refresh();
     remove_path(log);
     append_file(ARCHIVED, "{\"type\":\"sess");
+    remove_path(".cache");
     assert_sql("Kept", "SELECT user_message FROM turns");
     assert_contains(daybook("doctor").out, "one.jsonl");
 }
@@ -170,7 +159,6 @@ int main(void)
         HOME_TEST(hiding_removes_a_session_from_the_archive),
         HOME_TEST(a_log_begun_anew_goes_on_from_the_archive),
         HOME_TEST(a_log_that_comes_back_with_less_loses_and_doubles_nothing),
-        HOME_TEST(a_log_that_is_cut_back_is_the_record),
         HOME_TEST(subagents_whose_logs_go_first_count_once_and_are_last_copies),
         HOME_TEST(a_damaged_line_costs_only_itself),
     };

@@ -365,6 +365,8 @@ void copilot_take_event(struct reading *reading, const char *log_path, const cJS
     int64_t time_ms = json_time(event, "timestamp");
     reading_unknown_fields(reading, event, FIELDS);
     recorder_time(reading->recorder, time_ms);
+    if (text_equal(type, "session.info") && json_is(event, "data.infoType", "rewind"))
+        recorder_note_erased_turns(reading->recorder, time_ms);
     for (size_t i = 0; i < COUNT_OF(HANDLERS); i++)
         if (text_equal(type, HANDLERS[i].type)) {
             HANDLERS[i].take(&(struct event){reading, reading->recorder, log_path, event, json_get(event, "data"),
