@@ -191,32 +191,6 @@ void stmt_bind_values(struct stmt *stmt, const struct db_value *values)
         stmt_bind_at(stmt, i + 1, &values[i]);
 }
 
-void stmt_bind_all(struct stmt *stmt, const char *types, ...)
-{
-    va_list values;
-    va_start(values, types);
-    stmt_bind_list(stmt, types, values);
-    va_end(values);
-}
-
-void stmt_bind_list(struct stmt *stmt, const char *types, va_list values)
-{
-    stmt_reset(stmt);
-    for (int at = 1; *types && !stmt->failure; at++, types++) {
-        if (*types == 't') {
-            note(stmt, sqlite3_bind_text(stmt->handle, at, va_arg(values, const char *), -1, SQLITE_STATIC));
-        } else if (*types == 'd') {
-            note(stmt, sqlite3_bind_double(stmt->handle, at, va_arg(values, double)));
-        } else if (*types == 'i') {
-            note(stmt, sqlite3_bind_int(stmt->handle, at, va_arg(values, int)));
-        } else {
-            int64_t number = va_arg(values, int64_t);
-            note(stmt, *types == 'n' && number < 0 ? sqlite3_bind_null(stmt->handle, at)
-                                                   : sqlite3_bind_int64(stmt->handle, at, number));
-        }
-    }
-}
-
 bool stmt_next(struct stmt *stmt)
 {
     if (stmt->failure)

@@ -39,10 +39,6 @@ bool stmt_next(struct stmt *stmt);
 void stmt_reset(struct stmt *stmt);
 /* Steps to the end and resets. */
 void stmt_run(struct stmt *stmt);
-/* Binds ?1, ?2… in order and resets first. `types` has a letter for each value: t (const char *), i (int),
- * l (int64_t), d (double), n (int64_t, bound as NULL when negative). For statements that run once a row. */
-void stmt_bind_all(struct stmt *stmt, const char *types, ...);
-void stmt_bind_list(struct stmt *stmt, const char *types, va_list values);
 bool stmt_check(const struct stmt *stmt, struct error *err);
 bool stmt_finish(struct stmt *stmt, struct error *err);
 
