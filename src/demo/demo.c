@@ -1,6 +1,7 @@
 /* Plays demo_story.txt through the log writers, and works out the tokens that its steps would have taken. */
 #include "src/demo/demo.h"
 
+#include "src/demo/demo_repositories.h"
 #include "src/demo/log_writer.h"
 #include "src/demo/story.h"
 #include "store/git/pull_request.h"
@@ -34,7 +35,9 @@ struct conversation {
 struct stage {
     const char *home;
     int64_t now_ms;
-    struct story story;
+    struct story *story;
+    struct demo_repositories *repositories;
+    bool is_rehearsal;
     struct log_start start;
     struct conversation talk, parent;
     struct map files;         /* path → the step whose body is its text */
@@ -85,24 +88,21 @@ static struct log_writer *ask_model(struct stage *stage, const char *answer, con
 
 static bool write_new(struct stage *stage, const char *folder, const char *name, const char *text)
 {
-    struct arena *arena = &stage->story.arena;
+    struct arena *arena = &stage->story->arena;
     const char *path = arena_adopt(arena, path_join(folder, name));
     return folder_make(arena_adopt(arena, path_folder(path)), stage->err) &&
            file_replace(path, text, strlen(text), FILE_CACHED, stage->err);
 }
 
-/* The least that git takes for a repository: Claude Code's logs leave it to git to name one. */
-static bool make_checkout(struct stage *stage)
+/* In the rehearsal it notes the event, and in the performance gives what came of it. NULL outside git. */
+static const struct file_event *file_event(struct stage *stage, const struct story_step *step, struct file_event event)
 {
-    struct arena *arena = &stage->story.arena;
-    const char *git = arena_printf(arena, "%s/.git", stage->start.cwd), *repository = stage->start.repository;
-    if (!repository || file_exists(git))
-        return folder_make(stage->start.cwd, stage->err);
-    return folder_make(arena_printf(arena, "%s/objects", git), stage->err) &&
-           folder_make(arena_printf(arena, "%s/refs", git), stage->err) &&
-           write_new(stage, git, "HEAD", "ref: refs/heads/main\n") &&
-           write_new(stage, git, "config",
-                     arena_printf(arena, "[remote \"origin\"]\n\turl = https://github.com/%s.git\n", repository));
+    event.step = step->line;
+    event.repository = stage->start.repository;
+    event.time_ms = log_time(stage->talk.log);
+    if (stage->is_rehearsal && event.repository)
+        LIST_ADD(stage->repositories->events, event);
+    return demo_repositories_event(stage->repositories, step->line);
 }
 
 static int64_t duration_of(const struct stage *stage, const char *text)
@@ -123,7 +123,7 @@ static bool begin_session(struct stage *stage, const struct story_step *step)
 {
     static const char *const CLIENTS[] = {
         [LOG_COPILOT] = "copilot", [LOG_CLAUDE] = "claude", [LOG_CODEX] = "codex", NULL};
-    struct arena *arena = &stage->story.arena;
+    struct arena *arena = &stage->story->arena;
     const char *rest = step->rest;
     int client = name_index(CLIENTS, story_word(&rest, arena));
     struct log_start start = {.client = (enum log_client)MAX(client, 0)};
@@ -143,12 +143,14 @@ static bool begin_session(struct stage *stage, const struct story_step *step)
         return false;
     stage->start = start;
     stage->talk = (struct conversation){.log = log_begin(stage->home, &start), .context = SYSTEM_TOKENS};
-    return make_checkout(stage);
+    file_event(stage, step, (struct file_event){.kind = EVENT_SESSION, .text = start.branch});
+    return stage->is_rehearsal || folder_make(start.cwd, stage->err);
 }
 
 static void play_prompt(struct stage *stage, const struct story_step *step)
 {
-    const char *text = *step->body ? arena_printf(&stage->story.arena, "%s\n\n%s", step->rest, step->body) : step->rest;
+    const char *text =
+        *step->body ? arena_printf(&stage->story->arena, "%s\n\n%s", step->rest, step->body) : step->rest;
     log_wait(stage->talk.log, (30 + step->line % 60) * SECOND_MS);
     log_prompt(stage->talk.log, text);
     stage->talk.context += tokens_in(text);
@@ -199,20 +201,23 @@ static void play_command(struct stage *stage, const struct story_step *step)
 /* A read without a body shows what the file held when it was last read or created. */
 static const char *file_text(struct stage *stage, const struct story_step *step)
 {
-    int64_t here = step - stage->story.steps.items, *known = map_at(&stage->files, hash_text(step->rest), here);
+    int64_t here = step - stage->story->steps.items, *known = map_at(&stage->files, hash_text(step->rest), here);
     *known = *step->body ? here : *known;
-    return arena_printf(&stage->story.arena, "%s\n", stage->story.steps.items[*known].body);
+    return arena_printf(&stage->story->arena, "%s\n", stage->story->steps.items[*known].body);
 }
 
 static void play_read(struct stage *stage, const struct story_step *step)
 {
     const char *text = file_text(stage, step);
     log_read(ask_model(stage, step->rest, text), step->rest, text);
+    file_event(stage, step, (struct file_event){.kind = EVENT_READ, .path = step->rest, .text = text});
 }
 
 static void play_create(struct stage *stage, const struct story_step *step)
 {
-    log_create(ask_model(stage, step->body, ""), step->rest, file_text(stage, step));
+    const char *text = file_text(stage, step);
+    log_create(ask_model(stage, step->body, ""), step->rest, text);
+    file_event(stage, step, (struct file_event){.kind = EVENT_CREATE, .path = step->rest, .text = text});
 }
 
 static void play_edit(struct stage *stage, const struct story_step *step)
@@ -226,10 +231,20 @@ static void play_edit(struct stage *stage, const struct story_step *step)
         if (*line != '-')
             buf_printf(&after, "%.*s\n", shown, line + 1);
     }
-    (text_equal(step->verb, "edit") ? log_edit : log_failed_edit)(ask_model(stage, step->body, ""), step->rest,
-                                                                  buf_text(&before), buf_text(&after));
-    buf_release(&after);
-    buf_release(&before);
+    struct file_event edit = {.kind = EVENT_EDIT,
+                              .path = step->rest,
+                              .before = arena_take(&stage->story->arena, &before),
+                              .text = arena_take(&stage->story->arena, &after)};
+    struct log_writer *log = ask_model(stage, step->body, "");
+    if (text_equal(step->verb, "misedit")) {
+        log_failed_edit(log, edit.path, edit.before, edit.text);
+        return;
+    }
+    const struct file_event *made = file_event(stage, step, edit);
+    if (made && made->line)
+        log_edit_at(log, edit.path, made->line, made->wide_before, made->wide_after);
+    else
+        log_edit(log, edit.path, edit.before, edit.text);
 }
 
 static void play_search(struct stage *stage, const struct story_step *step)
@@ -262,7 +277,7 @@ static void play_model(struct stage *stage, const struct story_step *step)
 
 static void play_delegation(struct stage *stage, const struct story_step *step)
 {
-    const char *task = step->rest, *type = story_word(&task, &stage->story.arena);
+    const char *task = step->rest, *type = story_word(&task, &stage->story->arena);
     struct log_writer *log = log_subagent_begin(ask_model(stage, task, ""), type, task, step->body);
     stage->parent = stage->talk;
     stage->talk = (struct conversation){.log = log, .context = SYSTEM_TOKENS / 2};
@@ -276,11 +291,15 @@ static void play_report(struct stage *stage, const struct story_step *step)
 
 static void play_commit(struct stage *stage, const struct story_step *step)
 {
-    struct arena *arena = &stage->story.arena;
-    run_command(
-        stage, arena_printf(arena, "git add -A && git commit -m \"%s\"", step->rest),
-        arena_printf(arena, "[%s %07x] %s", stage->start.branch, (unsigned)(hash_text(step->rest) >> 36), step->rest),
-        0);
+    struct arena *arena = &stage->story->arena;
+    const char *command = arena_printf(arena, "git add -A && git commit -m \"%s\"", step->rest);
+    struct log_writer *log = ask_model(stage, command, step->rest);
+    const struct file_event *made =
+        file_event(stage, step, (struct file_event){.kind = EVENT_COMMIT, .text = step->rest});
+    const char *hash = made ? made->hash : NULL;
+    if (!hash)
+        hash = arena_printf(arena, "%07x", (unsigned)(hash_text(step->rest) >> 36));
+    log_shell(log, command, arena_printf(arena, "[%s %.7s] %s", stage->start.branch, hash, step->rest), 0);
 }
 
 /* The demo never runs gh, so its answers are put in the cache beforehand. */
@@ -288,7 +307,7 @@ static void remember_pull_request(struct stage *stage, const char *question, con
                                   enum pr_state state)
 {
     struct buf *out = &stage->pull_requests;
-    json_begin_object(out, arena_printf(&stage->story.arena, "%s%s", stage->start.repository, question));
+    json_begin_object(out, arena_printf(&stage->story->arena, "%s%s", stage->start.repository, question));
     json_put_raw(out, "number", number);
     json_put_text(out, "url", url);
     json_put_text(out, "state", PR_STATE_NAMES[state]);
@@ -299,9 +318,11 @@ static void remember_pull_request(struct stage *stage, const char *question, con
 
 static void play_pull_request(struct stage *stage, const struct story_step *step)
 {
-    struct arena *arena = &stage->story.arena;
+    struct arena *arena = &stage->story->arena;
     const char *url = arena_printf(arena, "https://github.com/%s/pull/%s", stage->start.repository, step->rest);
     enum pr_state state = (enum pr_state)name_index(PR_STATE_NAMES, step->verb);
+    if (state == PR_MERGED)
+        file_event(stage, step, (struct file_event){.kind = EVENT_MERGE});
     if (state == PR_MERGED)
         run_command(
             stage, arena_printf(arena, "gh pr merge %s --squash --delete-branch", step->rest),
@@ -338,20 +359,38 @@ static bool play(struct stage *stage, const struct story_step *step)
     return error_set(stage->err, ERROR_FAILED, "demo_story.txt:%d: cannot play \"%s\"", step->line, step->verb);
 }
 
-bool demo_write(const char *home, int64_t now_ms, struct error *err)
+static bool play_story(struct stage stage)
 {
-    struct stage stage = {.now_ms = now_ms, .err = err};
-    story_parse(DEMO_STORY_TXT, &stage.story);
-    stage.home = text_or(arena_adopt(&stage.story.arena, realpath(home, NULL)), home);
     json_begin_object(&stage.pull_requests, NULL);
     bool ok = true;
-    LIST_EACH (const struct story_step, step, stage.story.steps)
+    LIST_EACH (const struct story_step, step, stage.story->steps)
         ok = ok && play(&stage, step);
     json_end_object(&stage.pull_requests);
     ok = end_session(&stage) && ok &&
-         write_new(&stage, home, ".cache/daybook/pull-requests.json", stage.pull_requests.data);
+         write_new(&stage, stage.home, ".cache/daybook/pull-requests.json", stage.pull_requests.data);
     buf_release(&stage.pull_requests);
     map_release(&stage.files);
-    story_release(&stage.story);
+    return ok;
+}
+
+bool demo_write(const char *home, int64_t now_ms, struct error *err)
+{
+    struct story story;
+    story_parse(DEMO_STORY_TXT, &story);
+    struct demo_repositories repositories = {0};
+    struct stage performance = {.home = text_or(arena_adopt(&story.arena, realpath(home, NULL)), home),
+                                .now_ms = now_ms,
+                                .story = &story,
+                                .repositories = &repositories,
+                                .err = err};
+    struct stage rehearsal = performance;
+    rehearsal.is_rehearsal = true;
+    rehearsal.home = arena_adopt(&story.arena, path_join(performance.home, "rehearsal"));
+
+    bool ok = play_story(rehearsal);
+    folder_remove(rehearsal.home);
+    ok = ok && demo_repositories_make(&repositories, performance.home, err) && play_story(performance);
+    demo_repositories_release(&repositories);
+    story_release(&story);
     return ok;
 }

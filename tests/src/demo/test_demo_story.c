@@ -50,6 +50,34 @@ static void every_report_has_something_to_say(void **state)
     assert_contains(daybook_ok("improve", "--repo", "acme/shop"), "Use pnpm, not npm.");
 }
 
+static void its_commits_are_real_and_hold_what_the_sessions_changed(void **state)
+{
+    (void)state;
+    assert_true(demo_write(home_path(""), time_parse(TEST_NOW), NULL));
+    const char *rest =
+        sql("SELECT cwd || ' ' || ref_value || ' ' || title FROM session_refs"
+            " JOIN sessions s ON s.id = session_id WHERE ref_type = 'commit'");
+    int count = 0;
+    const char *line;
+    for (size_t length; text_next_line(&rest, &line, &length); count++) {
+        const char *title = format("%.*s", (int)length, line);
+        const char *folder = story_word(&title, test_arena()), *hash = story_word(&title, test_arena());
+        assert_contains(git_ok(folder, "show", "--format=", hash), "\n+");
+        assert_contains(succeed(run_daybook(folder, NULL, ARGS("commit", hash, "--no-refresh"))), title);
+    }
+    assert_string_equal(format("%d", count), steps_with("commit"));
+    assert_string_equal(git_ok("src/acme/shop", "status", "--porcelain"), "");
+}
+
+static void blame_and_diff_can_be_tried(void **state)
+{
+    (void)state;
+    assert_contains(daybook_ok("blame", "--demo", "src/checkout/coupon.ts:7"),
+                    "Add percentage coupon codes at checkout");
+    assert_contains(daybook_ok("commit", "--demo"), "Fix flaky checkout retries");
+    assert_lacks(daybook_ok("diff", "--demo", "last", "--stat"), "steps");
+}
+
 static void relative_paths_are_the_users_own(void **state)
 {
     (void)state;
@@ -82,6 +110,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HOME_TEST(the_adapters_read_all_of_it),
         HOME_TEST(every_report_has_something_to_say),
+        HOME_TEST(its_commits_are_real_and_hold_what_the_sessions_changed),
+        HOME_TEST(blame_and_diff_can_be_tried),
         HOME_TEST(relative_paths_are_the_users_own),
         HOME_TEST(it_writes_to_no_repository_of_the_users),
         HOME_TEST(it_needs_no_git),

@@ -231,8 +231,6 @@ static void open_ref(struct session_panes *panes, const struct ref *ref)
     /* A folder that another device or an imported file names may be anything here. */
     if (ref->type == REF_COMMIT && session->device)
         view_say(panes->view, "That commit's folder is on %s", session->device);
-    else if (ref->type == REF_COMMIT && view_is_demo(panes->view))
-        view_say(panes->view, "The demo's commits are made up, so git has none to show");
     else if (ref->type == REF_COMMIT)
         commit_page_open(panes->view, session->archived ? "." : session_local_folder(session), ref->value);
     else if (ref->url)
