@@ -16,7 +16,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(STORE REQUIRED IMPORTED_TARGET sqlite3>=3.38 libcjson yaml-0.1 libutf8proc inih libzstd libxxhash md4c md4c-html)
+pkg_check_modules(STORE REQUIRED IMPORTED_TARGET sqlite3>=3.38 libcjson yaml-0.1 libutf8proc inih libzstd libxxhash libmd md4c md4c-html)
 pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
 # Its flags ask for an older POSIX than we do.
 set_property(TARGET PkgConfig::CURSES PROPERTY INTERFACE_COMPILE_OPTIONS "")

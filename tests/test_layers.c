@@ -37,7 +37,7 @@ static const char PORTABLE_HEADERS[] =
     " sys/mman.h sys/resource.h sys/socket.h sys/stat.h sys/statvfs.h sys/time.h sys/types.h sys/wait.h termios.h "
     "unistd.h"
     " getopt.h sys/file.h sys/ioctl.h"
-    " cJSON.h ini.h md4c.h md4c-html.h sqlite3.h utf8proc.h xxhash.h yaml.h zstd.h ";
+    " cJSON.h ini.h md4c.h md4c-html.h sha2.h sqlite3.h utf8proc.h xxhash.h yaml.h zstd.h ";
 
 /* What portable headers declare only on Linux. */
 static const char *const LINUX_ONLY[] = {

@@ -53,6 +53,44 @@ AGENT(opencode,
       .prompt_folder = ".opencode/commands",
       .mcp_file = "opencode.json", .mcp_key = "mcp")
 
+AGENT(pi,
+      .source = "pi", .name = "Pi", .badge = "pi", .color = "red",
+      .home = ".pi/agent", .home_variable = "PI_CODING_AGENT_DIR",
+      .other_variables = NAMES("PI_CODING_AGENT_SESSION_DIR"),
+      .instruction_files = NAMES("AGENTS.md", "CLAUDE.md"),
+      .skill_folders = NAMES(".agents/skills", ".pi/skills"),
+      .personal_skill_folder = ".pi/agent/skills",
+      .prompt_folder = ".pi/prompts")
+
+AGENT(gemini_cli,
+      .source = "gemini-cli", .name = "Gemini CLI", .badge = "gemini", .color = "blue",
+      .home = ".gemini", .home_variable = "GEMINI_CLI_HOME",
+      .archived_by_default = true,
+      .instruction_files = NAMES("GEMINI.md"),
+      .skill_folders = NAMES(".gemini/skills", ".agents/skills"),
+      .personal_skill_folder = ".gemini/skills",
+      .custom_agent_folder = ".gemini/agents",
+      .mcp_file = ".gemini/settings.json", .mcp_key = "mcpServers",
+      .estimate_note = "Gemini CLI does not log what compaction costs.")
+
+AGENT(qwen_code,
+      .source = "qwen-code", .name = "Qwen Code", .badge = "qwen", .color = "magenta",
+      .home = ".qwen", .home_variable = "QWEN_HOME",
+      .other_variables = NAMES("QWEN_RUNTIME_DIR"),
+      .instruction_files = NAMES("QWEN.md", "AGENTS.md"),
+      .skill_folders = NAMES(".qwen/skills"),
+      .personal_skill_folder = ".qwen/skills",
+      .custom_agent_folder = ".qwen/agents",
+      .mcp_file = ".qwen/settings.json", .mcp_key = "mcpServers")
+
+AGENT(cursor,
+      .source = "cursor", .name = "Cursor", .badge = "cursor", .color = "cyan",
+      .home = ".cursor", .home_variable = "CURSOR_CONFIG_DIR",
+      .instruction_files = NAMES("AGENTS.md"),
+      .skill_folders = NAMES(".cursor/skills", ".agents/skills"),
+      .personal_skill_folder = ".cursor/skills",
+      .mcp_file = ".cursor/mcp.json", .mcp_key = "mcpServers")
+
 AGENT(mcp_log,
       .source = "mcp", .name = "MCP client", .badge = "mcp",
       .logs_in_journal = true)

@@ -1,5 +1,9 @@
 #include "store/source/kit/log_copies.h"
 
+#include "store/util/text.h"
+
+#include <string.h>
+
 #include <sys/stat.h>
 
 static int64_t size_of(const char *path)
@@ -17,4 +21,11 @@ const char *log_fullest_copy(const struct unit *unit, int role, struct error *er
     if (!fullest)
         error_set(err, ERROR_MISSING, "session %s has no log", unit->id);
     return fullest;
+}
+
+const char *log_name_stem(struct arena *arena, const char *name, const char *suffix)
+{
+    if (*name == '.' || !text_ends_with(name, suffix))
+        return NULL;
+    return arena_strndup(arena, name, strlen(name) - strlen(suffix));
 }

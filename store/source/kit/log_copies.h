@@ -5,3 +5,5 @@
 
 /* The largest of the unit's files of this role, since logs only grow. NULL, with `err` set, if it has none. */
 const char *log_fullest_copy(const struct unit *unit, int role, struct error *err);
+/* The name without its suffix. NULL if it has another, or is hidden, as an editor's or a file system's side file is. */
+const char *log_name_stem(struct arena *arena, const char *name, const char *suffix);

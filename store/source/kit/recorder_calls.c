@@ -5,6 +5,7 @@
 #include "store/source/kit/commit_files.h"
 #include "store/source/kit/diff.h"
 #include "store/source/kit/message.h"
+#include "store/source/kit/recorder_gaps.h"
 #include "store/source/kit/refs.h"
 #include "store/source/kit/shell_changes.h"
 #include "store/util/path.h"
@@ -285,6 +286,28 @@ static void infer_changes(struct recorder *recorder, const struct open_call *ope
     shell_changes_release(&changes);
 }
 
+static void store_touches(struct recorder *recorder, const struct open_call *open)
+{
+    for (size_t i = 0; i < open->touches.count; i++) {
+        struct touch touch = open->touches.items[i];
+        fields_copy_text(TOUCH_FIELDS, &touch, &recorder->batch.arena);
+        recorder_add_touch(recorder, &touch);
+    }
+}
+
+void recorder_result_is_unlogged(struct recorder *recorder, const char *id)
+{
+    struct open_call *open = find_open(recorder, id);
+    if (!open)
+        return;
+    store_touches(recorder, open);
+    /* A command's changes are a guess in any case, and are marked so. */
+    open->call.status = CALL_OK;
+    infer_changes(recorder, open, NULL);
+    open->call.status = CALL_PENDING;
+    give_up_on(recorder, open);
+}
+
 void recorder_result(struct recorder *recorder, const struct call_result *result)
 {
     struct open_call *open = find_open(recorder, result->id);
@@ -300,11 +323,8 @@ void recorder_result(struct recorder *recorder, const struct call_result *result
     call->output = result->output ? kept_output(recorder, open, result->output) : NULL;
     recorder_offer_bulk(recorder, call, BULK_OUTPUT, result->output);
     refs_from_call(&recorder->batch, call, result->output);
-    for (size_t i = 0; call->status == CALL_OK && i < open->touches.count; i++) {
-        struct touch touch = open->touches.items[i];
-        fields_copy_text(TOUCH_FIELDS, &touch, &recorder->batch.arena);
-        recorder_add_touch(recorder, &touch);
-    }
+    if (call->status == CALL_OK)
+        store_touches(recorder, open);
     infer_changes(recorder, open, result->output);
     open->stored = false;
     give_up_on(recorder, open);
