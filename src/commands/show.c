@@ -23,10 +23,18 @@ static void print_call(const struct call *call, struct arena *arena)
 {
     print_line(STYLE_MUTED, call->agent ? "    > " : "  > ", text_or(call->name, "tool"));
     if (call->subject)
-        print_line(STYLE_MUTED, "  ", call->subject);
+        print_line(STYLE_MUTED, "  ", outline_call_summary(call, arena));
     const char *outcome = outline_call_outcome(call, arena);
     if (*outcome)
         print_styled(call->status == CALL_FAILED ? STYLE_BAD : STYLE_WARNING, "  (%s)", outcome);
+    print_text("\n");
+}
+
+/* And the name of the agent, which speaks next. */
+static void print_users_words(const char *words, const struct session *session)
+{
+    print_styled(STYLE_PLAIN, "%s\n\n", words);
+    print_line(STYLE_GOOD, "", text_or(session->agent_name, session->source));
     print_text("\n");
 }
 
@@ -37,9 +45,11 @@ static void print_step(const struct step *step, const struct session *session, s
         print_styled(STYLE_HEADING, "\n%s", session->parent_id ? "Task" : "You");
         print_styled(STYLE_MUTED, "  turn %d, %s\n", step->turn->index + 1,
                      time_local(step->turn->time_ms, "%Y-%m-%d %H:%M").text);
-        print_styled(STYLE_PLAIN, "%s\n\n", step->turn->prompt);
-        print_line(STYLE_GOOD, "", text_or(session->agent_name, session->source));
-        print_text("\n");
+        print_users_words(step->turn->prompt, session);
+    } else if (step->kind == STEP_ANSWER) {
+        print_styled(STYLE_HEADING, "\nYou");
+        print_styled(STYLE_MUTED, "  %s\n", outline_answer_verb(step->call));
+        print_users_words(step->call->answer, session);
     } else if (step->kind == STEP_CALL) {
         print_call(step->call, arena);
     } else if (step->kind == STEP_REPLY) {
@@ -68,7 +78,7 @@ static void print_session(const struct history *history, const struct file_list 
         print_styled(STYLE_MUTED, "%-12s", file == files->items ? "Files" : "");
         print_line(STYLE_PLAIN, file->edits ? " M " : " R ",
                    path_shorten(text_or(session->git_root, session->cwd), file->path));
-        print_text("\n");
+        print_styled(STYLE_MUTED, "%s\n", file->inferred ? "  (inferred)" : "");
     }
     LIST_EACH (const struct session, subagent, *subagents) {
         print_styled(STYLE_MUTED, "%-12s", subagent == subagents->items ? "Subagents" : "");
@@ -112,6 +122,7 @@ static void add_calls(const struct history *history, struct buf *out)
         json_put_text(out, "name", call->name);
         json_put_text(out, "subject", call->subject);
         json_put_text(out, "status", CALL_STATUS_NAMES[call->status]);
+        json_put_text(out, "user_answer", call->answer);
         json_end_object(out);
     }
 }
@@ -135,6 +146,7 @@ static void add_files(const struct file_list *files, struct buf *out)
         json_put_text(out, "file_path", file->path);
         json_put_int(out, "reads", file->reads);
         json_put_int(out, "edits", file->edits);
+        json_put_bool(out, "inferred", file->inferred);
         json_end_object(out);
     }
 }

@@ -149,6 +149,13 @@ static void add_call(struct article *article, const struct call *call)
     buf_puts(out, "</details>\n");
 }
 
+static void add_answer(struct article *article, const struct call *call)
+{
+    buf_printf(article->out, "<p class=\"who answer\"><b>You</b>%s</p>\n", outline_answer_verb(call));
+    add_element(article->out, "div", "prompt", call->answer);
+    article->agent_is_named = false;
+}
+
 static void add_edit(struct article *article, const struct touch *touch)
 {
     struct buf *out = article->out, lines = {0};
@@ -166,6 +173,8 @@ static void add_edit(struct article *article, const struct touch *touch)
     buf_printf(out, "<details class=\"edit\"%s><summary><b>%s</b>", is_short ? " open" : "",
                TOUCH_KIND_NAMES[touch->kind]);
     add_element(out, "code", NULL, path_shorten(article->session->cwd, touch->path));
+    if (touch->inferred)
+        add_element(out, "i", NULL, "inferred");
     if (lines.length)
         buf_printf(out, "<i><ins>+%d</ins> <del>−%d</del></i></summary><pre>%s</pre>", added, removed, lines.data);
     else
@@ -213,6 +222,9 @@ static void add_step(struct article *article, const struct step *step)
         break;
     case STEP_EDIT:
         add_edit(article, step->touch);
+        break;
+    case STEP_ANSWER:
+        add_answer(article, step->call);
         break;
     case STEP_REPLY:
         add_prose(article->out, step->text);

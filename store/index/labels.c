@@ -1,6 +1,7 @@
 #include "store/index/labels.h"
 
 #include "store/index/documents.h"
+#include "store/index/title.h"
 #include "store/record/tag.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -52,15 +53,35 @@ static const char *first_text(struct index *index, const char *sql, int64_t key,
     return text_is_blank(text) ? NULL : text;
 }
 
+/* Among the first few, so that a long session of nothing but "go on" is not read through each time that it grows. */
+static const char *first_telling_prompt(struct index *index, int64_t key, struct arena *arena)
+{
+    struct stmt *row =
+        index_select(index, "SELECT substr(prompt, 1, 4000) FROM turn WHERE id BETWEEN ?1 AND ?2 LIMIT 50",
+                     VALUES(row_first(key), row_last(key)));
+    const char *prompt = NULL;
+    while (!prompt && index_next(index, row))
+        if (prompt_says_something(stmt_text(row, 0)))
+            prompt = stmt_copy(row, 0, arena);
+    stmt_reset(row);
+    return prompt;
+}
+
 /* `is_its_own` is false for a title that is only a piece of text that is searched anyway. */
 static char *choose_title(struct index *index, int64_t key, struct label *label, bool *is_its_own)
 {
     const char *given = !text_is_blank(label->name) ? label->name : label->generated_title;
     *is_its_own = !text_is_blank(given);
-    if (*is_its_own)
+    if (*is_its_own && (given == label->name || prompt_says_something(given)))
         return text_line(given, LONGEST_TITLE);
-    const char *text =
+    const char *first =
         first_text(index, "SELECT substr(prompt, 1, 4000) FROM turn WHERE id BETWEEN ?1 AND ?2", key, &label->arena);
+    /* Some clients give the first prompt as the title, whatever it is. */
+    if (*is_its_own && !text_equal(given, first))
+        return text_line(given, LONGEST_TITLE);
+    *is_its_own = false;
+    const char *text =
+        prompt_says_something(first) ? first : text_or(first_telling_prompt(index, key, &label->arena), first);
     if (!text && !text_is_blank(label->summary))
         text = label->summary;
     if (!text && (text = first_text(index, "SELECT path FROM file WHERE id BETWEEN ?1 AND ?2", key, &label->arena)))

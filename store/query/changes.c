@@ -20,9 +20,10 @@ static const char SESSION_AND_PARENT[] = "SELECT " SESSION_COLUMNS
                                          " WHERE s.key = ?1";
 
 static const char CHANGES[] =
-    "SELECT t.id, f.path, t.turn, t.time_ms, t.call"
+    "SELECT t.id, f.path, t.turn, t.time_ms, t.call, t.inferred"
     " FROM touch t CROSS JOIN file f ON f.id = t.file"
-    " WHERE t.kind <> {TOUCH_READ}"
+    " WHERE t.kind <> {TOUCH_READ} AND NOT (t.inferred AND t.tool IS '" COMMIT_TOOL
+    "')"
     " ORDER BY t.id";
 
 static const char LINKS[] =
@@ -86,7 +87,7 @@ bool query_changes(struct query *query, const struct strings *paths, struct chan
         map_add(&names, hash_text(path_name(paths->items[i])));
     struct stmt rows = query_prepare(query, CHANGES), lookup = query_prepare(query, SESSION_AND_PARENT);
     while (stmt_next(&rows)) {
-        struct change change = {.call = (int)stmt_int_or(&rows, 4, NO_CALL)};
+        struct change change = {.call = (int)stmt_int_or(&rows, 4, NO_CALL), .inferred = stmt_int(&rows, 5)};
         uint64_t name = hash_text(path_name(stmt_text(&rows, 1)));
         if ((paths && !map_get(&names, name, NULL)) ||
             !read_moment(log, &lookup, row_session(stmt_int(&rows, 0)), &rows, &change.at))

@@ -19,6 +19,7 @@ struct change {
     int call;
     int64_t namesake; /* the change before it to a file of the same name, or UNKNOWN */
     const char *diff; /* after query_change_diffs, where its log has one */
+    bool inferred;
 };
 
 /* From weakest to strongest. */

@@ -107,7 +107,8 @@ bool query_find_session(struct query *query, const char *id, struct arena *arena
 bool query_files(struct query *query, const struct session *session, struct file_list *out, struct error *err)
 {
     static const char FILES[] =
-        "SELECT f.path, min(CASE WHEN s.key = :key THEN f.turn END), sum(f.reads), sum(f.edits)"
+        "SELECT f.path, min(CASE WHEN s.key = :key THEN f.turn END), sum(f.reads), sum(f.edits),"
+        " sum(f.edits) > 0 AND sum(f.inferred_edits) = sum(f.edits)"
         " FROM session s CROSS JOIN file f ON f.id BETWEEN {row_first(s.key)} AND {row_last(s.key)}"
         " WHERE s.key = :key OR s.parent_id = :id"
         " GROUP BY f.path ORDER BY 4 DESC, 3 DESC, 1";
@@ -116,7 +117,7 @@ bool query_files(struct query *query, const struct session *session, struct file
     stmt_bind_text(&rows, ":id", session->id);
     while (stmt_next(&rows))
         LIST_ADD(*out, (struct session_file){stmt_copy(&rows, 0, &out->arena), (int)stmt_int_or(&rows, 1, NO_TURN),
-                                             (int)stmt_int(&rows, 2), (int)stmt_int(&rows, 3)});
+                                             (int)stmt_int(&rows, 2), (int)stmt_int(&rows, 3), stmt_int(&rows, 4)});
     return stmt_finish(&rows, err);
 }
 

@@ -35,6 +35,7 @@ struct session_file {
     const char *path;
     int turn; /* of its first touch */
     int reads, edits;
+    bool inferred; /* all that is known of its edits comes from shell commands and commits */
 };
 
 struct file_list {

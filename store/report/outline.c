@@ -49,8 +49,11 @@ static void place_records(struct placing *placing, const struct history *history
     LIST_EACH (const struct thought, thought, history->thoughts)
         place(placing, (struct step){STEP_THOUGHT, .thought = thought}, thought->turn, thought->next_call,
               thought->reply_offset);
-    LIST_EACH (const struct call, call, history->calls)
+    LIST_EACH (const struct call, call, history->calls) {
         place(placing, (struct step){STEP_CALL, .call = call}, call->turn, call->number, call->reply_offset);
+        if (!text_is_blank(call->answer))
+            place(placing, (struct step){STEP_ANSWER, .call = call}, call->turn, call->number, 0);
+    }
     LIST_EACH (const struct touch, touch, history->touches)
         if (touch->kind != TOUCH_READ)
             place(placing, (struct step){STEP_EDIT, .touch = touch}, touch->turn,
@@ -109,6 +112,29 @@ const char *outline_call_outcome(const struct call *call, struct arena *arena)
     if (call->status == CALL_FAILED && call->exit_code)
         return arena_printf(arena, "failed, exit %d", call->exit_code);
     return call->status == CALL_OK ? "" : call->status == CALL_PENDING ? "no result" : CALL_STATUS_NAMES[call->status];
+}
+
+const char *outline_answer_verb(const struct call *call)
+{
+    if (call->status == CALL_DENIED)
+        return "refused";
+    return call->kind == CALL_ASK ? "answered" : "added";
+}
+
+const char *outline_call_summary(const struct call *call, struct arena *arena)
+{
+    int steps = 0, done = 0;
+    const char *rest = call->kind == CALL_PLAN ? call->subject : NULL, *line, *next = NULL;
+    for (size_t length; text_next_line(&rest, &line, &length);) {
+        bool is_left = text_starts_with(line, "[ ] "), is_done = text_starts_with(line, "[x] ");
+        steps += is_left || is_done;
+        done += is_done;
+        if (is_left && !next)
+            next = arena_strndup(arena, line + strlen("[ ] "), length - strlen("[ ] "));
+    }
+    if (!steps)
+        return call->subject;
+    return arena_printf(arena, "%d of %d done%s%s", done, steps, next ? ", next: " : "", text_or(next, ""));
 }
 
 const char *outline_turn_outcome(const struct turn *turn, struct arena *arena)

@@ -7,7 +7,8 @@ enum step_kind {
     STEP_PROMPT,
     STEP_THOUGHT,
     STEP_CALL,
-    STEP_EDIT, /* a changed file: after its call, or after the turn's calls if it has none */
+    STEP_EDIT,   /* a changed file: after its call, or after the turn's calls if it has none */
+    STEP_ANSWER, /* what the user said to the call before it */
     STEP_REPLY,
     STEP_TURN_END,
     STEP_CHECKPOINT,
@@ -18,7 +19,7 @@ struct step {
     union {
         const struct turn *turn; /* of STEP_PROMPT and STEP_TURN_END */
         const struct thought *thought;
-        const struct call *call;
+        const struct call *call; /* of STEP_CALL and STEP_ANSWER */
         const struct touch *touch;
         const struct checkpoint *checkpoint;
         const char *text; /* of STEP_REPLY: a part of it, not blank */
@@ -39,6 +40,10 @@ void outline_release(struct outline *outline);
 bool outline_diff_says_all(const struct outline *outline, const struct step *step);
 /* "failed, exit 2", "denied", "no result", or "" for a call that succeeded. */
 const char *outline_call_outcome(const struct call *call, struct arena *arena);
+/* "answered", "refused" or "added": what the user's words to this call were. */
+const char *outline_answer_verb(const struct call *call);
+/* What to say of the call on one line: its subject, or for a plan how far it has come. */
+const char *outline_call_summary(const struct call *call, struct arena *arena);
 /* "Failed: why", "Interrupted", or NULL for a turn that ended well or has not ended. */
 const char *outline_turn_outcome(const struct turn *turn, struct arena *arena);
 

@@ -89,15 +89,23 @@ static void add_call(struct document *document, const struct call *call)
         markdown_add_fenced(document->out, "  ", "text", call->output);
 }
 
+static void add_answer(struct document *document, const struct call *call)
+{
+    begin_block(document, false);
+    buf_printf(document->out, "**You** %s\n\n", outline_answer_verb(call));
+    add_text(document, call->answer, false);
+    document->agent_is_named = false;
+}
+
 static void add_edit(struct document *document, const struct touch *touch)
 {
     bool has_diff = document->details && !text_is_blank(touch->diff);
-    if (!has_diff && touch->call != NO_CALL)
+    if (!has_diff && touch->call != NO_CALL && !(touch->inferred && document->details))
         return;
     begin_agent_block(document, true);
     buf_printf(document->out, "%s ", TOUCH_KIND_NAMES[touch->kind]);
     markdown_add_code(document->out, path_shorten(document->session->cwd, touch->path), SIZE_MAX);
-    buf_putc(document->out, '\n');
+    buf_puts(document->out, touch->inferred ? " (inferred)\n" : "\n");
     if (has_diff)
         markdown_add_fenced(document->out, "  ", "diff", touch->diff);
 }
@@ -139,6 +147,9 @@ static void add_step(struct document *document, const struct step *step)
         break;
     case STEP_EDIT:
         add_edit(document, step->touch);
+        break;
+    case STEP_ANSWER:
+        add_answer(document, step->call);
         break;
     case STEP_REPLY:
         /* An indented reply would become part of the list, where its code is no longer code. */

@@ -52,6 +52,7 @@ static void add_rows(struct rows *rows, const struct standup *standup)
         row_text(rows, "reason", item->reason);
         row_time(rows, "updated_at", item->updated_ms);
         add_loose_ends(rows, standup, item);
+        row_strings(rows, "inferred_files", &item->inferred_files);
         row_end(rows);
     }
 }

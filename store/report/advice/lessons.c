@@ -38,21 +38,31 @@ static uint64_t key_of_rule(struct survey *survey, const struct correction *corr
     return key;
 }
 
+static void note_correction(struct survey *survey, int turn, const char *words, bool refuses, struct arena *scratch)
+{
+    /* Words that come with a refusal object to something, whether or not they say so. */
+    struct correction correction = correction_of(words, scratch);
+    if (refuses && !correction.rule)
+        correction = correction_of(arena_printf(scratch, "No, %s", words), scratch);
+    if (correction.rule && instructions_can_hold(correction.rule))
+        survey_note(survey, (struct finding){.key = key_of_rule(survey, &correction),
+                                             .turn = turn,
+                                             .quote = words,
+                                             .subject = correction.rule,
+                                             .detail = correction.wanted,
+                                             .other = correction.unwanted});
+}
+
 void find_correction(struct survey *survey)
 {
     struct arena scratch = {0};
-    LIST_EACH (const struct turn, turn, survey->history.turns) {
-        /* Before a session's first prompt there is nothing to correct. */
-        if (!turn->index && !survey->session->forked_from)
-            continue;
-        struct correction correction = correction_of(turn->prompt, &scratch);
-        if (correction.rule && instructions_can_hold(correction.rule))
-            survey_note(survey, (struct finding){.key = key_of_rule(survey, &correction),
-                                                 .turn = turn->index,
-                                                 .subject = correction.rule,
-                                                 .detail = correction.wanted,
-                                                 .other = correction.unwanted});
-    }
+    /* Before a session's first prompt there is nothing to correct. */
+    LIST_EACH (const struct turn, turn, survey->history.turns)
+        if (turn->index || survey->session->forked_from)
+            note_correction(survey, turn->index, turn->prompt, false, &scratch);
+    LIST_EACH (const struct call, call, survey->history.calls)
+        if (call->answer)
+            note_correction(survey, call->turn, call->answer, call->status == CALL_DENIED, &scratch);
     arena_release(&scratch);
 }
 

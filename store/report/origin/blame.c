@@ -110,7 +110,7 @@ static bool is_only_evidence(struct blaming *blaming, const struct commit_link *
               query_files(tracing->query, link->at.top, &files, err);
     *only = true;
     LIST_EACH (struct session_file, file, files)
-        for (size_t i = 0; file->edits && i < commit.file_count; i++)
+        for (size_t i = 0; file->edits && !file->inferred && i < commit.file_count; i++)
             *only &= !tracing_is_of_file(tracing, &(struct change){.at = link->at, .path = file->path},
                                          commit.files[i].path);
     file_list_release(&files);

@@ -136,7 +136,8 @@ bool tracing_read_diffs(struct tracing *tracing, struct numbers *changes, struct
 bool tracing_lacks_diff(const struct tracing *tracing, const struct change *change)
 {
     int64_t read = false;
-    return !change->diff && map_get(&tracing->diffs_read, (uint64_t)change->at.session->key, &read) && read;
+    return !change->diff && !change->inferred &&
+           map_get(&tracing->diffs_read, (uint64_t)change->at.session->key, &read) && read;
 }
 
 const char *tracing_caveat(struct tracing *tracing)

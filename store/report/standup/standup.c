@@ -242,6 +242,7 @@ void standup_release(struct standup *standup)
         LIST_RELEASE(item->sessions);
         LIST_RELEASE(item->commits);
         LIST_RELEASE(item->key_files);
+        LIST_RELEASE(item->inferred_files);
         LIST_RELEASE(item->prs);
     }
     LIST_RELEASE(standup->items);

@@ -39,6 +39,7 @@ struct standup_item {
     struct strings sessions; /* ids, the one shown first */
     struct strings commits;  /* hashes, oldest first */
     struct strings key_files;
+    struct strings inferred_files; /* those of them that are known only from shell commands and commits */
     LIST(struct standup_pr) prs;
     size_t first_loose_end, loose_end_count;     /* its own among the report's */
     struct standup_place start, evidence, edits; /* its first turn in the window, that of `reason`, the last edit */

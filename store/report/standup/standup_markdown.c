@@ -84,6 +84,7 @@ static void add_item(struct buf *out, const struct standup_item *item)
     for (size_t i = 0; i < item->key_files.count; i++) {
         buf_puts(out, i ? ", " : "\n  - Key files: ");
         markdown_add_text(out, item->key_files.items[i], NAME_LIMIT);
+        buf_puts(out, strings_contain(&item->inferred_files, item->key_files.items[i]) ? " (inferred)" : "");
     }
     buf_putc(out, '\n');
     add_prs(out, item);

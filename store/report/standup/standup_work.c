@@ -73,7 +73,7 @@ static void take_edits(struct work_tally *tally, const struct history *history)
             LIST_ADD(tally->work->edits,
                      (struct edit){event_of(tally, history, inside ? inside : path_name(touch->path), touch->time_ms,
                                             touch->turn),
-                                   !inside});
+                                   !inside, touch->inferred, touch->inferred && text_equal(touch->tool, COMMIT_TOOL)});
     }
 }
 
@@ -195,7 +195,7 @@ void work_release(struct work *work)
 
 struct file_tally {
     const struct edit *last;
-    int64_t edits;
+    int64_t edits, recorded_edits;
 };
 
 static int compare_tallies(const void *left, const void *right)
@@ -203,6 +203,8 @@ static int compare_tallies(const void *left, const void *right)
     const struct file_tally *a = left, *b = right;
     if (a->last->outside != b->last->outside)
         return COMPARE(a->last->outside, b->last->outside);
+    if (a->recorded_edits != b->recorded_edits)
+        return COMPARE(b->recorded_edits, a->recorded_edits);
     return a->edits != b->edits ? COMPARE(b->edits, a->edits) : strcmp(a->last->event.name, b->last->event.name);
 }
 
@@ -215,16 +217,21 @@ static void summarize_edits(struct piece *piece)
             size_t at =
                 (size_t)*map_at(&file_by_path, hash_text(edit->event.name) + edit->outside, (int64_t)files.count);
             if (at >= files.count)
-                LIST_ADD(files, (struct file_tally){edit, 0});
+                LIST_ADD(files, (struct file_tally){edit, 0, 0});
             files.items[at].edits++;
+            files.items[at].recorded_edits += !edit->inferred;
             if (edit->event.time_ms >= files.items[at].last->event.time_ms)
                 files.items[at].last = edit;
-            if (!edit->outside && (!piece->last_edit || edit->event.time_ms >= piece->last_edit->time_ms))
+            if (!edit->outside && !edit->from_commit &&
+                (!piece->last_edit || edit->event.time_ms >= piece->last_edit->time_ms))
                 piece->last_edit = &edit->event;
         }
     LIST_SORT(files, compare_tallies);
-    for (size_t i = 0; i < MIN(files.count, KEY_FILES); i++)
+    for (size_t i = 0; i < MIN(files.count, KEY_FILES); i++) {
         LIST_ADD(piece->item.key_files, files.items[i].last->event.name);
+        if (!files.items[i].recorded_edits)
+            LIST_ADD(piece->item.inferred_files, files.items[i].last->event.name);
+    }
     piece->item.edits = files.count ? files.items[0].last->event.place : piece->item.start;
     piece->edited_files = (int64_t)files.count;
     map_release(&file_by_path);

@@ -15,6 +15,8 @@ struct event {
 struct edit {
     struct event event; /* its path is relative to the repository */
     bool outside;       /* the file is not in the repository, and only its name is given */
+    bool inferred;
+    bool from_commit; /* it is known only from a commit, so when it was made is not */
 };
 
 struct pr_event {

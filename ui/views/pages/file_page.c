@@ -30,7 +30,8 @@ static bool read_page(void *data, struct query *query, struct error *err)
         LIST_ADD(page->uses, (struct session_file){.turn = NO_TURN});
         LIST_EACH (const struct session_file, file, files)
             if (text_equal(file->path, page->path))
-                *LIST_LAST(page->uses) = (struct session_file){NULL, file->turn, file->reads, file->edits};
+                *LIST_LAST(page->uses) =
+                    (struct session_file){NULL, file->turn, file->reads, file->edits, file->inferred};
         file_list_release(&files);
     }
     return ok;
@@ -64,7 +65,10 @@ static void format_row(void *context, size_t index, int width, struct row *out)
     out->target = (struct target){.session_id = session->id, .turn = use->turn};
     struct line right = {0};
     line_add_column(&out->line, ROLE_MUTED, time_age(session->updated_ms, time_now()).text, -3);
-    line_add(&out->line, use->edits ? ROLE_WARNING | STYLE_BOLD : ROLE_MUTED, use->edits ? "  M  " : "  R  ");
+    if (use->inferred)
+        line_add(&out->line, ROLE_WARNING, "  ~  ");
+    else
+        line_add(&out->line, use->edits ? ROLE_WARNING | STYLE_BOLD : ROLE_MUTED, use->edits ? "  M  " : "  R  ");
     line_add(&out->line, ROLE_TEXT, session->title);
     if (width >= 60 && session->branch) {
         line_add_clipped(&right, ROLE_BRANCH, session->branch, width / 4);

@@ -166,8 +166,11 @@ static void add_item(struct rows *rows, const struct standup_item *item, int64_t
     rows_wrap(rows, &reason, INDENT + LABEL_CELLS, width);
     if (item->key_files.count) {
         struct line files = labelled("Files");
-        for (size_t i = 0; i < item->key_files.count; i++)
+        for (size_t i = 0; i < item->key_files.count; i++) {
             line_printf(&files, ROLE_TEXT, "%s%s", i ? ", " : "", item->key_files.items[i]);
+            if (strings_contain(&item->inferred_files, item->key_files.items[i]))
+                line_add(&files, ROLE_MUTED, " (inferred)");
+        }
         lead_to(rows, item->edits);
         rows_wrap(rows, &files, INDENT + LABEL_CELLS, width);
     }

@@ -123,9 +123,14 @@ void session_facts_format_file(void *context, size_t index, int width, struct ro
     out->target = (struct target){.turn = file->turn, .item = (int)index, .text = file->path};
     struct line count = {0};
     int times = file->edits ? file->edits : file->reads;
-    if (times > 1 && width >= 30)
+    if (file->inferred && width >= 30)
+        line_add(&count, ROLE_MUTED, "inferred");
+    else if (times > 1 && width >= 30)
         line_printf(&count, ROLE_MUTED, "×%d", times);
-    line_add(&out->line, file->edits ? ROLE_WARNING | STYLE_BOLD : ROLE_MUTED, file->edits ? "M " : "R ");
+    if (file->inferred)
+        line_add(&out->line, ROLE_WARNING, "~ ");
+    else
+        line_add(&out->line, file->edits ? ROLE_WARNING | STYLE_BOLD : ROLE_MUTED, file->edits ? "M " : "R ");
     add_path(&out->line, path_shorten(text_or(session->git_root, session->cwd), file->path), ROLE_TEXT,
              width - 2 - count.cells - (count.cells > 0));
     line_justify(&out->line, &count, width);

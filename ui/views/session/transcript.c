@@ -244,6 +244,16 @@ static void add_prompt(const struct transcript *transcript, const struct turn *t
     transcript_add_text(transcript, NULL, ROLE_TEXT, turn->prompt);
 }
 
+static void add_answer(const struct transcript *transcript, const struct call *call)
+{
+    rows_add_gap(transcript->rows);
+    aim(transcript, PIECE_PROMPT, call->number + 1, call->answer);
+    struct line *heading = rows_add(transcript->rows);
+    line_add(heading, ROLE_USER, "You");
+    line_printf(heading, ROLE_MUTED, " %s", outline_answer_verb(call));
+    transcript_add_text(transcript, NULL, ROLE_TEXT, call->answer);
+}
+
 static void add_agent_name(const struct transcript *transcript, const char *reply)
 {
     const struct session *session = &transcript->history->session;
@@ -277,7 +287,7 @@ static void add_steps(const struct transcript *transcript, const struct step *st
     int blocks = 0;
     for (enum step_kind before = STEP_TURN_END; step < end; before = step++->kind) {
         bool speaks = is_work(step) || step->kind == STEP_REPLY;
-        if (speaks && before == STEP_PROMPT)
+        if (speaks && (before == STEP_PROMPT || before == STEP_ANSWER))
             add_agent_name(transcript, reply);
         else if (speaks)
             rows_add_gap(transcript->rows);
@@ -292,6 +302,8 @@ static void add_steps(const struct transcript *transcript, const struct step *st
             add_prompt(transcript, step->turn, day != day_before);
             reply = step->turn->reply;
             blocks = 0;
+        } else if (step->kind == STEP_ANSWER) {
+            add_answer(transcript, step->call);
         } else if (step->kind == STEP_REPLY) {
             aim(transcript, PIECE_REPLY, blocks, reply);
             add_markdown(transcript, step->text, 0, PIECE_CODE);
@@ -324,7 +336,7 @@ void transcript_matching_turns(const struct history *history, const struct patte
         if (transcript_matches(pattern, turn->prompt) || transcript_matches(pattern, turn->reply))
             LIST_ADD(*out, turn->index);
     LIST_EACH (const struct call, call, history->calls)
-        if (transcript_call_matches(pattern, call))
+        if (transcript_call_matches(pattern, call) || transcript_matches(pattern, call->answer))
             LIST_ADD(*out, MAX(call->turn, 0));
     LIST_EACH (const struct thought, thought, history->thoughts)
         if (transcript_matches(pattern, thought->text))

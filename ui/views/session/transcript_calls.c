@@ -80,7 +80,8 @@ static void add_summary(const struct transcript *transcript, const struct call *
     } STATUSES[] = {[CALL_PENDING] = {"○ ", ROLE_MUTED},
                     [CALL_OK] = {"✓ ", ROLE_GOOD},
                     [CALL_FAILED] = {"✗ ", ROLE_ERROR},
-                    [CALL_DENIED] = {"⊘ ", ROLE_WARNING}};
+                    [CALL_DENIED] = {"⊘ ", ROLE_WARNING},
+                    [CALL_INTERRUPTED] = {"○ ", ROLE_WARNING}};
     size_t status = (size_t)call->status < COUNT_OF(STATUSES) ? (size_t)call->status : CALL_PENDING;
     struct line *line = rows_add(transcript->rows), outcome = {0};
     line_add(&outcome, STATUSES[status].role,
@@ -93,8 +94,10 @@ static void add_summary(const struct transcript *transcript, const struct call *
         line_add(line, ROLE_MUTED, "↳ ");
     line_add_clipped(line, ROLE_ACCENT, call->by_user ? "you ran" : text_or(call->name, "tool"), transcript->width / 2);
     line_add(line, ROLE_TEXT, " ");
-    line_add_clipped(line, ROLE_MUTED, path_shorten(transcript->history->session.cwd, text_or(call->subject, "")),
-                     transcript->width - line->cells - outcome.cells - (outcome.cells > 0));
+    line_add_clipped(
+        line, ROLE_MUTED,
+        path_shorten(transcript->history->session.cwd, text_or(outline_call_summary(call, transcript->arena), "")),
+        transcript->width - line->cells - outcome.cells - (outcome.cells > 0));
     line_highlight(line, transcript->pattern);
     line_justify(line, &outcome, transcript->width);
 }
@@ -144,6 +147,10 @@ void transcript_add_call(const struct transcript *transcript, const struct call 
             transcript_add_excerpts(transcript, call->subject);
         transcript_add_excerpts(transcript, call->output);
         return;
+    }
+    if (call->kind == CALL_PLAN && !text_is_blank(call->subject)) {
+        transcript_add_text(transcript, MARGIN, ROLE_TEXT, call->subject);
+        add_divider(transcript, "input");
     }
     struct error err = {0};
     const struct history *whole = transcript->load_call ? transcript->load_call(transcript->context, call, &err) : NULL;
