@@ -310,6 +310,7 @@ static void remember_pull_request(struct stage *stage, const char *question, con
     json_begin_object(out, arena_printf(&stage->story->arena, "%s%s", stage->start.repository, question));
     json_put_raw(out, "number", number);
     json_put_text(out, "url", url);
+    json_put_text(out, "title", stage->start.title);
     json_put_text(out, "state", PR_STATE_NAMES[state]);
     json_put_time(out, "closed_at", state == PR_MERGED ? log_time(stage->talk.log) + MINUTE_MS : 0);
     json_put_time(out, "asked_at", stage->now_ms);

@@ -11,7 +11,7 @@
 #include <strings.h>
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_."
-#define FIELDS "number,url,state,isDraft,mergedAt,closedAt,isCrossRepository,headRepositoryOwner"
+#define FIELDS "number,url,title,state,isDraft,mergedAt,closedAt,isCrossRepository,headRepositoryOwner"
 
 enum {
     DEADLINE_MS = 4000,
@@ -123,6 +123,7 @@ static struct pull_request read_pr(const cJSON *value, struct arena *arena)
     return (struct pull_request){
         .number = MAX(json_int(value, "number", 0), 0),
         .url = arena_strdup(arena, json_text(value, "url")),
+        .title = arena_strdup(arena, json_text(value, "title")),
         .state = json_is(value, "state", "MERGED")   ? PR_MERGED
                  : json_is(value, "state", "CLOSED") ? PR_CLOSED
                  : !json_is(value, "state", "OPEN")  ? PR_UNKNOWN

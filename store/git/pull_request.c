@@ -57,7 +57,8 @@ static void load(struct pr_cache *cache)
         struct answer answer = {
             .question = arena_strdup(&cache->arena, value->string),
             .pr = {json_int(value, "number", 0), arena_strdup(&cache->arena, json_text(value, "url")),
-                   (enum pr_state)MAX(state, PR_UNKNOWN), json_time(value, "closed_at")},
+                   (enum pr_state)MAX(state, PR_UNKNOWN), json_time(value, "closed_at"),
+                   arena_strdup(&cache->arena, json_text(value, "title"))},
             .asked_ms = json_time(value, "asked_at"),
         };
         int64_t age_ms = cache->now_ms - answer.asked_ms;
@@ -75,6 +76,7 @@ static bool save(const struct pr_cache *cache, struct error *err)
         json_begin_object(&file, answer->question);
         json_put_int(&file, "number", answer->pr.number);
         json_put_text(&file, "url", answer->pr.url);
+        json_put_text(&file, "title", answer->pr.title);
         json_put_text(&file, "state", PR_STATE_NAMES[answer->pr.state]);
         json_put_time(&file, "closed_at", answer->pr.closed_ms);
         json_put_time(&file, "asked_at", answer->asked_ms);

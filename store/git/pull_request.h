@@ -20,6 +20,7 @@ struct pull_request {
     const char *url; /* may be NULL */
     enum pr_state state;
     int64_t closed_ms; /* when it was merged or closed */
+    const char *title; /* may be NULL */
 };
 
 static inline bool pr_is_open(const struct pull_request *pr)

@@ -167,7 +167,8 @@ static int64_t same_ref(const struct writing *writing, const struct ref *ref)
 
 static void write_refs(const struct writing *writing)
 {
-    static const char FILL_IN[] = "UPDATE ref SET made = made OR ?2, url = coalesce(url, ?3) WHERE id = ?1";
+    static const char FILL_IN[] =
+        "UPDATE ref SET made = made OR ?2, url = coalesce(url, ?3), title = coalesce(title, ?4) WHERE id = ?1";
     static const char INSERT[] = "INSERT INTO ref ({inserted(REF_FIELDS)}, id) VALUES ({parameters(REF_FIELDS)}, ?)";
     int number = next_number(writing, "SELECT max(id) FROM ref" OF_SESSION);
     bool has_earlier = number > 0;
@@ -175,7 +176,7 @@ static void write_refs(const struct writing *writing)
         int64_t id = has_earlier ? same_ref(writing, ref) : 0;
         if (id) {
             before_change(writing, id);
-            index_write(writing->index, FILL_IN, VALUES(id, ref->made, ref->url));
+            index_write(writing->index, FILL_IN, VALUES(id, ref->made, ref->url, ref->title));
         } else {
             id = row_id(writing->key, ROW_REF, number++);
             index_write_record(writing->index, INSERT, REF_FIELDS, ref, VALUES(id));

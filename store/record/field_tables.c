@@ -112,6 +112,7 @@ const struct field REF_FIELDS[] = {
     {FIELD(ref, turn), .uses = FILES | STORED, .absent = NO_TURN},
     {TIME(ref, time_ms, "time"), .uses = FILES | STORED},
     {FIELD(ref, made), .uses = FILES | STORED},
+    {FIELD(ref, title), .uses = FILES | STORED},
     {0},
 };
 

@@ -62,11 +62,13 @@ void history_add_ref(struct history *history, const struct ref *ref)
         if (ref_is_same(known, ref)) {
             known->made |= ref->made;
             known->url = known->url ? known->url : arena_strdup(&history->arena, ref->url);
+            known->title = known->title ? known->title : arena_strdup(&history->arena, ref->title);
             return;
         }
     struct ref copy = *ref;
     copy.value = arena_strdup(&history->arena, ref->value);
     copy.url = arena_strdup(&history->arena, ref->url);
+    copy.title = arena_strdup(&history->arena, ref->title);
     LIST_ADD(history->refs, copy);
 }
 

@@ -132,7 +132,8 @@ struct ref {
     const char *value, *url;
     int turn;
     int64_t time_ms;
-    bool made; /* the session created or merged it, and did not only look at it */
+    bool made;         /* the session created or merged it, and did not only look at it */
+    const char *title; /* a commit's subject, or the title of a pull request or issue, where the log has it */
 };
 
 enum checkpoint_section {

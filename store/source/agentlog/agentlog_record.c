@@ -110,7 +110,7 @@ static void record_binding(struct walk *walk, const cJSON *binding)
     /* AgentLog binds whatever session was open, so this one need not have made the commit. */
     if (!walk->owner)
         recorder_ref(walk->recorder,
-                     &(struct ref){REF_COMMIT, hash, NULL, turn_of_binding(walk, binding), time_ms, false});
+                     &(struct ref){REF_COMMIT, hash, NULL, turn_of_binding(walk, binding), time_ms, .made = false});
     buf_release(&detail);
 }
 

@@ -256,8 +256,8 @@ static void read_pr_link(struct claude_log *log)
         return;
     buf_truncate(&log->text, 0);
     buf_printf(&log->text, "%lld", (long long)number);
-    recorder_ref(log->recorder,
-                 &(struct ref){REF_PR, log->text.data, url, recorder_turn_at(log->recorder, time_ms), time_ms, false});
+    recorder_ref(log->recorder, &(struct ref){REF_PR, log->text.data, url, recorder_turn_at(log->recorder, time_ms),
+                                              time_ms, .made = false});
 }
 
 static void read_bookkeeping(struct claude_log *log, const char *type)

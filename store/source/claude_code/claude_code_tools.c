@@ -102,14 +102,14 @@ static void record_edit(struct claude_log *log, const struct call *call, const c
 static void record_git_operation(struct claude_log *log, const struct call *call, const cJSON *operation)
 {
     static const char *const MAKING[] = {"created", "merged", "ready", NULL};
-    recorder_ref(log->recorder,
-                 &(struct ref){REF_COMMIT, json_text(operation, "commit.sha"), NULL, call->turn, call->time_ms, true});
+    recorder_ref(log->recorder, &(struct ref){REF_COMMIT, json_text(operation, "commit.sha"), NULL, call->turn,
+                                              call->time_ms, .made = true});
     int64_t number = json_int(operation, "pr.number", 0);
     if (number <= 0)
         return;
     char *value = xformat("%lld", (long long)number);
     recorder_ref(log->recorder, &(struct ref){REF_PR, value, json_text(operation, "pr.url"), call->turn, call->time_ms,
-                                              text_is_one_of(json_text(operation, "pr.action"), MAKING)});
+                                              .made = text_is_one_of(json_text(operation, "pr.action"), MAKING)});
     free(value);
 }
 

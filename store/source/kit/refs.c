@@ -12,6 +12,7 @@
 enum {
     SHORTEST_HASH = 7,
     LONGEST_HASH = 64,
+    LONGEST_TITLE = 200,
     MOST_LINKS_IN_A_PROMPT = 20
 };
 
@@ -29,7 +30,13 @@ static void add_ref(struct history *history, struct ref ref, const char *value, 
 {
     char *copy = xstrndup(value, length);
     ref.value = copy;
+    /* A title is given as the text that starts with it. */
+    char *first_line = xstrndup(text_or(ref.title, ""), strcspn(text_or(ref.title, ""), "\r\n"));
+    char *title = text_line(first_line, LONGEST_TITLE);
+    ref.title = text_or(title, NULL);
     history_add_ref(history, &ref);
+    free(title);
+    free(first_line);
     free(copy);
 }
 
@@ -92,6 +99,26 @@ static struct strings arguments_for(const struct shell_command *command, const c
     return at < words->count ? (struct strings){words->items + at, words->count - at, 0} : (struct strings){0};
 }
 
+/* The first value of an option such as -m or --message, also in -am or after a "=". Agents often give it as
+ * "$(cat <<'EOF' … EOF)". NULL for anything else that the shell would have expanded. */
+static const char *option_text(struct strings arguments, char letter, const char *name)
+{
+    const char *value = NULL;
+    for (size_t i = 1; i < arguments.count && !value; i++) {
+        const char *word = arguments.items[i], *after_name = text_after(word, name);
+        bool is_short = word[0] == '-' && word[1] != '-' && word[strlen(word) - 1] == letter;
+        if (after_name && *after_name == '=')
+            value = after_name + 1;
+        else if ((is_short || text_equal(word, name)) && i + 1 < arguments.count)
+            value = arguments.items[i + 1];
+    }
+    if (!value)
+        return NULL;
+    if (text_starts_with(value, "$(cat <<"))
+        return text_skip_space(strchr(value, '\n'));
+    return strcspn(value, "$`") < strcspn(value, "\n") ? NULL : value;
+}
+
 /* git prints "[main (root-commit) 780e6dc] subject". False if there is no such line. */
 static bool add_announced_commits(struct history *history, struct ref ref, const char *output)
 {
@@ -102,6 +129,7 @@ static bool add_announced_commits(struct history *history, struct ref ref, const
         while (hash && hash > line && hash[-1] != ' ')
             hash--;
         if (hash && hash > line && hash < close && hash_length(hash) == (size_t)(close - hash)) {
+            ref.title = close + 1;
             add_ref(history, ref, hash, hash_length(hash));
             found = true;
         }
@@ -134,6 +162,8 @@ static void find_commits(struct history *history, struct ref ref, const struct s
         const char *verb = arguments.count ? arguments.items[0] : NULL;
         if (text_is_one_of(verb, COMMITTING)) {
             commits = conditional = true;
+            if (!printed)
+                ref.title = text_equal(verb, "commit") ? option_text(arguments, 'm', "--message") : NULL;
         } else if (text_is_one_of(verb, PRINTING) && !printed) {
             printed = true;
             prints_new_hash = conditional;
@@ -175,6 +205,8 @@ static void find_gh_ref(struct history *history, struct ref ref, struct strings 
     const char *rest = operand && !number ? operand : *unclaimed;
     ref.type = is_pr ? REF_PR : REF_ISSUE;
     ref.made = makes && succeeded;
+    if (creates && succeeded)
+        ref.title = option_text(arguments, 't', "--title");
     for (struct link link; next_link(&rest, &link);) {
         size_t length = (size_t)(link.end - link.value);
         if ((int)link.type == ref.type &&
@@ -211,6 +243,8 @@ static void find_mcp_refs(struct history *history, struct ref ref, const struct 
                               : json_int(arguments, "issue_number", 0);
     const char *sha = strstr(call->name, "commit") ? json_text(arguments, "sha") : NULL;
     const char *owner = json_text(arguments, "owner"), *name = json_text(arguments, "repo");
+    if (strstr(call->name, "create_") && ref.made)
+        ref.title = json_text(arguments, "title");
     struct link link;
     if (ref.type != REF_COMMIT && number > 0) {
         char *value = xformat("%" PRId64, number);

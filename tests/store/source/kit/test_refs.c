@@ -59,6 +59,34 @@ static void commands_give_the_refs_that_they_made_or_looked_at(void **state)
     }
 }
 
+static void refs_have_the_titles_that_the_log_shows(void **state)
+{
+    (void)state;
+    static const char LINK[] = "https://github.com/acme/shop/pull/7\n";
+    static const char *const CASES[][3] = {
+        {"git commit -F message", "[main 1234567] Round [once]\r\n 1 file changed\n", "Round [once]"},
+        {"git commit --allow-empty-message", "[main 1234567]\n 1 file changed\n", ""},
+        {"git commit -qam 'Round once' -m Why && git rev-parse HEAD", "1234567\n", "Round once"},
+        {"git commit -q -m \"$(cat <<'EOF'\nRound once\n\nWhy\nEOF\n)\" && git rev-parse HEAD", "1234567\n",
+         "Round once"},
+        {"git commit -q -m \"$subject\" && git rev-parse HEAD", "1234567\n", ""},
+        {"gh pr create --title 'Fix tax' --body x", LINK, "Fix tax"},
+        {"gh pr create --draft --title=Tax", LINK, "Tax"},
+        {"gh pr create -t Tax", LINK, "Tax"},
+        {"gh pr create --fill", LINK, ""},
+        {"gh pr merge 7 --squash -t 'A commit subject'", "", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        struct history history = {0};
+        refs_from_call(&history, &(struct call){.kind = CALL_SHELL, .subject = CASES[i][0], .status = CALL_OK},
+                       CASES[i][1]);
+        assert_int_equal(history.refs.count, 1);
+        LIST_EACH (const struct ref, ref, history.refs)
+            assert_string_equal(ref->title ? ref->title : "", CASES[i][2]);
+        history_release(&history);
+    }
+}
+
 static void githubs_tools_give_refs(void **state)
 {
     (void)state;
@@ -87,6 +115,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(commands_give_the_refs_that_they_made_or_looked_at),
+        HOME_TEST(refs_have_the_titles_that_the_log_shows),
         HOME_TEST(githubs_tools_give_refs),
         HOME_TEST(links_in_a_prompt_are_refs),
     };
