@@ -3,7 +3,6 @@
 #include "store/exchange/mask.h"
 #include "store/index/refresh.h"
 #include "store/query/sql/sql_table.h"
-#include "store/query/sql/sql_token.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 
@@ -34,51 +33,15 @@ static bool reindex(struct mcp_call *call, struct error *err)
     return ok;
 }
 
-/* The strings that snippet() and highlight() put around a match, which may be in the middle of a credential. */
-static void find_match_marks(const char *sql, struct arena *arena, struct strings *marks)
+static void mask_cells(struct sql_table *table)
 {
-    int awaited = 0;
-    for (struct sql_token token = sql_token_first(sql); token.kind != SQL_END; token = sql_token_after(token))
-        if (sql_token_is(token, "snippet") || sql_token_is(token, "highlight"))
-            awaited = sql_token_is(sql_token_after(token), "(") ? 2 : awaited;
-        else if (token.kind == SQL_STRING && awaited-- > 0 && token.length > 2)
-            LIST_ADD(*marks, arena_strndup(arena, token.text + 1, token.length - 2));
-}
-
-static void add_without_marks(struct buf *out, const char *text, const struct strings *marks)
-{
-    while (text && *text) {
-        const char *rest = NULL;
-        LIST_EACH (const char *const, mark, *marks)
-            rest = rest ? rest : text_after(text, *mark);
-        buf_add(out, text, rest ? 0 : 1);
-        text = rest ? rest : text + 1;
-    }
-}
-
-/* The text masked, or NULL if it holds no credential. */
-static const char *masked_or_null(const char *text, struct arena *arena)
-{
-    struct buf out = {0};
-    const char *masked = mask_text(&out, text) ? arena_take(arena, &out) : NULL;
-    buf_release(&out);
-    return masked;
-}
-
-static void mask_cells(struct sql_table *table, const char *sql)
-{
-    struct strings marks = {0};
-    find_match_marks(sql, &table->arena, &marks);
+    struct buf masked = {0};
     LIST_EACH (struct sql_cell, cell, table->cells) {
-        struct buf bare = {0};
-        if (marks.count)
-            add_without_marks(&bare, cell->text, &marks);
-        const char *masked = masked_or_null(bare.data, &table->arena);
-        if (masked || (masked = masked_or_null(cell->text, &table->arena)))
-            cell->text = masked;
-        buf_release(&bare);
+        if (mask_text(&masked, cell->text))
+            cell->text = arena_strdup(&table->arena, masked.data);
+        buf_truncate(&masked, 0);
     }
-    LIST_RELEASE(marks);
+    buf_release(&masked);
 }
 
 bool mcp_session_store_sql(struct mcp_call *call, struct error *err)
@@ -89,6 +52,7 @@ bool mcp_session_store_sql(struct mcp_call *call, struct error *err)
         .text = mcp_argument(call, "query"),
         .dialect = json_is(call->arguments, "dialect", "cloud") ? DIALECT_CLOUD : DIALECT_SQLITE,
         .most_rows = SQL_TABLE_ROWS,
+        .mask_quotes = mask_is_on(call->server->settings),
         .cancel = call->cancel,
     };
     if (!request.text)
@@ -96,7 +60,7 @@ bool mcp_session_store_sql(struct mcp_call *call, struct error *err)
     struct sql_table table = {0};
     bool ok = mcp_open_history(call, err) && sql_table_fetch(&request, &table, err);
     if (ok && mask_is_on(call->server->settings))
-        mask_cells(&table, request.text);
+        mask_cells(&table);
     call->masked = true;
     if (ok)
         sql_table_markdown(&table, 0, &call->text);

@@ -31,6 +31,7 @@ struct sql_request {
     enum sql_dialect dialect;
     size_t most_rows;     /* 0: all */
     size_t longest_value; /* bytes of text to keep; 0: all */
+    bool mask_quotes;     /* snippet() and highlight() mask credentials, which they would otherwise cut apart */
     int time_limit_ms;    /* 0: SQL_TIME_LIMIT_MS */
     const atomic_bool *cancel;
     sql_row_handler *on_columns, *on_row; /* the first gets the names, once */

@@ -2,6 +2,7 @@
 
 #include "store/query/sql/sql_dialect.h"
 #include "store/query/sql/sql_guard.h"
+#include "store/query/sql/sql_quotes.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -170,6 +171,8 @@ static bool run_guarded(struct query *query, const char *sql, const struct sql_r
     sqlite3_limit(db, SQLITE_LIMIT_LENGTH, SQL_MEMORY_LIMIT);
     if (request->dialect == DIALECT_CLOUD)
         sql_cloud_define_functions(db);
+    if (request->mask_quotes && !sql_define_masked_quotes(db))
+        return db_error(db, err);
     sqlite3_stmt *statement = sql_guard_prepare(query, db, sql, err);
     if (!statement && err && err->kind == ERROR_FAILED)
         add_advice(db, request, err);

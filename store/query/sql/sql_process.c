@@ -93,6 +93,7 @@ static void answer(const struct settings *settings, const cJSON *asked)
         .dialect = json_true(asked, "cloud") ? DIALECT_CLOUD : DIALECT_SQLITE,
         .most_rows = (size_t)json_int(asked, "most_rows", 0),
         .longest_value = (size_t)json_int(asked, "longest_value", 0),
+        .mask_quotes = json_true(asked, "mask_quotes"),
         .on_columns = send_columns,
         .on_row = send_row,
     };
@@ -191,6 +192,7 @@ static void put_request(struct buf *out, const struct sql_request *request)
     json_begin_object(out, NULL);
     json_put_text(out, "text", request->text);
     json_put_bool(out, "cloud", request->dialect == DIALECT_CLOUD);
+    json_put_bool(out, "mask_quotes", request->mask_quotes);
     json_put_int(out, "most_rows", (int64_t)request->most_rows);
     json_put_int(out, "longest_value", (int64_t)request->longest_value);
     json_put_int(out, "parent", getpid());

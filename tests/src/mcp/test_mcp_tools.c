@@ -237,9 +237,18 @@ static void credentials_are_masked_unless_switched_off(void **state)
     for (size_t i = 0; i < COUNT_OF(answers); i++)
         assert_lacks(answers[i], "Zq81LmNo");
     assert_contains(answers[2], "Push with [masked] please");
-    assert_contains(answers[4], "Push with [masked] please");
+    assert_contains(answers[4], "Push with [[masked]] please");
     use("log_turn", "'role':'assistant','content':'Set postgres://app:Tr0ub4dor@dbhost/shop.'");
     assert_contains(use("search_sessions", "'query':'dbhost'"), "[masked]@dbhost");
+    for (int words = 1; words < 9; words++)
+        assert_lacks(use("session_store_sql",
+                         "'query':'SELECT snippet(search_index, 0, char(60), char(62), char(), %d)"
+                         " FROM search_index(\\u0027dbhost OR app\\u0027)'", words),
+                     "Tr0");
+    assert_contains(use("session_store_sql", "'query':'SELECT snippet(search_index, 0, char(40), char(41), char(43), 3)"
+                        " FROM search_index(\\u0027dbhost\\u0027)'"), "+[masked]@(dbhost)/shop.");
+    assert_contains(use("session_store_sql", "'query':'SELECT highlight(search_index, 0, char(40), char(41))"
+                        " FROM search_index(\\u0027app\\u0027)'"), "postgres://(app):[masked]@dbhost/shop.");
     write_file(".config/daybook/config.ini", "[privacy]\nmask = false\n");
     server.settings = test_settings();
     assert_contains(use("get_session", "'session_id':'%s'", id), token);
