@@ -1,7 +1,6 @@
 #include "store/exchange/mask.h"
 
 #include "store/record/fields.h"
-#include "store/record/secrets.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -32,21 +31,27 @@ size_t mask_text(struct buf *out, const char *text)
     return count;
 }
 
-static size_t mask_tree_text(char **text, bool whole)
+/* A member's value is masked as it would be after its name in a text. */
+static size_t mask_tree_text(const char *name, char **text)
 {
+    struct secret setting;
     struct buf masked = {0};
-    size_t count = whole ? 1 : mask_text(&masked, *text);
+    size_t count = 1;
+    if (secrets_find_in_setting(name, *text, &setting))
+        buf_printf(&masked, "%.*s" MASK, (int)setting.start, *text);
+    else
+        count = mask_text(&masked, *text);
     if (count)
-        xreplace(text, whole ? MASK : buf_text(&masked));
+        xreplace(text, buf_text(&masked));
     buf_release(&masked);
     return count;
 }
 
 static size_t mask_tree(cJSON *value)
 {
-    size_t count = mask_tree_text(&value->string, false);
+    size_t count = mask_tree_text(NULL, &value->string);
     if (cJSON_IsString(value))
-        count += mask_tree_text(&value->valuestring, secrets_is_setting(value->string, value->valuestring));
+        count += mask_tree_text(value->string, &value->valuestring);
     for (cJSON *member = value->child; member; member = member->next)
         count += mask_tree(member);
     return count;

@@ -4,12 +4,11 @@
 
 #include "store/config/settings.h"
 #include "store/record/history.h"
-
-#define MASK "[masked]"
+#include "store/record/secrets.h"
 
 /* Raise it when more shapes are found, so that sync sends again what it sent. */
 enum {
-    MASK_VERSION = 1
+    MASK_VERSION = 2
 };
 
 bool mask_is_on(const struct settings *settings);

@@ -3,6 +3,9 @@
 
 #include "store/util/memory.h"
 
+/* What stands in for one. It is never itself taken for a secret. */
+#define MASK "[masked]"
+
 struct secret {
     size_t start, end;
 };
@@ -14,5 +17,6 @@ struct secrets {
 
 /* Adds them in order, without overlap. It takes time in proportion to the text, which may be NULL. */
 void secrets_find(const char *text, struct secrets *out);
-/* True for a name such as "password" or "API_KEY" with a value that looks like one. */
-bool secrets_is_setting(const char *name, const char *value);
+/* True for a name such as "password" or "API_KEY", which may be NULL, with a value that looks like one. The secret runs
+ * to the value's end. */
+bool secrets_find_in_setting(const char *name, const char *value, struct secret *out);

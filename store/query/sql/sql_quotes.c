@@ -125,7 +125,10 @@ static void quote(const Fts5ExtensionApi *api, Fts5Context *row, sqlite3_context
 {
     bool is_snippet = api->xUserData(row) != NULL;
     if (count != (is_snippet ? 5 : 3)) {
-        sqlite3_result_error(context, is_snippet ? "wrong number of arguments to function snippet()" : "wrong number of arguments to function highlight()", -1);
+        sqlite3_result_error(context,
+                             is_snippet ? "wrong number of arguments to function snippet()"
+                                        : "wrong number of arguments to function highlight()",
+                             -1);
         return;
     }
     struct quotation quotation = {.open = (const char *)sqlite3_value_text(values[1]),

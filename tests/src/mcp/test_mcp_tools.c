@@ -243,12 +243,17 @@ static void credentials_are_masked_unless_switched_off(void **state)
     for (int words = 1; words < 9; words++)
         assert_lacks(use("session_store_sql",
                          "'query':'SELECT snippet(search_index, 0, char(60), char(62), char(), %d)"
-                         " FROM search_index(\\u0027dbhost OR app\\u0027)'", words),
+                         " FROM search_index(\\u0027dbhost OR app\\u0027)'",
+                         words),
                      "Tr0");
-    assert_contains(use("session_store_sql", "'query':'SELECT snippet(search_index, 0, char(40), char(41), char(43), 3)"
-                        " FROM search_index(\\u0027dbhost\\u0027)'"), "+[masked]@(dbhost)/shop.");
-    assert_contains(use("session_store_sql", "'query':'SELECT highlight(search_index, 0, char(40), char(41))"
-                        " FROM search_index(\\u0027app\\u0027)'"), "postgres://(app):[masked]@dbhost/shop.");
+    assert_contains(use("session_store_sql",
+                        "'query':'SELECT snippet(search_index, 0, char(40), char(41), char(43), 3)"
+                        " FROM search_index(\\u0027dbhost\\u0027)'"),
+                    "+[masked]@(dbhost)/shop.");
+    assert_contains(use("session_store_sql",
+                        "'query':'SELECT highlight(search_index, 0, char(40), char(41))"
+                        " FROM search_index(\\u0027app\\u0027)'"),
+                    "postgres://(app):[masked]@dbhost/shop.");
     write_file(".config/daybook/config.ini", "[privacy]\nmask = false\n");
     server.settings = test_settings();
     assert_contains(use("get_session", "'session_id':'%s'", id), token);
