@@ -7,12 +7,20 @@
 #include <string.h>
 
 enum {
+    MOST_ROWS_REREAD = 100 * 1000,
     ARGUMENTS_BEFORE_COLUMNS = 3 /* SQLite's own: the module, the database and the table */
 };
+
+const char EVENTS_AS_VIEW[] =
+    "DROP TABLE temp.events;"
+    "CREATE TEMP VIEW events AS SELECT session_id, timestamp COLLATE instant AS timestamp, type, user_content,"
+    " assistant_content, tool_start_name, tool_complete_success, tool_complete_result_content, usage_model,"
+    " usage_input_tokens, usage_output_tokens FROM event_rows";
 
 struct events_table {
     sqlite3_vtab base;
     sqlite3 *db;
+    struct events_patience *patience;
     struct arena arena;
     struct event_columns columns;
     LIST(sqlite3_stmt *) spares;
@@ -21,7 +29,7 @@ struct events_table {
 struct events_cursor {
     sqlite3_vtab_cursor base;
     sqlite3_stmt *rows; /* the columns, then row_id and is_end */
-    bool at_end;
+    bool at_end, is_rereading;
 
     /* On any route but the direct one, `rows` gives the events of one row at a time. */
     struct value_index index;
@@ -52,12 +60,13 @@ static enum value_kind kind_declared(const char *declaration)
     return text_ends_with(declaration, "INTEGER") ? VALUE_NUMBER : VALUE_TEXT;
 }
 
-static int connect_table(sqlite3 *db, void *unused, int count, const char *const *arguments, sqlite3_vtab **out,
+static int connect_table(sqlite3 *db, void *patience, int count, const char *const *arguments, sqlite3_vtab **out,
                          char **message)
 {
-    (void)unused, (void)message;
+    (void)message;
     struct events_table *table = xcalloc(1, sizeof *table);
     table->db = db;
+    table->patience = patience;
     struct buf declared = {0};
     for (int i = ARGUMENTS_BEFORE_COLUMNS; i < count; i++) {
         buf_join(&declared, ", ", arguments[i]);
@@ -74,10 +83,10 @@ static int connect_table(sqlite3 *db, void *unused, int count, const char *const
 }
 
 /* A module whose xCreate is its xConnect would also be a table of its own name. */
-static int create_table(sqlite3 *db, void *unused, int count, const char *const *arguments, sqlite3_vtab **out,
+static int create_table(sqlite3 *db, void *patience, int count, const char *const *arguments, sqlite3_vtab **out,
                         char **message)
 {
-    return connect_table(db, unused, count, arguments, out, message);
+    return connect_table(db, patience, count, arguments, out, message);
 }
 
 static int make_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
@@ -157,6 +166,11 @@ static int step_to_found_row(struct events_cursor *cursor, int code)
 static int note_step(struct events_cursor *cursor, int code)
 {
     cursor->at_end = code != SQLITE_ROW;
+    struct events_patience *patience = table_of(&cursor->base)->patience;
+    if (cursor->is_rereading && patience->is_limited && ++patience->rows_reread > MOST_ROWS_REREAD) {
+        patience->ran_out = true;
+        return SQLITE_ABORT;
+    }
     if (code == SQLITE_ROW || code == SQLITE_DONE)
         return SQLITE_OK;
     return pass_on_failure(table_of(&cursor->base), code);
@@ -206,19 +220,30 @@ static int keep_index_current(struct events_cursor *cursor, int column, const ch
     return make_index(cursor, column, sql, count, values);
 }
 
+static bool was_asked_before(struct events_patience *patience, const char *sql, int count, sqlite3_value **values)
+{
+    uint64_t question = hash_text(sql);
+    for (int i = 0; i < count; i++)
+        question = hash_mix(question, hash_text(text_or((const char *)sqlite3_value_text(values[i]), "")));
+    return !map_add(&patience->asked, question);
+}
+
 static int start_rows(sqlite3_vtab_cursor *base, int route, const char *sql, int count, sqlite3_value **values)
 {
     struct events_cursor *cursor = (struct events_cursor *)base;
+    struct events_patience *patience = table_of(base)->patience;
+    bool reads_all = route == ROUTE_DIRECT || route == ROUTE_REMEMBERED;
+    cursor->is_rereading = reads_all && patience->is_limited && was_asked_before(patience, sql, count, values);
     if (route == ROUTE_DIRECT) {
         value_index_release(&cursor->index);
         buf_release(&cursor->indexed);
         int code = run_statement(cursor, sql, count, values);
         return code == SQLITE_OK ? next_row(base) : note_step(cursor, code);
     }
-    int code = keep_index_current(cursor, route, sql, route == ROUTE_REMEMBERED ? count : count - 1, values);
+    int code = keep_index_current(cursor, route, sql, reads_all ? count : count - 1, values);
     if (code != SQLITE_OK)
         return note_step(cursor, code);
-    if (route == ROUTE_REMEMBERED)
+    if (reads_all)
         value_index_find_all(&cursor->index);
     else
         value_index_search(&cursor->index, values[count - 1]);
@@ -246,7 +271,7 @@ static int give_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id)
     return SQLITE_OK;
 }
 
-bool events_table_register(sqlite3 *db, struct error *err)
+bool events_table_register(sqlite3 *db, struct events_patience *patience, struct error *err)
 {
     static const sqlite3_module MODULE = {
         .xCreate = create_table,
@@ -262,5 +287,5 @@ bool events_table_register(sqlite3 *db, struct error *err)
         .xColumn = give_column,
         .xRowid = give_id,
     };
-    return sqlite3_create_module(db, "events_by_session", &MODULE, NULL) == SQLITE_OK || db_error(db, err);
+    return sqlite3_create_module(db, "events_by_session", &MODULE, patience) == SQLITE_OK || db_error(db, err);
 }

@@ -25,6 +25,7 @@ struct query {
     const atomic_bool *cancel;
     int denials;
     bool has_public_tables;
+    struct events_patience patience;
     bool has_followed; /* the index to another file */
     int holds;
     LIST(struct kept_statement *) kept;
@@ -238,12 +239,35 @@ sqlite3 *query_public_connection(struct query *query, struct error *err)
     follow_replacement(query);
     if (!query->has_public_tables) {
         sqlite3_set_authorizer(query->db, NULL, NULL);
-        query->has_public_tables = events_table_register(query->db, err) &&
+        query->has_public_tables = events_table_register(query->db, &query->patience, err) &&
                                    db_exec_named(query->db, PUBLIC_TABLES_SQL, err) &&
                                    db_exec(query->db, "PRAGMA query_only = ON", err);
         sqlite3_set_authorizer(query->db, authorize, query);
     }
     return query->has_public_tables ? query->db : NULL;
+}
+
+static void make_events_a_view(struct query *query)
+{
+    sqlite3_set_authorizer(query->db, NULL, NULL);
+    db_exec(query->db, "PRAGMA query_only = OFF", NULL);
+    db_exec(query->db, EVENTS_AS_VIEW, NULL);
+    db_exec(query->db, "PRAGMA query_only = ON", NULL);
+    sqlite3_set_authorizer(query->db, authorize, query);
+}
+
+int query_first_step(struct query *query, sqlite3_stmt *statement)
+{
+    query->patience.is_limited = true;
+    int code = sqlite3_step(statement);
+    bool ran_out = query->patience.ran_out;
+    map_release(&query->patience.asked);
+    query->patience = (struct events_patience){0};
+    if (!ran_out)
+        return code;
+    sqlite3_reset(statement);
+    make_events_a_view(query);
+    return sqlite3_step(statement); /* SQLite prepares it again, under the authorizer */
 }
 
 int query_take_denials(struct query *query)

@@ -34,6 +34,9 @@ struct stmt *query_kept_statement(struct query *query, const char *sql);
 sqlite3 *query_connection(struct query *query);
 /* Creates the views of public_tables.sql on this connection, which typed reads do without, and gives the connection. */
 sqlite3 *query_public_connection(struct query *query, struct error *err);
+/* As sqlite3_step, for a statement on that connection. Until its first row it can be begun anew, and it is if that
+ * gets it a better plan (events_table.h). */
+int query_first_step(struct query *query, sqlite3_stmt *statement);
 /* Counts what the authorizer denied since the last call, to tell a refusal from an SQL error. */
 int query_take_denials(struct query *query);
 /* The price table with the config's additions, loaded at first use. NULL if the config's prices have a mistake. */

@@ -118,7 +118,7 @@ static bool stream_rows(struct query *query, sqlite3_stmt *statement, const stru
     row.values = xcalloc((size_t)row.count, sizeof *row.values);
     row.owned = xcalloc((size_t)row.count, sizeof *row.owned);
     /* The first step comes before the names, so that most failures come before any output. */
-    int code = sqlite3_step(statement);
+    int code = query_first_step(query, statement);
     if ((code == SQLITE_ROW || code == SQLITE_DONE) && !hand_over_names(statement, request, &row))
         code = SQLITE_DONE;
     for (size_t sent = 1; code == SQLITE_ROW; sent++)

@@ -99,6 +99,25 @@ static void a_join_on_another_column_is_not_quadratic(void **state)
     assert_in_range(steps_of(db, "SELECT count(*) FROM events a JOIN events b USING (timestamp)"), 1, 20 * for_all);
 }
 
+static void a_join_that_rereads_sessions_goes_on_with_a_copy(void **state)
+{
+    (void)state;
+    static const char JOIN[] =
+        "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)"
+        " SELECT count(*) FROM n CROSS JOIN sessions s CROSS JOIN events e ON e.session_id = s.id"
+        " WHERE upper(e.type) = 'USER.MESSAGE'";
+    home_add_sample("copilot-cli");
+    const char *expected = sql("SELECT 3000 * count(*) FROM turns");
+    struct query *query = test_query();
+    sqlite3 *db = query_public_connection(query, NULL);
+    struct stmt row = stmt_prepare(db, JOIN);
+    assert_int_equal(query_first_step(query, row.handle), SQLITE_ROW);
+    assert_string_equal(stmt_text(&row, 0), expected);
+    assert_int_equal(sqlite3_stmt_status(row.handle, SQLITE_STMTSTATUS_REPREPARE, 0), 1);
+    stmt_finish(&row, NULL);
+    assert_false(db_exec(db, "DROP VIEW temp.events", NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +125,7 @@ int main(void)
         HOME_TEST(a_condition_means_the_same_as_on_a_copy),
         HOME_TEST(a_join_costs_what_its_sessions_cost),
         HOME_TEST(a_join_on_another_column_is_not_quadratic),
+        HOME_TEST(a_join_that_rereads_sessions_goes_on_with_a_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
