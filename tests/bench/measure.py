@@ -13,6 +13,7 @@ from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
 
+import opencode_corpus
 import recipe
 from terminal import Terminal
 
@@ -29,9 +30,10 @@ class Corpus:
         self.env = {"HOME": str(home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC", "TERM": "xterm-256color"}
         self.folders = [str(home / name) for name in CLIENT_FOLDERS]
         self.facts: dict[str, int] = {}
+        self.sessions = 0
 
     def generate(self, sessions: int) -> "Corpus":
-        record = self.home / "corpus.json"
+        self.sessions, record = sessions, self.home / "corpus.json"
         # Its sessions are dated back from now, and the standup needs some of today.
         if not record.exists() or time.time() - record.stat().st_mtime > 6 * 3600:
             shutil.rmtree(self.home, ignore_errors=True)
@@ -244,6 +246,29 @@ def appending(large: Corpus, usual: Corpus) -> None:
         shutil.rmtree(home)
 
 
+def database(large: Corpus, usual: Corpus) -> None:
+    home, sessions = large.home.parent / "database", large.sessions // 2
+    shutil.rmtree(home, ignore_errors=True)
+    path = home / ".local/share/opencode/opencode.db"
+    client = opencode_corpus.generate(path, sessions)
+    corpus = Corpus(Path(large.daybook).parent, home)
+    os.sync()
+    refresh = (corpus.daybook, "tags")
+    whole, memory = corpus.run(*refresh)
+    changed = []
+    for (session,) in client.db.execute("SELECT id FROM session LIMIT 9").fetchall():
+        client.add_turn(session)
+        client.db.commit()
+        changed.append(corpus.run(*refresh)[0])
+    turns = json.loads(corpus.output(corpus.daybook, "sql", "SELECT count(*) AS n FROM turns", "--json"))[0]["n"]
+    assert turns == sessions * opencode_corpus.TURNS_IN_A_SESSION + len(changed)
+    faster(f"a turn added to {sessions:,} sessions in {path.stat().st_size / MB:,.0f} MB of OpenCode's database",
+           statistics.median(changed), "its first read", whole, 50)
+    row("memory, reading that database", f"{memory / MB:.0f} MB", "", "", "200 MB", memory <= 200 * MB)
+    client.db.close()
+    shutil.rmtree(home)
+
+
 def cost(large: Corpus, usual: Corpus) -> None:
     command = (large.daybook, "cost", "--by", "day", "--json")
     days = json.loads(large.output(*command))
@@ -273,7 +298,8 @@ def starter(large: Corpus, usual: Corpus) -> None:
     row("start to first useful frame", show(ours), f"copilot-starter: {show(theirs)}", f"{theirs / ours:.0f}× faster", "", None)
 
 
-PARTS = {part.__name__: part for part in (first_index, typing, frames, reader, live, commands, appending, cost, starter)}
+PARTS = {part.__name__: part
+         for part in (first_index, typing, frames, reader, live, commands, appending, database, cost, starter)}
 
 
 def main() -> None:

@@ -144,6 +144,36 @@ def agentlog() -> Seeds:
                     yield [line({re.sub("_(.)", lambda found: found[1].upper(), key): row[key] for key in row})]
 
 
+def opencode_files() -> Seeds:
+    storage = SAMPLES / "opencode-json/home/.local/share/opencode/storage"
+    for session in sorted(storage.glob("session/*/*.json")):
+        prompt, *replies = sorted((storage / "message" / session.stem).iterdir())
+        for reply in replies:
+            parts = sorted(storage.glob(f"part/{reply.stem}/*"))[-3:-1]
+            files = [*parts, *[Path()] * (2 - len(parts)), *sorted(storage.glob(f"part/{prompt.stem}/*"))[:1]]
+            yield ["".join(lines_of(path)) for path in [*files, prompt, reply, session]]
+
+
+def opencode_rows(db: sqlite3.Connection, table: str, rest: str, *values: Any) -> str:
+    rows = [{key: decoded(row[key]) for key in row.keys()} for row in db.execute(f"SELECT * FROM {table} {rest}", values)]
+    return line({"table": table, "rows": [shorten(row) for row in rows]})
+
+
+def opencode() -> Seeds:
+    """Three messages at a time, with their session and parts."""
+    yield from opencode_files()
+    for sample, sessions, messages in ("opencode", "session", "message"), ("opencode-v2", "session_v2", "session_message"):
+        path = SAMPLES / sample / "home/.local/share/opencode/opencode.db"
+        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
+            db.row_factory = sqlite3.Row
+            for session, count in db.execute(f"SELECT session_id, count(*) FROM {messages} GROUP BY 1").fetchall():
+                for first in range(0, count, 3):
+                    some = f"WHERE session_id = ? ORDER BY time_created LIMIT 3 OFFSET {first}"
+                    text = opencode_rows(db, sessions, "WHERE id = ?", session) + opencode_rows(db, messages, some, session)
+                    text += opencode_rows(db, "part", f"WHERE message_id IN (SELECT id FROM message {some})", session)
+                    yield [""] * 6 + [text]
+
+
 def exports() -> Seeds:
     yield from ([path.read_text()] for path in sorted(ROOT.glob("tests/fixtures/export-*.jsonl")))
 
@@ -214,10 +244,11 @@ def dictionary(*patterns: str) -> str:
 
 SHARED = ["store/source/kit/refs.c", "store/source/kit/diff.c", "store/source/kit/message.c"]
 TARGETS: dict[str, tuple[Callable[[], Seeds], list[str]]] = {
-    "copilot": (copilot, ["store/source/copilot_cli/*.c", *SHARED]),
+    "copilot": (copilot, ["store/source/copilot_cli/*.c", "store/source/kit/copilot/*.c", *SHARED]),
     "claude_code": (claude_code, ["store/source/claude_code/*.c", *SHARED]),
     "codex": (codex, ["store/source/codex/*.c", *SHARED]),
     "vscode": (vscode, ["store/source/vscode/*.c", "store/source/kit/copilot/copilot_tools.c"]),
+    "opencode": (opencode, ["store/source/opencode/*.c", *SHARED]),
     "agentlog": (agentlog, ["store/source/agentlog/agentlog*.c", *SHARED]),
     "import": (exports, ["store/record/*.c", "store/record/secrets.c", "store/report/markdown_*.c"]),
     "mcp": (mcp, ["src/mcp/*.c", "store/source/agentlog/mcp_log.c", "store/source/agentlog/agentlog_tools.c"]),
