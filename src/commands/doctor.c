@@ -1,6 +1,7 @@
 #include "src/command.h"
 #include "src/output/output.h"
 
+#include "store/ops/unread_agents.h"
 #include "store/query/health.h"
 #include "store/util/file.h"
 #include "store/util/json.h"
@@ -20,6 +21,14 @@ struct own_file {
     const char *name, *path;
     int64_t bytes; /* UNKNOWN if it is not there */
     int64_t files;
+};
+
+struct checkup {
+    const struct settings *settings;
+    struct health health;
+    struct unread_agents unread;
+    const struct own_file *files;
+    size_t file_count;
 };
 
 static struct own_file measure(const char *name, const char *path, struct arena *arena)
@@ -108,18 +117,49 @@ static void print_source(const struct health *health, const char *source, const 
     print_unknown(health, source, "field");
 }
 
-static void print_report(const struct health *health, const struct own_file *files, size_t file_count)
+/* Where there is no history at all, every place that was tried is worth seeing. */
+static void print_agents(const struct checkup *checkup)
 {
+    const struct health *health = &checkup->health;
+    bool found_nothing = !health->counts.count && !health->withheld;
+    struct buf absent = {0};
     struct agent agent;
     for (size_t i = 0; agent_at(i, &agent); i++) {
-        if (agent.logs_in_journal && !count_of(health, agent.source).sessions)
+        bool is_present = health_has_agent(health, checkup->settings, agent.source);
+        if (agent.logs_in_journal && !is_present)
             continue;
+        if (!is_present && !found_nothing) {
+            buf_join(&absent, ", ", agent.name);
+            continue;
+        }
         print_source(health, agent.source,
                      agent.logs_in_journal ? "Logged in the journal by `daybook mcp`" : agent.name);
         print_text("\n");
     }
+    if (absent.length)
+        print_styled(STYLE_MUTED, "Not found (--json lists where daybook looked):\n  %s\n\n", absent.data);
+    buf_release(&absent);
+}
+
+static void print_unread(const struct unread_agents *unread)
+{
+    if (!unread->count)
+        return;
+    print_styled(STYLE_HEADING, "Found, but daybook cannot read these yet\n");
+    LIST_EACH (const struct unread_agent, agent, *unread) {
+        print_styled(STYLE_WARNING, "  %-14s ", agent->name);
+        print_styled(STYLE_PLAIN, "%s\n", agent->path);
+    }
+    print_text("\n");
+}
+
+static void print_report(const struct checkup *checkup)
+{
+    const struct health *health = &checkup->health;
+    print_agents(checkup);
+    print_unread(&checkup->unread);
     print_source(health, own_copies.source, "daybook's own files");
-    for (const struct own_file *file = files; file < files + file_count; file++) {
+    for (const struct own_file *file = checkup->files; file < checkup->files + checkup->file_count; file++) {
         print_styled(STYLE_MUTED, "  %-10s ", file->name);
         print_styled(STYLE_PLAIN, "%s (%s%s%s)\n", file->path,
                      file->bytes < 0 ? "none yet" : number_bytes(file->bytes).text, file->files < 0 ? "" : ", ",
@@ -167,8 +207,21 @@ static void add_findings(const struct health *health, const char *source, struct
     json_end_array(out);
 }
 
-static void print_json(const struct health *health, const struct own_file *files, size_t file_count)
+static void add_unread(const struct unread_agents *unread, struct buf *out)
 {
+    json_begin_array(out, "unread");
+    LIST_EACH (const struct unread_agent, agent, *unread) {
+        json_begin_object(out, NULL);
+        json_put_text(out, "agent", agent->name);
+        json_put_text(out, "path", agent->path);
+        json_end_object(out);
+    }
+    json_end_array(out);
+}
+
+static void print_json(const struct checkup *checkup)
+{
+    const struct health *health = &checkup->health;
     struct buf out = {0};
     struct agent agent;
     json_begin_array(&out, NULL);
@@ -187,7 +240,8 @@ static void print_json(const struct health *health, const struct own_file *files
     json_put_text(&out, "source", "daybook");
     json_put_int(&out, "hidden_or_excluded", health->withheld);
     add_findings(health, own_copies.source, &out);
-    for (const struct own_file *file = files; file < files + file_count; file++) {
+    add_unread(&checkup->unread, &out);
+    for (const struct own_file *file = checkup->files; file < checkup->files + checkup->file_count; file++) {
         json_begin_object(&out, file->name);
         json_put_text(&out, "path", file->path);
         json_put_int(&out, "bytes", MAX(file->bytes, 0));
@@ -205,11 +259,15 @@ static bool run(struct invocation *invocation, struct error *err)
     const struct own_file files[] = {
         measure("index", settings->index_path, arena), measure("journal", settings->journal_path, arena),
         measure("archive", settings->archive_folder, arena), measure("config", settings->config_path, arena)};
-    struct health health;
-    bool ok = query_health(invocation->query, &health, err);
-    if (ok)
-        (invocation->format == FORMAT_JSON ? print_json : print_report)(&health, files, COUNT_OF(files));
-    health_release(&health);
+    struct checkup checkup = {.settings = settings, .files = files, .file_count = COUNT_OF(files)};
+    unread_agents_find(settings, arena, &checkup.unread);
+    bool ok = query_health(invocation->query, &checkup.health, err);
+    if (ok && invocation->format == FORMAT_JSON)
+        print_json(&checkup);
+    else if (ok)
+        print_report(&checkup);
+    health_release(&checkup.health);
+    LIST_RELEASE(checkup.unread);
     return ok && browser_check_config(settings, err) && query_prices(invocation->query, err);
 }
 

@@ -1,5 +1,8 @@
 #include "store/query/health.h"
 
+#include "store/record/agents.h"
+#include "store/util/text.h"
+
 bool query_health(struct query *query, struct health *out, struct error *err)
 {
     static const char COUNTS[] =
@@ -41,6 +44,21 @@ bool query_health(struct query *query, struct health *out, struct error *err)
         ok &= stmt_finish(all[i], err);
     query_let_go(query);
     return ok;
+}
+
+bool health_has_agent(const struct health *health, const struct settings *settings, const char *source)
+{
+    LIST_EACH (const struct health_root, root, health->roots)
+        if (text_equal(root->source, source) && !text_equal(root->state, "not found"))
+            return true;
+    LIST_EACH (const struct health_count, count, health->counts)
+        if (text_equal(count->source, source))
+            return true;
+    LIST_EACH (const struct health_problem, problem, health->problems)
+        if (text_equal(problem->source, source))
+            return true;
+    const char *variable = agent_of(source).home_variable;
+    return config_find(settings, "sources", source) || (variable && text_or(getenv(variable), NULL));
 }
 
 void health_release(struct health *health)

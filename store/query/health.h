@@ -34,6 +34,8 @@ struct health {
 };
 
 bool query_health(struct query *query, struct health *out, struct error *err);
+/* False for an agent that is not installed: nothing of it was found, and the user named no place for it. */
+bool health_has_agent(const struct health *health, const struct settings *settings, const char *source);
 void health_release(struct health *health);
 /* Only the number of records and files that were skipped, which is quick. */
 bool query_skipped_count(struct query *query, int64_t *out, struct error *err);

@@ -1,4 +1,5 @@
 /* Where daybook looked, what it found, and what it skipped. */
+#include "store/record/agents.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 #include "ui/views/pages/pages.h"
@@ -22,12 +23,24 @@ static bool is_missing(const struct health_root *root)
     return text_equal(root->state, "not found");
 }
 
+static bool has_any_agent(const struct health *health, const struct settings *settings)
+{
+    for (int i = 0; i < AGENT_COUNT; i++)
+        if (health_has_agent(health, settings, AGENT_TABLE[i]->source))
+            return true;
+    return false;
+}
+
+/* An agent that is not installed takes no room, unless none is. */
 void sources_add_roots(struct rows *rows, const struct health *health, const struct settings *settings, bool brief,
                        int width)
 {
     const struct health_root *roots = health->roots.items;
+    bool shows_all = !has_any_agent(health, settings);
     for (size_t i = 0; i < health->roots.count; i++) {
         const struct health_root *root = &roots[i];
+        if (!shows_all && !health_has_agent(health, settings, root->source))
+            continue;
         bool missing = is_missing(root);
         int more = 0;
         for (; brief && missing && i + 1 < health->roots.count && is_missing(&roots[i + 1]) &&
