@@ -130,8 +130,8 @@ const struct command sql_command = {
         "QUERY is one SELECT or WITH statement, or - to read it from standard input. The answer is a Markdown "
         "table of at most 100 rows and 30,000 characters; --json and --csv give all of it. A query is stopped "
         "at 10 s or 256 MB. The tables are sessions, turns, checkpoints, session_files, session_refs, "
-        "search_index, events, tool_requests, usage, session_tags, session_notes, commit_bindings and "
-        "request_index.",
+        "search_index, events, tool_requests, usage, session_tags, session_notes, commit_bindings, "
+        "request_index and agent_sessions.",
     .options =
         (const struct option_info[]){
             {"dialect", "sqlite|cloud", "cloud takes the DuckDB idioms of queries for Copilot's cloud store"},

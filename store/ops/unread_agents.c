@@ -33,11 +33,13 @@ static const struct known_folder {
     {"Zed", IN_APPLICATION, "Zed/threads"},
 };
 
-static const char *const EDITORS[] = {"Code", "Code - Insiders", "Code - OSS", "VSCodium", "Cursor", "Windsurf", "Kiro"};
+static const char *const EDITORS[] = {"Code",   "Code - Insiders", "Code - OSS", "VSCodium",
+                                      "Cursor", "Windsurf",        "Kiro"};
 
 static void list_bases(const struct settings *settings, enum base_folder base, struct arena *arena, struct strings *out)
 {
-    const char *applications[] = {settings->config_home, arena_printf(arena, "%s/Library/Application Support", settings->home)};
+    const char *applications[] = {settings->config_home,
+                                  arena_printf(arena, "%s/Library/Application Support", settings->home)};
     switch (base) {
     case IN_HOME:
         LIST_ADD(*out, settings->home);

@@ -109,9 +109,65 @@ CREATE TEMP VIEW session_notes AS
 CREATE TEMP VIEW commit_bindings AS
     SELECT m.value AS commit_hash, m.session_id, m.detail ->> 'message' AS message,
         (m.detail ->> 'committed_at') COLLATE instant AS committed_at, m.detail ->> 'author_name' AS author_name,
-        m.detail ->> 'author_email' AS author_email, m.detail ->> 'changed_files' AS changed_files
+        m.detail ->> 'author_email' AS author_email, m.detail ->> 'changed_files' AS changed_files,
+        json_group_array(m.session_id) OVER (
+            PARTITION BY m.value ORDER BY m.session_id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+        ) AS session_ids,
+        s.cwd AS workspace_path
     FROM mark m JOIN session s ON s.id = m.session_id
     WHERE m.kind = {MARK_BOUND}
         AND NOT EXISTS (
             SELECT 1 FROM mark u WHERE u.session_id = m.session_id AND u.kind = {MARK_UNBOUND} AND u.value = m.value)
     GROUP BY m.value, m.session_id;
+
+-- AgentLog's table, for every agent. SQLite works out only the columns that a query uses, and an aggregate takes its
+-- rows in the order of the subquery that it reads.
+CREATE TEMP VIEW agent_sessions AS
+    SELECT s.id, iso_time(s.created_ms) COLLATE instant AS created_at, s.provider,
+        coalesce(s.model, (
+            SELECT u.model FROM spend u WHERE {row_is_of(u.id, s.key)} AND u.model IS NOT NULL
+            GROUP BY u.model ORDER BY sum(u.output) DESC, u.model LIMIT 1)) AS model,
+        coalesce(s.client, s.source) AS source, s.cwd AS workspace_path, s.git_root AS git_repo_root,
+        (SELECT t.prompt FROM turn t WHERE {row_is_of(t.id, s.key)} ORDER BY t.id LIMIT 1) AS prompt,
+        (SELECT group_concat(text, char(10, 10)) FROM (
+            SELECT h.text FROM thought h WHERE {row_is_of(h.id, s.key)} ORDER BY h.id)) AS reasoning,
+        (SELECT t.reply FROM turn t WHERE {row_is_of(t.id, s.key)} AND t.reply IS NOT NULL
+            ORDER BY t.id DESC LIMIT 1) AS response,
+        (SELECT m.value FROM mark m WHERE m.session_id = s.id AND m.kind = {MARK_BOUND}
+            AND NOT EXISTS (
+                SELECT 1 FROM mark u WHERE u.session_id = s.id AND u.kind = {MARK_UNBOUND} AND u.value = m.value)
+            ORDER BY m.time_ms DESC, m.value LIMIT 1) AS commit_hash,
+        (SELECT json_group_array(path) FROM (
+            SELECT iif(substr(f.path, 1, length(s.cwd) + 1) IN (s.cwd || '/', s.cwd || '\'),
+                substr(f.path, length(s.cwd) + 2), f.path) AS path
+            FROM file f WHERE {row_is_of(f.id, s.key)} AND f.edits > 0 ORDER BY f.id)) AS affected_files,
+        CASE WHEN s.created_ms > 0 THEN s.updated_ms - s.created_ms END AS duration_ms,
+        (SELECT json_group_array(value) FROM (
+            SELECT DISTINCT m.value FROM mark m WHERE m.session_id = s.id AND m.kind = {MARK_TAG} ORDER BY m.value)) AS tags,
+        (SELECT group_concat(value, char(10, 10)) FROM (
+            SELECT DISTINCT m.value FROM mark m WHERE m.session_id = s.id AND m.kind = {MARK_NOTE}
+            ORDER BY m.time_ms, m.value)) AS note,
+        json_object('title', s.title, 'repository', s.repository, 'branch', s.branch, 'device', s.device) AS metadata,
+        (SELECT json_group_array(json(entry)) FROM (
+            SELECT {row_number(t.id)} AS turn, 0 AS place, 0 AS number,
+                json_object('role', 'user', 'content', t.prompt, 'timestamp', iso_time(t.time_ms)) AS entry
+            FROM turn t WHERE {row_is_of(t.id, s.key)}
+            UNION ALL
+            SELECT c.turn, 1, c.id,
+                json_object('role', 'tool', 'content', coalesce(c.output, ''), 'timestamp', iso_time(c.time_ms),
+                    'toolName', c.name, 'toolInput', c.subject)
+            FROM call c WHERE {row_is_of(c.id, s.key)}
+            UNION ALL
+            SELECT {row_number(t.id)}, 2, 0,
+                json_object('role', 'assistant', 'content', t.reply, 'timestamp', iso_time(t.end_ms), 'reasoning', (
+                    SELECT group_concat(h.text, char(10, 10)) FROM thought h
+                    WHERE {row_is_of(h.id, s.key)} AND h.turn = {row_number(t.id)}))
+            FROM turn t WHERE {row_is_of(t.id, s.key)} AND t.reply IS NOT NULL
+            ORDER BY 1, 2, 3)) AS transcript,
+        (SELECT CASE WHEN count(*) THEN json_object(
+                'inputTokens', sum(u.input - coalesce(u.cache_read, 0) - coalesce(u.cache_write, 0)),
+                'outputTokens', sum(u.output), 'cacheCreationTokens', sum(u.cache_write),
+                'cacheReadTokens', sum(u.cache_read), 'apiCallCount', sum(u.requests)) END
+            FROM spend u WHERE {row_is_of(u.id, s.key)}) AS token_usage
+    FROM session s
+    WHERE s.parent_id IS NULL AND s.turn_count > 0;

@@ -19,7 +19,8 @@ struct session {
     const char *id;
     const char *source; /* the agent that wrote it, also when it comes from the archive or another device */
     const char *agent_name, *agent_description, *provider;
-    const char *device; /* NULL for this one */
+    const char *client, *model; /* as a tool that records other agents names them; usage has the models that ran */
+    const char *device;         /* NULL for this one */
     const char *parent_id, *forked_from;
     const char *cwd, *git_root, *repository, *branch, *host_type;
     const char *name;            /* the user's name for it */

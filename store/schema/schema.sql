@@ -61,6 +61,7 @@ CREATE TABLE session (
     id TEXT NOT NULL, parent_id TEXT, title TEXT NOT NULL DEFAULT '', repository TEXT, branch TEXT,
     source TEXT NOT NULL, agent_name TEXT, device TEXT,
     forked_from TEXT, cwd TEXT, git_root TEXT, host_type TEXT, provider TEXT, agent_description TEXT,
+    client TEXT, model TEXT,
     name TEXT, generated_title TEXT, summary TEXT
 );
 CREATE UNIQUE INDEX session_by_id ON session (id);

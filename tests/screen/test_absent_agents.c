@@ -29,7 +29,8 @@ static void doctor_names_the_folders_that_it_cannot_read(void **state)
     write_file(".config/Code/User/globalStorage/saoudrizwan.claude-dev/tasks/1/ui_messages.json", "[]");
     write_file("Library/Application Support/Cursor/User/globalStorage/state.vscdb", "");
     const char *report = daybook_ok("doctor");
-    assert_contains(report, format("Cline          %s\n", home_path(".config/Code/User/globalStorage/saoudrizwan.claude-dev")));
+    assert_contains(report,
+                    format("Cline          %s\n", home_path(".config/Code/User/globalStorage/saoudrizwan.claude-dev")));
     assert_contains(report, format("Cursor editor  %s\n", home_path("Library/Application Support/Cursor/User")));
     assert_contains(daybook_ok("doctor", "--json"), "\"unread\":[{\"agent\":\"Cline\",");
 }

@@ -9,7 +9,7 @@
 
 static const char *const PUBLIC_TABLE_NAMES[] = {
     "sessions",      "turns", "checkpoints",  "session_files", "session_refs",    "search_index",  "events",
-    "tool_requests", "usage", "session_tags", "session_notes", "commit_bindings", "request_index",
+    "tool_requests", "usage", "session_tags", "session_notes", "commit_bindings", "request_index", "agent_sessions",
 };
 
 bool query_public_tables(struct query *query, struct public_tables *out, struct error *err)

@@ -185,6 +185,8 @@ static void record_trace(struct walk *walk, const cJSON *spans)
         walk->time_ms = json_time(span, "createdAt");
         model = text_or(json_text(payload, "model"), model);
         recorder_set(walk->recorder, &session->agent_name, unless_placeholder(json_text(payload, "source")));
+        recorder_set(walk->recorder, &session->client, json_text(payload, "source"));
+        recorder_set(walk->recorder, &session->model, model);
         record_entry(walk, payload);
         if (json_is(span, "actorType", "error")) {
             ensure_turn(walk);
@@ -216,6 +218,8 @@ static void record_conversation(struct walk *walk)
     recorder_set_once(walk->recorder, &session->git_root, json_text(record, "gitRepoRoot"));
     recorder_set(walk->recorder, &session->provider, unless_placeholder(json_text(record, "provider")));
     recorder_set(walk->recorder, &session->agent_name, unless_placeholder(json_text(record, "source")));
+    recorder_set(walk->recorder, &session->client, json_text(record, "source"));
+    recorder_set(walk->recorder, &session->model, json_text(record, "model"));
     if (json_array(record, "spans"))
         record_trace(walk, json_array(record, "spans"));
     else

@@ -144,6 +144,7 @@ static bool read_session(struct reading *reading, struct error *err)
     if (replay.total)
         agentlog_record_usage(replay.recorder, replay.total, replay.model, replay.total_ms, true);
     cJSON_Delete(replay.total);
+    recorder_set(replay.recorder, &recorder_session(replay.recorder)->model, replay.model);
     free(replay.model);
     return ok;
 }

@@ -186,7 +186,8 @@ static void bind_and_unbind_correct_it(void **state)
     daybook_ok("bind", "agent", "HEAD");
     assert_string_equal(blame("cart.js"), "5|7|agent|0|bound");
     assert_sql(format("%s|agent|Work of minute 20|2026-12-25T09:20:00.000Z|dev|dev@example.com|[\"cart.js\"]", hash),
-               "SELECT * FROM commit_bindings");
+               "SELECT commit_hash, session_id, message, committed_at, author_name, author_email, changed_files FROM "
+               "commit_bindings");
     succeed(in_shop("unbind", "agent"));
     assert_string_equal(blame("cart.js"), "");
     assert_string_equal(behind("HEAD"), "");
