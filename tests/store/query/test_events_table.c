@@ -32,8 +32,8 @@ static void a_condition_means_the_same_as_on_a_copy(void **state)
 {
     (void)state;
     static const char *const QUERIES[] = {
-        "SELECT s.id, count(e.type) FROM sessions s LEFT JOIN e ON e.session_id = s.id AND e.usage_model <> ''"
-        " GROUP BY 1",
+        ("SELECT s.id, count(e.type) FROM sessions s LEFT JOIN e ON e.session_id = s.id AND e.usage_model <> ''"
+         " GROUP BY 1"),
         "SELECT id, (SELECT max(timestamp) FROM e WHERE session_id = s.id) FROM sessions s ORDER BY 1",
         "SELECT count(*) FROM e a JOIN e b USING (session_id, type)",
         "SELECT count(*) FROM e a JOIN e b USING (session_id, timestamp)",
@@ -43,8 +43,8 @@ static void a_condition_means_the_same_as_on_a_copy(void **state)
         "SELECT count(*) FROM turns JOIN e USING (session_id) WHERE tool_start_name LIKE 'B%' AND type > 'tool'",
         "SELECT count(*) FROM turns t JOIN e ON e.user_content = upper(t.user_message) COLLATE NOCASE",
         "SELECT count(*) FROM e WHERE session_id = (SELECT upper(max(id)) FROM sessions) COLLATE NOCASE",
-        "SELECT count(*) FROM e WHERE (session_id = (SELECT max(id) FROM sessions) AND tool_start_name IS NULL)"
-        " OR (session_id = (SELECT max(id) FROM sessions) AND type <> 'user.message')",
+        ("SELECT count(*) FROM e WHERE (session_id = (SELECT max(id) FROM sessions) AND tool_start_name IS NULL)"
+         " OR (session_id = (SELECT max(id) FROM sessions) AND type <> 'user.message')"),
         "SELECT count(*) FROM e WHERE type IN ('user.message', 'assistant.usage') AND usage_model IS NOT 'x'",
         "SELECT count(*) FROM e WHERE timestamp > (SELECT datetime(min(created_at), '+1 minute') FROM sessions)",
     };
