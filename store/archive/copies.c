@@ -3,8 +3,10 @@
 #include "store/archive/archive_name.h"
 #include "store/archive/folder.h"
 #include "store/archive/sync_folder.h"
+#include "store/record/namesake.h"
 #include "store/source/exported.h"
 #include "store/util/file.h"
+#include "store/util/jsonl.h"
 #include "store/util/text.h"
 
 #include <errno.h>
@@ -58,11 +60,49 @@ static void add_archived(struct discovery *discovery, const char *id, const char
         discovery_attach(discovery, parent->id, &(struct unit_file){.path = path, .role = ROLE_ARCHIVED_SUBAGENT});
 }
 
+/* The source that the file's first line names. Only that line is read. */
+static const char *source_of_file(struct discovery *discovery, const char *path)
+{
+    struct jsonl *file = jsonl_open(path, (struct jsonl_place){0}, NULL);
+    if (!file)
+        return NULL;
+    struct jsonl_record first = {0};
+    const char *source = jsonl_next(file, &first) ? arena_strdup(&discovery->arena, json_text(first.value, "source")) : NULL;
+    jsonl_close(file, NULL);
+    return source;
+}
+
+/* When the log of the session that had an id is deleted, its namesake must not take the id from the archived copy.
+ * The archive tells of such a pair by holding the namesake too, or else by having a file for a session whose agent it
+ * does not keep. */
+static void keep_namesakes_apart(struct discovery *discovery, const char *id, const char *folder, const char *name)
+{
+    const char *own = client_id(id);
+    const struct unit *live = discovery_find(discovery, own);
+    if (!live || live->source->holds_copies)
+        return;
+    const char *source = source_name(live->source);
+    if (own != id) {
+        if (text_equal(id, namesake_id(source, own, &discovery->arena)) && !discovery_find(discovery, id))
+            discovery_give_way(discovery, own);
+    } else if (!archive_wants(discovery->settings, source)) {
+        int archived = agent_index(source_of_file(discovery, discovery_path(discovery, folder, name)));
+        if (archived >= 0 && archived < agent_index(source))
+            discovery_give_way(discovery, id);
+    }
+}
+
 /* `device` is NULL for the archive. */
 static void discover_sessions(struct discovery *discovery, const char *folder, const char *device)
 {
     struct strings names = {0};
     discovery_list(discovery, folder, &names);
+    for (size_t i = 0; !device && i < names.count; i++) {
+        char *id = archive_id(names.items[i]);
+        if (id)
+            keep_namesakes_apart(discovery, id, folder, names.items[i]);
+        free(id);
+    }
     for (size_t i = 0; i < names.count; i++) {
         char *id = archive_id(names.items[i]);
         const char *path = id && is_wanted(discovery, id) ? discovery_path(discovery, folder, names.items[i]) : NULL;

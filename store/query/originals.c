@@ -2,6 +2,7 @@
 
 #include "store/query/sessions.h"
 #include "store/record/fields.h"
+#include "store/record/namesake.h"
 #include "store/source/kit/foreign_db.h"
 #include "store/source/kit/reading.h"
 #include "store/util/path.h"
@@ -169,6 +170,7 @@ bool query_resume_command(struct query *query, const struct session *session, st
     if (!can_resume(&top, source, err) || !source)
         return false;
     fields_copy_text(SESSION_FIELDS, &top, &out->arena);
+    top.id = client_id(top.id);
     source->resume(&top, &out->arena, &out->argv);
     if (out->argv.count && !*LIST_LAST(out->argv))
         out->argv.count--;

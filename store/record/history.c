@@ -1,5 +1,6 @@
 #include "store/record/history.h"
 
+#include "store/record/namesake.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -80,6 +81,9 @@ const char *session_short_id(const char *id, struct arena *arena)
         UUID_LENGTH = 36,
         ULID_LENGTH = 26
     };
+    const char *own = client_id(id);
+    if (own != id)
+        return arena_printf(arena, "%.*s%s", (int)(own - id), id, session_short_id(own, arena));
     const char *colon = strrchr(id, ':'), *agent = colon ? colon : "";
     size_t length = strcspn(id, ":");
     /* These begin with the time, whose first 8 characters stay the same for a minute; or with "ses_" and then the time.

@@ -37,7 +37,7 @@ static bool discover_subagents(struct discovery *discovery, const char *parent, 
         const char *name = names.items[i], *stem = log_stem(discovery, name);
         if (text_starts_with(stem, "agent-"))
             found |= add_subagent(discovery, parent, folder, stem);
-        else if (text_equal(name, "model-calls") && discovery_find(discovery, parent))
+        else if (text_equal(name, "model-calls") && discovery_find_own(discovery, parent))
             discovery_add_file(discovery, parent, CLAUDE_MODEL_CALLS,
                                discovery_path(discovery, folder, "model-calls/calls.jsonl.record"));
         else if (!strchr(name, '.') && depth < DEEPEST_SUBAGENT_FOLDER)
@@ -51,7 +51,7 @@ static void discover_session_folder(struct discovery *discovery, const char *id,
 {
     const char *subagents = discovery_path(discovery, folder, "subagents");
     bool has_subagents = discover_subagents(discovery, id, subagents, 0);
-    if (!discovery_find(discovery, id))
+    if (!discovery_find_own(discovery, id))
         return;
     if (has_subagents)
         discovery_add(discovery, id, &(struct unit_file){.path = subagents, .role = CLAUDE_SUBAGENTS, .stamp = 1}, 0);

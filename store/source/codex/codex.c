@@ -71,7 +71,7 @@ static void discover_titles(struct discovery *discovery, const char *root)
     if (!index)
         return;
     LIST_EACH (const struct entry, entry, index->entries)
-        if (discovery_find(discovery, entry->key))
+        if (discovery_find_own(discovery, entry->key))
             discovery_add(discovery, entry->key,
                           &(struct unit_file){index->path, CODEX_TITLE, entry->stamp, 0, entry->text}, 0);
 }

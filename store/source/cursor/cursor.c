@@ -57,8 +57,7 @@ static void attach_metadata(struct discovery *discovery, const char *workspace)
     struct strings ids = {0};
     discovery_list(discovery, workspace, &ids);
     LIST_EACH (const char *const, id, ids) {
-        const struct unit *unit = discovery_find(discovery, *id);
-        if (!unit || unit->source != discovery->source)
+        if (!discovery_find_own(discovery, *id))
             continue;
         const char *folder = discovery_path(discovery, workspace, *id);
         discovery_add_file(discovery, *id, CURSOR_CHAT_META, discovery_path(discovery, folder, "meta.json"));

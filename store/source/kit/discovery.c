@@ -1,5 +1,6 @@
 #include "store/source/kit/discovery.h"
 
+#include "store/record/namesake.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -135,21 +136,60 @@ void discovery_roots(struct discovery *discovery, struct strings *out)
     LIST_RELEASE(places);
 }
 
+static struct unit *unit_of(const struct discovery *discovery, const char *id)
+{
+    int64_t index = UNKNOWN;
+    map_get(&discovery->unit_by_id, hash_text(id), &index);
+    return index == UNKNOWN ? NULL : &discovery->units.items[index];
+}
+
 const struct unit *discovery_find(const struct discovery *discovery, const char *id)
 {
-    int64_t index;
-    return map_get(&discovery->unit_by_id, hash_text(id), &index) ? &discovery->units.items[index] : NULL;
+    return unit_of(discovery, id);
+}
+
+/* The id under which this source's session is, or would be, known. A subagent PARENT:AGENT goes with its parent. */
+static const char *id_for_source(struct discovery *discovery, const char *id)
+{
+    const struct source *source = discovery->source;
+    if (source->holds_copies || source->agent->logs_in_journal)
+        return id;
+    const struct unit *holder = unit_of(discovery, id);
+    if (!holder && strchr(id, ':'))
+        holder = unit_of(discovery, arena_strndup(&discovery->arena, id, strcspn(id, ":")));
+    return holder && holder->source != source ? namesake_id(source_name(source), id, &discovery->arena) : id;
+}
+
+const struct unit *discovery_find_own(struct discovery *discovery, const char *id)
+{
+    const struct unit *unit = unit_of(discovery, id_for_source(discovery, text_or(id, "")));
+    return unit && unit->source == discovery->source ? unit : NULL;
+}
+
+void discovery_give_way(struct discovery *discovery, const char *id)
+{
+    struct unit *unit = unit_of(discovery, id);
+    if (!unit)
+        return;
+    unit->id = namesake_id(source_name(unit->source), id, &discovery->arena);
+    map_put(&discovery->unit_by_id, hash_text(id), UNKNOWN);
+    map_put(&discovery->unit_by_id, hash_text(unit->id), unit - discovery->units.items);
 }
 
 void discovery_add(struct discovery *discovery, const char *id, const struct unit_file *file, int64_t time_ms)
 {
     if (text_is_blank(id) || !text_is_valid(id, strlen(id)))
         return;
-    size_t index = (size_t)*map_at(&discovery->unit_by_id, hash_text(id), (int64_t)discovery->units.count);
-    if (index == discovery->units.count)
+    const char *known_as = id_for_source(discovery, id);
+    struct unit *unit = unit_of(discovery, known_as);
+    if (!unit && known_as != id && discovery->source->borrowed_roles >> file->role & 1)
+        return;
+    if (!unit) {
+        map_put(&discovery->unit_by_id, hash_text(known_as), (int64_t)discovery->units.count);
         LIST_ADD(discovery->units,
-                 (struct unit){.id = arena_strdup(&discovery->arena, id), .source = discovery->source});
-    struct unit *unit = &discovery->units.items[index];
+                 (struct unit){.id = arena_strdup(&discovery->arena, known_as), .source = discovery->source});
+        unit = LIST_LAST(discovery->units);
+    }
     if (unit->source != discovery->source)
         return;
     LIST_ADD(unit->files, *file);
@@ -159,7 +199,7 @@ void discovery_add(struct discovery *discovery, const char *id, const struct uni
 
 void discovery_attach(struct discovery *discovery, const char *id, const struct unit_file *file)
 {
-    struct unit *unit = (struct unit *)discovery_find(discovery, id);
+    struct unit *unit = unit_of(discovery, id);
     if (unit && !unit_file(unit, file->role))
         LIST_ADD(unit->files, *file);
 }

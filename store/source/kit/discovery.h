@@ -69,6 +69,10 @@ void discovery_add(struct discovery *discovery, const char *id, const struct uni
 void discovery_attach(struct discovery *discovery, const char *id, const struct unit_file *file);
 /* The session of this id as far as it was found, by this source or an earlier one; else NULL. */
 const struct unit *discovery_find(const struct discovery *discovery, const char *id);
+/* The same for this source alone, by the id that its client uses. */
+const struct unit *discovery_find_own(struct discovery *discovery, const char *id);
+/* Makes the session of this id a namesake (store/record/namesake.h), which leaves the id free. */
+void discovery_give_way(struct discovery *discovery, const char *id);
 PRINTF_LIKE(3, 4) void discovery_problem(struct discovery *discovery, const char *path, const char *format, ...);
 
 typedef bool container_lister(struct discovery *discovery, struct container *container, struct error *err);

@@ -1,5 +1,6 @@
 #include "store/source/kit/reading.h"
 
+#include "store/record/namesake.h"
 #include "store/source/kit/earlier_part.h"
 #include "store/source/kit/recorder_state.h"
 #include "store/util/file.h"
@@ -274,8 +275,24 @@ static bool add_earlier_part(struct read *read, struct history *history)
         return true;
     if (read->reading.resumed)
         return earlier_part_go_on(&read->joint, history);
-    read->joint = earlier_part_join(read->reading.unit, &read->recorder, history);
+    read->joint = earlier_part_join(read->request->unit, &read->recorder, history);
     return true;
+}
+
+/* An adapter knows a namesake only by its client's id, and all that comes after by the one that it has here. */
+static void rename_namesake(struct read *read, struct history *history)
+{
+    const char *own = read->reading.unit->id, *known_as = read->request->unit->id;
+    if (own == known_as)
+        return;
+    struct session *session = &history->session;
+    read->recorder.session.id = own;
+    session->id = arena_strdup(&history->arena, known_as);
+    if (session->parent_id && text_starts_with(text_after(own, session->parent_id), ":"))
+        session->parent_id = namesake_id(source_name(read->reading.unit->source), session->parent_id, &history->arena);
+    LIST_EACH (struct mark, mark, history->marks)
+        if (text_equal(mark->session_id, own))
+            mark->session_id = session->id;
 }
 
 static void deliver(struct read *read, bool last)
@@ -288,6 +305,7 @@ static void deliver(struct read *read, bool last)
         read->starting_over = true;
         return;
     }
+    rename_namesake(read, &batch->history);
     batch->from_start = !read->reading.resumed && !read->delivered;
     batch->last = last;
     batch->marks_only = read->reading.marks_only;
@@ -319,7 +337,10 @@ static void check_for_silence(struct read *read)
 
 static bool read_once(const struct read_request *request, const char *state, bool *starting_over, struct error *err)
 {
-    const struct unit *unit = request->unit;
+    struct unit as_client_knows_it = *request->unit;
+    const struct unit *unit = &as_client_knows_it;
+    if (!unit->source->holds_copies && text_starts_with(unit->id, source_name(unit->source)))
+        as_client_knows_it.id = client_id(unit->id);
     struct read read = {.request = request, .place.offset = request->from_offset};
     read.recorder = (struct recorder){
         .detail = request->detail,

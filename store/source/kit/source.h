@@ -37,6 +37,8 @@ struct source {
     /* 1 << role for the files that may change without a read from the start: the log, which reading_log() carries on,
      * and side files that `read` takes in again on every call. */
     unsigned resumable_roles;
+    /* 1 << role for the files that it also keeps of other agents' sessions. Such a file starts no namesake. */
+    unsigned borrowed_roles;
 
     void (*discover)(struct discovery *discovery);
     /* False only if nothing should replace what is indexed, as when the main file cannot be opened. */
@@ -46,7 +48,7 @@ struct source {
     void (*resume)(const struct session *session, struct arena *arena, struct strings *argv);
 };
 
-/* Ends with NULL. Where two sources have a session of one id, the earlier is read. */
+/* Ends with NULL. Where two sources have a session of one id, the earlier keeps it (store/record/namesake.h). */
 extern const struct source *const SOURCES[];
 
 /* As sessions.source has it. */

@@ -56,7 +56,7 @@ void opencode_discover_database(struct discovery *discovery, const char *path, c
         return;
     LIST_EACH (const struct entry, entry, database->entries) {
         struct unit_file file = {database->path, OPENCODE_DATABASE, entry->stamp, TYPICAL_SESSION_BYTES, client};
-        if (!discovery_find(discovery, entry->key))
+        if (!discovery_find_own(discovery, entry->key))
             discovery_add(discovery, entry->key, &file, entry->time_ms);
     }
 }

@@ -50,7 +50,7 @@ static void survey_project(struct storage_survey *survey, const char *folder)
     discovery_list(discovery, folder, &names);
     LIST_EACH (const char *const, name, names) {
         struct session_file session = {.id = id_of_file(&discovery->arena, *name)};
-        if (!session.id || discovery_find(discovery, session.id))
+        if (!session.id || discovery_find_own(discovery, session.id))
             continue;
         session.path = discovery_path(discovery, folder, *name);
         session.message_folder = arena_printf(&discovery->arena, "%s/message/%s", survey->storage, session.id);
@@ -109,7 +109,7 @@ void opencode_discover_files(struct discovery *discovery, const char *storage, c
             survey_project(&survey, discovery_path(discovery, sessions, *project));
     LIST_SORT(survey.sessions, by_newest);
     LIST_EACH (struct session_file, session, survey.sessions) {
-        if (discovery_find(discovery, session->id))
+        if (discovery_find_own(discovery, session->id))
             continue; /* it was moved to another project, and this is the older copy */
         if (survey.stamped < MOST_FILES_STAMPED)
             stamp_messages(&survey, session);

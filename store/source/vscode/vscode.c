@@ -249,6 +249,7 @@ static void resume(const struct session *session, struct arena *arena, struct st
 const struct source vscode_source = {
     .agent = &vscode_agent,
     .version = 2,
+    .borrowed_roles = ~(1U << VSCODE_CHAT_CHANGES | 1U << VSCODE_CHAT),
     .discover = vscode_discover,
     .read = read_session,
     .resume = resume,

@@ -33,7 +33,7 @@ static const char *without_suffix(struct vscode_finds *finds, const char *name, 
 
 static void add_workspace_file(struct vscode_finds *finds, const char *id)
 {
-    const struct unit *unit = discovery_find(finds->discovery, id);
+    const struct unit *unit = discovery_find_own(finds->discovery, id);
     if (finds->workspace_file && unit && !unit_file(unit, VSCODE_WORKSPACE))
         discovery_add_file(finds->discovery, id, VSCODE_WORKSPACE, finds->workspace_file);
 }
