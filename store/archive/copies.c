@@ -67,7 +67,8 @@ static const char *source_of_file(struct discovery *discovery, const char *path)
     if (!file)
         return NULL;
     struct jsonl_record first = {0};
-    const char *source = jsonl_next(file, &first) ? arena_strdup(&discovery->arena, json_text(first.value, "source")) : NULL;
+    const char *source =
+        jsonl_next(file, &first) ? arena_strdup(&discovery->arena, json_text(first.value, "source")) : NULL;
     jsonl_close(file, NULL);
     return source;
 }

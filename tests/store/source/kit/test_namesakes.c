@@ -9,7 +9,8 @@
 
 static void write_claude(const char *path, const char *prompt)
 {
-    write_file(path, quoted(format("{'type':'user','uuid':'%s','sessionId':'" ID "','message':{'content':'%s'}}\n", prompt, prompt)));
+    write_file(path, quoted(format("{'type':'user','uuid':'%s','sessionId':'" ID "','message':{'content':'%s'}}\n",
+                                   prompt, prompt)));
 }
 
 static void write_codex(void)
@@ -27,7 +28,8 @@ static void each_is_kept_and_resumed_by_its_clients_id(void **state)
     write_codex();
     write_file(".codex/session_index.jsonl", quoted("{'id':'" ID "','thread_name':'Named by Codex'}\n"));
     assert_log_grows_fresh(CODEX);
-    assert_sql(ID "|NULL|a\nclaude-code@" ID "|NULL|b\nclaude-code@" ID ":x|claude-code@" ID "|c\ncodex@" ID "|NULL|d", TURNS);
+    assert_sql(ID "|NULL|a\nclaude-code@" ID "|NULL|b\nclaude-code@" ID ":x|claude-code@" ID "|c\ncodex@" ID "|NULL|d",
+               TURNS);
     assert_sql("0", "SELECT count(forked_from) FROM sessions");
     assert_contains(daybook_ok("show", "codex@01a2"), "Named by Codex");
     assert_contains(daybook_ok("show", "01a2"), "Copilot");
