@@ -3,6 +3,7 @@
 
 #include "store/source/kit/log_copies.h"
 #include "store/source/kit/message.h"
+#include "store/source/kit/recorder_gaps.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -133,15 +134,29 @@ static void read_message(struct pi_log *log, const cJSON *line)
         reading_unknown_type(log->reading, role);
 }
 
+/* Pi ends a summary with the files that were read and changed, each kind in an element. */
+static void read_compaction(struct pi_log *log, const char *summary)
+{
+    const char *files = strstr(summary, "\n<read-files>\n");
+    if (!files)
+        files = strstr(summary, "\n<modified-files>\n");
+    struct buf overview = {0}, changed = {0};
+    message_add_trimmed(&overview, summary, files ? (size_t)(files - summary) : strlen(summary));
+    message_add_element(&changed, files, "modified-files");
+    recorder_checkpoint(log->recorder, &(struct checkpoint){.time_ms = log->time_ms,
+                                                            .sections[SECTION_OVERVIEW] = overview.data,
+                                                            .sections[SECTION_IMPORTANT_FILES] = changed.data});
+    buf_release(&overview);
+    buf_release(&changed);
+}
+
 static void read_entry(struct pi_log *log, const cJSON *line)
 {
     const char *type = json_text(line, "type");
     if (text_equal(type, "message"))
         read_message(log, line);
     else if (text_equal(type, "compaction"))
-        recorder_checkpoint(
-            log->recorder,
-            &(struct checkpoint){.time_ms = log->time_ms, .sections[SECTION_OVERVIEW] = json_text(line, "summary")});
+        read_compaction(log, text_or(json_text(line, "summary"), ""));
     else if (!text_is_one_of(type, IGNORED_TYPES))
         reading_unknown_type(log->reading, type);
 }
@@ -178,6 +193,8 @@ static void read_line(void *context, const cJSON *line)
         recorder_set(log->recorder, &recorder_session(log->recorder)->name, json_text(line, "name"));
     else if (!id || !map_get(&log->tree.abandoned, hash_text(id), NULL))
         read_entry(log, line);
+    else if (json_is(line, "message.role", "user"))
+        recorder_prompt_was_undone(log->recorder, log->time_ms);
     count_spending(log, line);
 }
 

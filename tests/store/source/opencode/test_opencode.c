@@ -2,55 +2,14 @@
 #include "tests/store/source/opencode/opencode_rows.h"
 
 #include "store/util/text.h"
+#include "tests/support/later_samples.h"
 
 #define assert_turns(expected)                                                                                         \
     assert_sql(expected, "SELECT user_message, assistant_response FROM turns ORDER BY turn_index")
 
-static const char *id_of(const char *set, const char *key)
-{
-    return json_text(sample_session(set, key), "id");
-}
-
-static void assert_prompts_and_calls_are_true(const cJSON *truth)
+static void assert_subagent_is_true(const cJSON *truth)
 {
     const char *id = json_text(truth, "id");
-    struct buf wanted = {0};
-    const cJSON *item, *prompts = json_array(truth, "prompts"), *calls = json_object(truth, "tool_calls");
-    cJSON_ArrayForEach (item, prompts)
-        buf_join(&wanted, "\n", item->valuestring);
-    assert_sql(arena_take(test_arena(), &wanted),
-               "SELECT user_message FROM turns WHERE session_id = '%s' ORDER BY turn_index", id);
-    cJSON_ArrayForEach (item, calls) {
-        int by_user = json_is(truth, "key", "retention") && text_equal(item->string, "bash");
-        by_user += json_is(truth, "key", "upgraded") && text_equal(item->string, "shell");
-        assert_sql(format("%d", item->valueint + by_user),
-                   "SELECT count(*) FROM tool_requests WHERE session_id = '%s' AND name = '%s'", id, item->string);
-    }
-    const cJSON *failures = json_array(truth, "tool_failures");
-    cJSON_ArrayForEach (item, failures)
-        buf_join(&wanted, "\n", format("%s|%.0f", json_text(item, "tool"), json_number(item, "turn", -1)));
-    assert_sql(arena_take(test_arena(), &wanted),
-               "SELECT name, turn_index FROM tool_requests WHERE session_id = '%s' AND NOT success", id);
-}
-
-static void assert_findings_are_true(const cJSON *truth)
-{
-    const char *id = json_text(truth, "id");
-    const char *family = format("session_id IN (SELECT id FROM sessions WHERE '%s' IN (id, parent_id))", id);
-    const cJSON *item, *reads = json_object(truth, "files_read"), *edits = json_array(truth, "files_written");
-    assert_sql(format("%d|%d", cJSON_GetArraySize(reads), cJSON_GetArraySize(edits)),
-               "SELECT count(*) FILTER (WHERE reads), count(*) FILTER (WHERE edits) FROM session_files WHERE %s",
-               family);
-    cJSON_ArrayForEach (item, edits)
-        assert_sql("1", "SELECT max(edits) > 0 FROM session_files WHERE %s AND file_path = '%s'", family,
-                   item->valuestring);
-    const cJSON *refs = json_array(truth, "refs"), *checkpoints = json_array(truth, "checkpoints");
-    cJSON_ArrayForEach (item, refs)
-        assert_sql(json_text(item, "type"),
-                   "SELECT ref_type FROM session_refs WHERE %s AND '%s' LIKE ref_value || '%%'", family,
-                   json_text(item, "value"));
-    cJSON_ArrayForEach (item, checkpoints)
-        assert_contains(sql("SELECT overview FROM checkpoints WHERE %s", family), json_text(item, "summary"));
     const cJSON *subagent = cJSON_GetArrayItem(json_array(truth, "subagents"), 0);
     assert_sql(subagent ? format("%s|Find expiry checks|%s", json_text(subagent, "name"), json_text(subagent, "prompt"))
                         : "",
@@ -71,8 +30,8 @@ static void assert_sample_is_true(const char *set)
                    "SELECT cwd, branch, agent_name FROM sessions WHERE id = '%s'", id);
         if (title)
             assert_sql(title, "SELECT title FROM sessions WHERE id = '%s'", id);
-        assert_prompts_and_calls_are_true(truth);
-        assert_findings_are_true(truth);
+        assert_work_is_true(truth);
+        assert_subagent_is_true(truth);
         assert_tokens_are_true(set, json_text(truth, "key"));
     }
     assert_string_equal(describe_problems(), "");
