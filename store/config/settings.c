@@ -42,6 +42,7 @@ static const struct known_key {
     {"keys", NULL, VALUE_TEXT},
     {"colors", NULL, VALUE_TEXT},
     {"price", NULL, VALUE_TEXT},
+    {"budget", (const char *const[]){"dollars", "credits", NULL}, VALUE_TEXT},
 };
 
 static const char *const YES[] = {"true", "yes", "on", "1", NULL};

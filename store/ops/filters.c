@@ -8,8 +8,10 @@ const struct parameter FILTER_PARAMETERS[] = {
     {.name = "branch", .value = "NAME", .help = "Only branches with this in their name"},
     {.name = "agent", .value = "NAME", .help = "Only {sources}"},
     {.name = "device", .value = "NAME", .help = "Only this synced device; `local` is this one"},
-    {.name = "since", .value = "TIME", .help = "From 24h, 3d, 2w, today, yesterday, friday, 2026-12-01…"},
-    {.name = "until", .value = "TIME", .help = "Up to then; a named day is included"},
+    {.name = "since",
+     .value = "TIME",
+     .help = "From 24h, 3d, 2w, 1mo, today, friday, this-week, last-month, 2026-11, 2026-12-01…"},
+    {.name = "until", .value = "TIME", .help = "Up to then; a named day, week or month is included"},
     {0},
 };
 
@@ -19,9 +21,10 @@ static bool parse_bound(const struct filter_words *words, const char *name, int6
     const char *text = words->value_of(words->context, name);
     if (!text || time_parse_bound(text, now_ms, edge, out))
         return true;
-    return error_set(err, ERROR_USAGE,
-                     "%s%s takes a time such as 24h, 3d, 2w, today, friday or 2026-12-01, not '%.100s'",
-                     text_or(words->prefix, ""), name, text);
+    return error_set(
+        err, ERROR_USAGE,
+        "%s%s takes a time such as 24h, 3d, 1mo, friday, this-week, last-month, 2026-11 or 2026-12-01, not '%.100s'",
+        text_or(words->prefix, ""), name, text);
 }
 
 bool filter_parse(const struct filter_words *words, int64_t now_ms, struct filter *out, struct error *err)
@@ -32,4 +35,10 @@ bool filter_parse(const struct filter_words *words, int64_t now_ms, struct filte
     out->device = words->value_of(words->context, "device");
     return filter_check_agent(out, err) && parse_bound(words, "since", now_ms, TIME_START, &out->since_ms, err) &&
            parse_bound(words, "until", now_ms, TIME_END, &out->until_ms, err);
+}
+
+struct short_text filter_hint(const struct filter_words *words)
+{
+    struct short_text hint = time_bound_hint(words->value_of(words->context, "since"));
+    return *hint.text ? hint : time_bound_hint(words->value_of(words->context, "until"));
 }

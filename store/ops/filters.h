@@ -3,6 +3,7 @@
 
 #include "store/ops/parameter.h"
 #include "store/query/filter.h"
+#include "store/util/timestamp.h"
 
 /* repo, branch, agent, device, since and until. */
 extern const struct parameter FILTER_PARAMETERS[];
@@ -16,3 +17,5 @@ struct filter_words {
 
 /* Fills all of `out` but `all`, with borrowed text. Fails with ERROR_USAGE. */
 bool filter_parse(const struct filter_words *words, int64_t now_ms, struct filter *out, struct error *err);
+/* What to tell the asker of a filter that was likely meant otherwise, or "". */
+struct short_text filter_hint(const struct filter_words *words);

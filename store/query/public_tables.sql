@@ -60,7 +60,8 @@ CREATE TEMP VIEW usage AS
             CAST(u.cache_read AS INTEGER) AS cache_read_tokens, CAST(u.cache_write AS INTEGER) AS cache_write_tokens,
             u.output AS output_tokens, u.flags & {USAGE_BILLED} AS billed,
             usage_cost(u.model, u.flags, u.input, u.cache_read, u.cache_write, u.cache_write_1h, u.output,
-                u.web_searches, u.nano_aiu) AS cost_usd,
+                u.web_searches, u.nano_aiu,
+                coalesce(s.logged_costs, (SELECT p.logged_costs FROM session p WHERE p.id = s.parent_id))) AS cost_usd,
             CASE WHEN u.flags & {USAGE_BILLED} THEN u.nano_aiu / 1e9 END AS credits,
             CASE WHEN u.flags & {USAGE_PREMIUM} THEN u.premium_requests END AS premium_requests
         FROM session s JOIN spend u ON {row_is_of(u.id, s.key)});

@@ -93,7 +93,7 @@ static void usage_cost_function(sqlite3_context *context, int count, sqlite3_val
                           .output = count_of(values[6]),
                           .web_searches = sqlite3_value_int64(values[7]),
                           .nano_aiu = sqlite3_value_int64(values[8])};
-    struct cost cost = prices_cost(prices, &usage);
+    struct cost cost = prices_cost_or_logged(prices, &usage, (const char *)sqlite3_value_text(values[9]));
     if (cost.basis != COST_UNKNOWN)
         sqlite3_result_double(context, cost.usd);
 }
@@ -117,7 +117,7 @@ static bool connect_to_index(struct query *query, struct error *err)
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_create_function(db, "usage_cost", 9, SQLITE_UTF8 | SQLITE_DETERMINISTIC, query, usage_cost_function, NULL,
+    sqlite3_create_function(db, "usage_cost", 10, SQLITE_UTF8 | SQLITE_DETERMINISTIC, query, usage_cost_function, NULL,
                             NULL);
     sqlite3_progress_handler(db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, query);
     if (sqlite3_set_authorizer(db, authorize, query) != SQLITE_OK) {

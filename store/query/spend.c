@@ -12,14 +12,15 @@ static const char MADE_PRS[] =
     " WHERE r.type = {REF_PR} AND r.made"
     " ORDER BY made_ms, r.value";
 
-static void hand_over(const struct stmt *pack, const struct family *family, const struct filter *filter,
-                      usage_handler *handler, void *context)
+static void hand_over(const struct stmt *pack, const struct family *family, const struct session *member,
+                      const struct filter *filter, usage_handler *handler, void *context)
 {
     struct spend_pack_reader reader = {.at = stmt_blob(pack, 0)};
+    const char *logged_costs = member->logged_costs ? member->logged_costs : family->head->logged_costs;
     reader.left = stmt_length(pack, 0);
     while (spend_pack_next(&reader))
         if (filter_covers(filter, reader.usage.time_ms))
-            handler(context, family, &reader.usage);
+            handler(context, family, &reader.usage, logged_costs);
 }
 
 bool query_spend(struct query *query, const struct family_list *families, const struct filter *filter,
@@ -31,7 +32,7 @@ bool query_spend(struct query *query, const struct family_list *families, const 
         for (size_t i = 0; i < family->member_count; i++) {
             stmt_bind_values(&rows, VALUES(row_first(family->members[i]->key), row_last(family->members[i]->key)));
             for (; stmt_next(&rows); any = true)
-                hand_over(&rows, family, filter, handler, context);
+                hand_over(&rows, family, family->members[i], filter, handler, context);
         }
         if (!any)
             LIST_ADD(*silent, family - families->items);

@@ -4,7 +4,9 @@
 #include "store/query/family.h"
 
 /* The usage is borrowed for the call. */
-typedef void usage_handler(void *context, const struct family *family, const struct usage *usage);
+/* `logged_costs` is that of the session that spent it, else of its family's head. */
+typedef void usage_handler(void *context, const struct family *family, const struct usage *usage,
+                           const char *logged_costs);
 
 /* Hands over the usage that falls between the filter's times, one family after another. Adds to `silent` the places
  * in the list of the families that recorded none at any time. */

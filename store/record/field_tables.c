@@ -47,6 +47,7 @@ const struct field SESSION_FIELDS[] = {
     {FIELD(session, model), .uses = FILES | STORED},
     {FIELD(session, name), .uses = FILES | STORED},
     {FIELD(session, generated_title), .uses = FILES | STORED},
+    {FIELD(session, logged_costs), .uses = FILES | STORED},
     {FIELD(session, unlisted), .uses = FILES | STORED},
     {FIELD(session, repository_guessed), .uses = FILES | STORED},
     {0},

@@ -26,6 +26,7 @@ struct session {
     const char *name;            /* the user's name for it */
     const char *generated_title; /* the client's */
     const char *summary;
+    const char *logged_costs; /* see logged_cost.h */
     int64_t created_ms, updated_ms;
     bool unlisted;           /* a client's internal errand: in the tables, but in no list without --all */
     bool archived;           /* its log is gone */

@@ -62,7 +62,7 @@ CREATE TABLE session (
     source TEXT NOT NULL, agent_name TEXT, device TEXT,
     forked_from TEXT, cwd TEXT, git_root TEXT, host_type TEXT, provider TEXT, agent_description TEXT,
     client TEXT, model TEXT,
-    name TEXT, generated_title TEXT, summary TEXT
+    name TEXT, generated_title TEXT, logged_costs TEXT, summary TEXT
 );
 CREATE UNIQUE INDEX session_by_id ON session (id);
 CREATE INDEX session_by_parent ON session (parent_id) WHERE parent_id IS NOT NULL;

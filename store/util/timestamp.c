@@ -143,6 +143,57 @@ int time_local_weekday(int64_t ms)
     return local_fields(ms).tm_wday;
 }
 
+int64_t time_local_week(int64_t ms, int weeks)
+{
+    return time_local_day(ms, 7 * weeks - (time_local_weekday(ms) + 6) % 7);
+}
+
+static int64_t month_start(int tm_year, int tm_mon)
+{
+    struct tm start = {.tm_year = tm_year, .tm_mon = tm_mon, .tm_mday = 1, .tm_isdst = -1};
+    return (int64_t)mktime(&start) * SECOND_MS;
+}
+
+int64_t time_local_month(int64_t ms, int months)
+{
+    struct tm now = local_fields(ms);
+    return month_start(now.tm_year, now.tm_mon + months);
+}
+
+/* this-week, last-month and the like, or a month as 2026-11. Gives the start of the period `after` that one. */
+static bool parse_period(const char *text, int64_t now_ms, int after, int64_t *out)
+{
+    int year, month;
+    const char *rest = text;
+    if (take_number(&rest, 4, 4, &year) && take_one_of(&rest, "-/") && take_number(&rest, 1, 2, &month)) {
+        *out = month_start(year - 1900, month - 1 + after);
+        return !*rest && month >= 1 && month <= 12;
+    }
+    bool is_last = strncasecmp(text, "last", 4) == 0;
+    if (!is_last && strncasecmp(text, "this", 4) != 0)
+        return false;
+    rest = text + 4;
+    take_one_of(&rest, "-_ ");
+    if (strcasecmp(rest, "week") == 0)
+        *out = time_local_week(now_ms, after - is_last);
+    else if (strcasecmp(rest, "month") == 0)
+        *out = time_local_month(now_ms, after - is_last);
+    else
+        return false;
+    return true;
+}
+
+struct short_text time_bound_hint(const char *text)
+{
+    struct short_text hint = {""};
+    int count;
+    /* Few ask for 3 minutes, and few for 5 or 10 months. */
+    if (text && take_number(&text, 1, 2, &count) && strcasecmp(text, "m") == 0 && count <= 12 && count % 5)
+        snprintf(hint.text, sizeof hint.text, "%dm is %d minute%s; for months write %dmo", count, count,
+                 count == 1 ? "" : "s", count);
+    return hint;
+}
+
 static bool parse_duration(const char *text, int64_t *ms)
 {
     static const struct {
@@ -178,13 +229,15 @@ static int days_ago(const char *name, int64_t now_ms)
 
 bool time_parse_bound(const char *text, int64_t now_ms, enum time_edge edge, int64_t *out)
 {
-    int64_t duration;
+    int64_t duration, period_edge;
     struct spelled_time time;
     int ago = days_ago(text, now_ms);
     if (ago >= 0) {
         *out = time_local_day(now_ms, (edge == TIME_END) - ago);
     } else if (parse_duration(text, &duration)) {
         *out = now_ms - duration;
+    } else if (parse_period(text, now_ms, edge == TIME_END, &period_edge)) {
+        *out = period_edge;
     } else if (spell_out(text, &time)) {
         time.fields.tm_mday += !time.has_time && edge == TIME_END;
         *out = time.has_zone ? as_utc(&time) : (int64_t)mktime(&time.fields) * SECOND_MS + time.millisecond;

@@ -27,12 +27,18 @@ enum time_edge {
     TIME_START,
     TIME_END,
 };
-/* What users type for --since and --until: 24h, 3d, 2w, today, yesterday, friday, 2026-12-01, or a local or zoned
- * time. A named day gives its first instant, or with TIME_END the first of the next day. */
+/* What users type for --since and --until: 24h, 3d, 2w, 1mo, today, yesterday, friday, this-week, last-month, 2026-11,
+ * 2026-12-01, or a local or zoned time. A named day, week or month gives its first instant, or with TIME_END the first
+ * of the next. */
 bool time_parse_bound(const char *text, int64_t now_ms, enum time_edge edge, int64_t *out);
+/* What to say of a bound that was likely meant otherwise, such as 1m for a month; else "". */
+struct short_text time_bound_hint(const char *text);
 
 /* The start of the local day that is `days` after the one holding `ms`. */
 int64_t time_local_day(int64_t ms, int days);
+/* The same for weeks, which start on Monday, and for months. */
+int64_t time_local_week(int64_t ms, int weeks);
+int64_t time_local_month(int64_t ms, int months);
 int time_local_weekday(int64_t ms); /* 0 is Sunday */
 
 struct short_text time_iso(int64_t ms);                       /* 2026-12-25T09:00:00.000Z */

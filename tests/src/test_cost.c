@@ -142,8 +142,9 @@ static void premium_requests_are_counted_and_never_converted(void **state)
     struct cost_sum sum = COST_SUM_EMPTY;
     struct usage usage = {
         .requests = 2, .input = UNKNOWN, .output = UNKNOWN, .premium_requests = 0.33, .flags = USAGE_PREMIUM};
+    struct cost_sum one = cost_sum_of(&usage, (struct cost){0});
     for (int i = 0; i < 2; i++)
-        cost_sum_add(&sum, &usage, (struct cost){0, COST_UNKNOWN});
+        cost_sum_merge(&sum, &one);
     struct cost_row row = {.sum = sum};
     assert_string_equal(cost_row_text(&row, COLUMN_PREMIUM).text, "0.66");
     assert_string_equal(cost_row_text(&row, COLUMN_CREDITS).text, "-");
@@ -154,8 +155,9 @@ static void absurd_counts_do_not_wrap_around(void **state)
 {
     (void)state;
     struct cost_sum sum = COST_SUM_EMPTY;
+    struct cost_sum one = cost_sum_of(&(struct usage){.input = INT64_MAX, .output = INT64_MAX}, (struct cost){0});
     for (int i = 0; i < 2; i++)
-        cost_sum_add(&sum, &(struct usage){.input = INT64_MAX, .output = INT64_MAX}, (struct cost){0, COST_UNKNOWN});
+        cost_sum_merge(&sum, &one);
     assert_int_equal(sum.input, INT64_MAX);
 }
 

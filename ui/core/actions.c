@@ -50,7 +50,7 @@ const struct action_info ACTIONS[ACTION_COUNT] = {
 
     [ACTION_NEXT_TURN] = {"next-turn", "J", SCOPE_SESSION, "Go to the next turn, or hunk", "Reading"},
     [ACTION_PREVIOUS_TURN] = {"previous-turn", "K", SCOPE_SESSION, "Go to the previous turn, or hunk", NULL},
-    [ACTION_FOLD] = {"fold", "Space", SCOPE_SESSION, "Fold or unfold what is under the cursor", NULL},
+    [ACTION_FOLD] = {"fold", "Space", SCOPE_SESSION | SCOPE_COST, "Fold or unfold what is under the cursor", NULL},
     [ACTION_FOLD_ALL] = {"fold-all", "Z", SCOPE_SESSION, "Fold or unfold every repository, or all of a turn", NULL},
     [ACTION_ZOOM] = {"zoom", "z", SCOPE_SESSION, "Give the pane the whole screen", NULL},
     [ACTION_RAW] = {"raw", "M", SCOPE_SESSION, "Show replies as Markdown source", NULL},

@@ -1,7 +1,8 @@
 #include "store/ops/report.h"
 #include "store/ops/rows.h"
 #include "store/ops/session_id.h"
-#include "store/report/cost/cost.h"
+#include "store/report/cost/budget.h"
+#include "store/report/cost/cost_change.h"
 #include "store/util/text.h"
 
 #include <math.h>
@@ -28,6 +29,7 @@ static const char *const FIELDS[] = {
     "cache_hit_rate",
     "input_output_ratio",
     "label",
+    "partial_period",
     NULL,
 };
 
@@ -56,14 +58,17 @@ static void add_sum(struct rows *rows, const struct cost_row *row)
     row_rounded(rows, "input_output_ratio", cost_row_value(row, COLUMN_RATIO));
 }
 
-static void add_rows(struct rows *rows, const struct cost_report *report)
+static void add_rows(struct rows *rows, const struct cost_report *report, size_t most_rows)
 {
     rows_name_column_list(rows, FIELDS);
-    LIST_EACH (const struct cost_row, row, report->rows) {
+    size_t first = cost_first_shown(report, most_rows);
+    for (size_t i = first; i < report->rows.count && i - first < most_rows; i++) {
+        const struct cost_row *row = &report->rows.items[i];
         row_text(rows, "key", row->key);
         row_int(rows, "sessions", row->sessions);
         add_sum(rows, row);
         row_text(rows, "label", row->label);
+        row_bool(rows, "partial_period", row->coverage != COVERS_ALL);
         row_end(rows);
     }
 }
@@ -85,7 +90,7 @@ static bool answer_session(const struct question *question, const char *typed, s
 {
     if (question->arguments.count > 1 || filter_narrows(&question->filter))
         return error_set(err, ERROR_USAGE, "the cost of one session shows all of it, so it takes no %s or filter",
-                         question->by_agent ? "by, sort" : "--by, --sort");
+                         question->by_agent ? "by, sort, limit" : "--by, --sort, --limit");
     const char *id = session_find_id(question->query, typed, &answer->arena, err);
     if (!id)
         return false;
@@ -99,6 +104,31 @@ static bool answer_session(const struct question *question, const char *typed, s
     return ok;
 }
 
+static void add_outlook(const struct cost_change *change, const struct budgets *budgets, struct buf *out)
+{
+    cost_change_add_text(change, out);
+    buf_puts(out, out->length ? ".\n" : "");
+    for (const struct budget *budget = budgets->of; budget < budgets->of + BUDGET_UNIT_COUNT; budget++)
+        if (budget->limit > 0)
+            buf_printf(out, "This month's budget: %s used (%s), heading for %s.\n", budget_share_text(budget).text,
+                       budget_use_text(budget).text, budget_heading_text(budget).text);
+}
+
+static bool add_text(const struct question *question, const struct cost_request *request,
+                     const struct cost_report *report, size_t most_rows, struct buf *out, struct error *err)
+{
+    struct cost_change change;
+    struct budgets budgets;
+    if (!cost_change_read(question->query, request, &report->total.sum, question->now_ms, &change, err) ||
+        !budgets_read(question->query, question->now_ms, &budgets, err))
+        return false;
+    struct buf outlook = {0};
+    add_outlook(&change, &budgets, &outlook);
+    cost_add_markdown(report, outlook.data, most_rows, out);
+    buf_release(&outlook);
+    return true;
+}
+
 static bool answer_table(const struct question *question, struct answer *answer, struct error *err)
 {
     const char *by = text_or(question_argument(question, "by"), "day");
@@ -108,10 +138,12 @@ static bool answer_table(const struct question *question, struct answer *answer,
     bool ok = cost_build(question->query, &request, &report, err);
     if (ok && sort)
         cost_sort(&report.rows, (enum cost_column)name_index(COST_COLUMN_NAMES, sort), !text_equal(sort, "key"));
+    size_t most_rows =
+        (size_t)question_count(question, "limit", question->by_agent ? MOST_ROWS_FOR_AGENTS : PARAMETER_MOST_COUNT);
     if (ok && answer->rows)
-        add_rows(answer->rows, &report);
+        add_rows(answer->rows, &report, most_rows);
     else if (ok)
-        cost_add_markdown(&report, question->by_agent ? MOST_ROWS_FOR_AGENTS : SIZE_MAX, &answer->text);
+        ok = add_text(question, &request, &report, most_rows, &answer->text, err);
     cost_report_release(&report);
     return ok;
 }
@@ -131,6 +163,10 @@ static const struct parameter PARAMETERS[] = {
     {.name = "sort",
      .value = "key|sessions|input|cache-read|cache-write|output|hit-rate|ratio|credits|premium|cost",
      .help = "The column to sort by, largest first"},
+    {.name = "limit",
+     .value = "N",
+     .help = "Only the first N rows; of days, weeks or months, the last",
+     .flags = PARAMETER_COUNT},
     {.name = "session_id",
      .value = "ID",
      .help = "One session, turn by turn, in place of all the other parameters",
@@ -144,7 +180,7 @@ const struct report cost_report = {
     .summary = "Show tokens and dollars, in total or through one session",
     .details =
         "Dollars are what the client was billed where it recorded that, else an estimate (~) from list prices. "
-        "A + means that some usage has no price; a [price MODEL] section in the config gives it one. "
+        "A + means that some usage has no price; `daybook prices` tells more. "
         "With an ID, shows that session's context and cost turn by turn.",
     .parameters = PARAMETERS,
     .flags = REPORT_TAKES_FILTERS | REPORT_HAS_JSON | REPORT_HAS_CSV,

@@ -24,9 +24,9 @@ struct tally {
     int agent;                   /* that family's place in AGENT_TABLE, or -1 */
     bool estimated_for[AGENT_COUNT];
     struct map models_noted;
-    struct strings unpriced_models;
+    struct strings unpriced_models, logged_models, fast_models;
     const char *oldest_price, *newest_price;
-    bool configured_price, self_reported, tokenless;
+    bool configured_price, self_reported, unrecorded;
 };
 
 static void note_price(struct tally *tally, const struct price *price)
@@ -39,34 +39,57 @@ static void note_price(struct tally *tally, const struct price *price)
         tally->newest_price = date;
 }
 
-static void note_model(struct tally *tally, const struct usage *usage, const struct cost_sum *sum)
+static void note_model(struct tally *tally, const struct usage *usage, struct cost cost, const struct cost_sum *sum)
 {
     bool has_tokens = usage->input >= 0 || usage->output >= 0;
-    tally->tokenless |= sum->unpriced && !has_tokens;
-    if (!(sum->estimated || (sum->unpriced && has_tokens)) ||
-        !map_add(&tally->models_noted, hash_text(usage->model) + sum->estimated))
+    tally->unrecorded |= sum->unpriced && !has_tokens;
+    tally->unrecorded |= sum->estimated && (usage->flags & USAGE_PARTIAL || usage->input < 0);
+    if (!sum->estimated && !(sum->unpriced && has_tokens))
         return;
-    const struct price *price = prices_find(tally->prices, usage->model);
-    if (price && sum->estimated)
-        note_price(tally, price);
+    uint64_t how_priced = sum->estimated + 2U * cost.is_floor + 4U * cost.is_logged;
+    if (!map_add(&tally->models_noted, hash_text(usage->model) + how_priced))
+        return;
+    const char *name = arena_strdup(&tally->report->arena, text_or(usage->model, "an unnamed model"));
+    if (!sum->estimated)
+        LIST_ADD(tally->unpriced_models, name);
+    else if (cost.is_logged)
+        LIST_ADD(tally->logged_models, name);
     else
-        LIST_ADD(tally->unpriced_models,
-                 arena_printf(&tally->report->arena, "%s%s", text_or(usage->model, "an unnamed model"),
-                              price ? " in fast mode" : ""));
+        note_price(tally, prices_find(tally->prices, usage->model));
+    if (cost.is_floor)
+        LIST_ADD(tally->fast_models, name);
 }
 
-static void take_usage(void *context, const struct family *family, const struct usage *usage)
+/* Usage comes in runs of one row and day, so only the last trend is looked at. */
+static void add_trend(struct cost_report *report, size_t row_number, int64_t day_ms, const struct cost_sum *sum)
+{
+    if (!report->trends.count || LIST_LAST(report->trends)->row_number != row_number ||
+        LIST_LAST(report->trends)->day_ms != day_ms)
+        LIST_ADD(report->trends, (struct cost_trend){.row_number = row_number, .day_ms = day_ms});
+    struct cost_trend *trend = LIST_LAST(report->trends);
+    trend->usd += sum->billed_usd + sum->estimated_usd;
+    trend->input += (double)MAX(sum->input, 0);
+    trend->unpriced |= sum->unpriced;
+}
+
+static void take_usage(void *context, const struct family *family, const struct usage *usage, const char *logged_costs)
 {
     struct tally *tally = context;
     const struct cost_request *request = tally->request;
     if (request->within && !text_equal(text_or(cost_groups_row(&tally->within, family->head, usage)->key, ""),
                                        text_or(request->within_key, "")))
         return;
-    struct cost_sum sum = cost_sum_of(usage, prices_cost(tally->prices, usage));
-    cost_sum_merge(&cost_groups_row(&tally->days, family->head, usage)->sum, &sum);
-    if (request->by != BY_DAY)
-        cost_sum_merge(&cost_groups_row(&tally->rows, family->head, usage)->sum, &sum);
-    note_model(tally, usage, &sum);
+    struct cost cost = prices_cost_or_logged(tally->prices, usage, logged_costs);
+    struct cost_sum sum = cost_sum_of(usage, cost);
+    struct cost_row *day = cost_groups_row(&tally->days, family->head, usage), *row = day;
+    cost_sum_merge(&day->sum, &sum);
+    if (request->by != BY_DAY) {
+        row = cost_groups_row(&tally->rows, family->head, usage);
+        cost_sum_merge(&row->sum, &sum);
+    }
+    if (request->with_trends && day->key)
+        add_trend(tally->report, row->number, day->start_ms, &sum);
+    note_model(tally, usage, cost, &sum);
     tally->self_reported |= usage->flags & USAGE_REPORTED;
     if (family != tally->family) {
         tally->family = family;
@@ -122,15 +145,28 @@ static const char *estimate_note(const struct tally *tally)
     return note;
 }
 
+static void note_models(struct cost_report *report, const char *before, struct strings *models, const char *after)
+{
+    if (models->count)
+        LIST_ADD(report->notes,
+                 arena_printf(&report->arena, "%s%s%s", before, listed_names(models, &report->arena), after));
+}
+
 static void add_notes(struct tally *tally)
 {
     struct cost_report *report = tally->report;
-    if (tally->unpriced_models.count)
-        LIST_ADD(report->notes, arena_printf(&report->arena, "No price for %s: left out of the dollars (+).",
-                                             listed_names(&tally->unpriced_models, &report->arena)));
-    if (report->total.sum.estimated)
+    report->first_note_warns = tally->unpriced_models.count > 0;
+    note_models(report, "No price for ", &tally->unpriced_models,
+                ": left out of the dollars (+). Add one with: daybook prices import FILE");
+    note_models(report, "No list price for ", &tally->logged_models,
+                ": estimated from the cost that the client logged. Add one with: daybook prices import FILE");
+    note_models(report, "The fast tier of ", &tally->fast_models,
+                " has no known price, and is counted as standard (+).");
+    if (prices_trouble(tally->prices))
+        LIST_ADD(report->notes, arena_strdup(&report->arena, prices_trouble(tally->prices)));
+    if (tally->oldest_price || tally->configured_price)
         LIST_ADD(report->notes, estimate_note(tally));
-    if (report->total.sum.partial || tally->tokenless)
+    if (tally->unrecorded)
         LIST_ADD(report->notes, "Some token counts were not recorded, so the true cost is higher (+).");
     if (tally->self_reported)
         LIST_ADD(report->notes, "Some token counts are an agent's own claim.");
@@ -153,6 +189,22 @@ static const char *subject_of(const struct cost_request *request, struct arena *
     return arena_take(arena, &subject);
 }
 
+static enum row_coverage coverage_of(const struct cost_report *report, const struct cost_row *row, int64_t now_ms)
+{
+    if (report->by > BY_MONTH || !row->key)
+        return COVERS_ALL;
+    if (report->since_ms > row->start_ms || (report->until_ms && report->until_ms < MIN(row->end_ms, now_ms)))
+        return COVERS_PART;
+    return report->by != BY_DAY && now_ms < row->end_ms ? COVERS_SO_FAR : COVERS_ALL;
+}
+
+const char *cost_row_suffix(const struct cost_row *row)
+{
+    static const char *const SUFFIXES[] = {
+        [COVERS_ALL] = "", [COVERS_PART] = " (partial)", [COVERS_SO_FAR] = " (so far)"};
+    return SUFFIXES[row->coverage];
+}
+
 static void finish_report(struct tally *tally)
 {
     struct cost_report *report = tally->report;
@@ -165,6 +217,9 @@ static void finish_report(struct tally *tally)
         if (report->by == BY_DAY)
             LIST_ADD(report->rows, *day);
     }
+    int64_t now_ms = time_now();
+    LIST_EACH (struct cost_row, row, report->rows)
+        row->coverage = coverage_of(report, row, now_ms);
     cost_sort(&report->rows, report->by <= BY_MONTH ? COLUMN_KEY : COLUMN_COST, report->by > BY_MONTH);
     add_notes(tally);
 }
@@ -204,6 +259,8 @@ bool cost_build(struct query *query, const struct cost_request *request, struct 
     cost_groups_release(&tally.within);
     map_release(&tally.models_noted);
     LIST_RELEASE(tally.unpriced_models);
+    LIST_RELEASE(tally.logged_models);
+    LIST_RELEASE(tally.fast_models);
     return ok;
 }
 
@@ -211,6 +268,7 @@ void cost_report_release(struct cost_report *report)
 {
     LIST_RELEASE(report->rows);
     LIST_RELEASE(report->days);
+    LIST_RELEASE(report->trends);
     LIST_RELEASE(report->notes);
     arena_release(&report->arena);
     *report = (struct cost_report){0};

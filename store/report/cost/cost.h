@@ -21,6 +21,9 @@ enum cost_key {
 extern const char *const COST_KEY_NAMES[]; /* day, week, …; ends with NULL */
 extern const char *const COST_KEY_HEADINGS[];
 
+/* The start of the month or week, or for any other key the day, that is `later` after the one holding the time. */
+int64_t cost_period_start(enum cost_key by, int64_t time_ms, int later);
+
 enum cost_column {
     COLUMN_KEY,
     COLUMN_SESSIONS,
@@ -47,12 +50,11 @@ struct cost_sum {
     double billed_usd, estimated_usd, premium_requests;
     bool billed, estimated, premium; /* it has some usage of that kind */
     bool unpriced;                   /* some is missing from the dollars */
-    bool partial;                    /* the client recorded only part of some */
+    bool partial; /* some is only a floor: the client recorded part of it, or its fast tier has no price */
 };
 extern const struct cost_sum COST_SUM_EMPTY;
 
 struct cost_sum cost_sum_of(const struct usage *usage, struct cost cost);
-void cost_sum_add(struct cost_sum *sum, const struct usage *usage, struct cost cost);
 void cost_sum_merge(struct cost_sum *sum, const struct cost_sum *more);
 /* Billed only if all that has a price was. */
 enum cost_basis cost_sum_basis(const struct cost_sum *sum);
@@ -61,14 +63,25 @@ struct short_text cost_sum_gap(const struct cost_sum *sum);
 /* $1.20 billed, ~$1.20 estimated, with + where some is missing; "unknown". */
 struct short_text cost_sum_text(const struct cost_sum *sum);
 
+/* How much of its day, week or month a row holds. */
+enum row_coverage {
+    COVERS_ALL,
+    COVERS_PART,   /* the report starts or ends within it */
+    COVERS_SO_FAR, /* a week or month that is not over */
+};
+
 struct cost_row {
     const char *key;   /* NULL for usage that has none: no repository, no PR, no time */
     const char *label; /* for people: a session's title, "Other" */
     int64_t sessions;
     struct cost_sum sum;
     int64_t start_ms, end_ms; /* of a day, week or month */
+    enum row_coverage coverage;
+    size_t number; /* its place before any sorting */
 };
 
+/* " (partial)", " (so far)" or "", to follow its label. */
+const char *cost_row_suffix(const struct cost_row *row);
 double cost_row_value(const struct cost_row *row, enum cost_column column);           /* NaN where unknown */
 struct short_text cost_row_text(const struct cost_row *row, enum cost_column column); /* not for COLUMN_KEY */
 
@@ -84,6 +97,15 @@ struct cost_request {
     bool within;
     enum cost_key within_by;
     const char *within_key;
+    bool with_trends; /* fill in `trends` */
+};
+
+/* Some of what one row spent on one day. */
+struct cost_trend {
+    size_t row_number;
+    int64_t day_ms;
+    double usd, input;
+    bool unpriced;
 };
 
 struct cost_report {
@@ -94,6 +116,8 @@ struct cost_report {
     struct cost_row total;
     struct cost_rows rows; /* times oldest first, anything else costliest first */
     struct cost_rows days; /* those with usage, oldest first */
+    LIST(struct cost_trend) trends;
+    bool first_note_warns; /* it names models without a price */
     struct strings notes;  /* sentences on what is estimated, unpriced or unrecorded */
 };
 
@@ -106,8 +130,11 @@ void cost_sort(struct cost_rows *rows, enum cost_column column, bool descending)
 bool cost_has_column(const struct cost_row *total, enum cost_column column);
 /* One line: the dollars, and how much of them was billed and estimated. */
 void cost_add_summary(const struct cost_sum *sum, struct buf *out);
-/* With at most `most_rows` rows (SIZE_MAX for all); the total is of all. */
-void cost_add_markdown(const struct cost_report *report, size_t most_rows, struct buf *out);
+/* Where to start so as to show `most_rows`. Of a table that runs through time, the recent end matters. */
+size_t cost_first_shown(const struct cost_report *report, size_t most_rows);
+/* With at most `most_rows` rows (SIZE_MAX for all); the total is of all. `outlook`, which may be NULL, is lines to
+ * follow the first. */
+void cost_add_markdown(const struct cost_report *report, const char *outlook, size_t most_rows, struct buf *out);
 
 struct turn_cost {
     int turn; /* NO_TURN for what was spent outside the turns */
@@ -130,3 +157,15 @@ bool session_cost_build(struct query *query, const char *id, struct session_cost
 void session_cost_release(struct session_cost *cost);
 /* Turns are numbered from `first_turn`. */
 void session_cost_add_markdown(const struct session_cost *cost, int first_turn, struct buf *out);
+
+/* A session's cost so far, for a line of status. */
+struct session_spend {
+    struct cost_sum total;  /* with its subagents */
+    char model[100];        /* of its last request, as the client spells it; "" if unknown */
+    int64_t context;        /* input tokens of that request, or UNKNOWN */
+    int64_t context_window; /* of that model, or 0 if unknown */
+};
+
+/* It reads only usage, so it is quicker than session_cost_build. */
+bool session_spend_read(struct query *query, const struct session *session, struct session_spend *out,
+                        struct error *err);

@@ -18,27 +18,23 @@ static size_t row_of(struct cost_groups *groups, const char *key, const char *la
     if (row == groups->rows.count) {
         key = arena_strdup(groups->arena, text_or(key, NULL));
         label = label ? arena_strdup(groups->arena, label) : text_or(key, KEYLESS_LABELS[groups->by]);
-        LIST_ADD(groups->rows, (struct cost_row){.key = key, .label = label, .sum = COST_SUM_EMPTY});
+        LIST_ADD(groups->rows, (struct cost_row){.key = key, .label = label, .sum = COST_SUM_EMPTY, .number = row});
         LIST_ADD(groups->last_counted, NULL);
     }
     return row;
 }
 
-static int day_of_month(int64_t time_ms)
+int64_t cost_period_start(enum cost_key by, int64_t time_ms, int later)
 {
-    return (int)strtol(time_local(time_ms, "%d").text, NULL, 10);
+    if (by == BY_MONTH)
+        return time_local_month(time_ms, later);
+    return by == BY_WEEK ? time_local_week(time_ms, later) : time_local_day(time_ms, later);
 }
 
-/* Weeks start on Monday. */
 static struct cost_period new_period(struct cost_groups *groups, int64_t time_ms)
 {
-    int before = groups->by == BY_DAY    ? 0
-                 : groups->by == BY_WEEK ? (time_local_weekday(time_ms) + 6) % 7
-                                         : day_of_month(time_ms) - 1;
-    int length = groups->by == BY_DAY    ? 1
-                 : groups->by == BY_WEEK ? 7
-                                         : 32 - day_of_month(time_local_day(time_ms, 31 - before));
-    struct cost_period period = {time_local_day(time_ms, -before), time_local_day(time_ms, length - before), 0};
+    struct cost_period period = {cost_period_start(groups->by, time_ms, 0), cost_period_start(groups->by, time_ms, 1),
+                                 0};
     /* 0 would read as no time at all. */
     struct short_text key = time_local(period.start_ms + 1, groups->by == BY_MONTH ? "%Y-%m" : "%Y-%m-%d");
     period.row = row_of(groups, key.text, NULL);

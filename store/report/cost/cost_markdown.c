@@ -34,9 +34,12 @@ static void add_row(struct markdown_table *table, const struct cost_report *repo
 {
     bool by_session = report->by == BY_SESSION;
     struct arena scratch = {0};
-    if (by_session)
+    if (by_session) {
         add_clipped_cell(table, row->label);
-    markdown_table_add(table, !by_session ? row->label : row->key ? session_short_id(row->key, &scratch) : "");
+        markdown_table_add(table, row->key ? session_short_id(row->key, &scratch) : "");
+    } else {
+        markdown_table_add(table, arena_printf(&scratch, "%s%s", row->label, cost_row_suffix(row)));
+    }
     add_figures(table, row, &report->total, by_session ? COLUMN_INPUT : COLUMN_SESSIONS);
     arena_release(&scratch);
 }
@@ -67,7 +70,18 @@ static void add_scope(const struct cost_report *report, struct buf *out)
         buf_printf(out, " until %s", time_local(report->until_ms, "%Y-%m-%d %H:%M").text);
 }
 
-void cost_add_markdown(const struct cost_report *report, size_t most_rows, struct buf *out)
+size_t cost_first_shown(const struct cost_report *report, size_t most_rows)
+{
+    const struct cost_rows *rows = &report->rows;
+    if (report->by > BY_MONTH || rows->count <= most_rows)
+        return 0;
+    for (size_t i = 1; i < rows->count; i++)
+        if (rows->items[i].key && rows->items[i].start_ms < rows->items[i - 1].start_ms)
+            return 0;
+    return rows->count - most_rows;
+}
+
+void cost_add_markdown(const struct cost_report *report, const char *outlook, size_t most_rows, struct buf *out)
 {
     size_t shown = MIN(most_rows, report->rows.count), left_out = report->rows.count - shown;
     buf_puts(out, report->rows.count ? "Cost" : "No usage is recorded");
@@ -77,12 +91,12 @@ void cost_add_markdown(const struct cost_report *report, size_t most_rows, struc
         cost_add_summary(&report->total.sum, out);
         buf_printf(out, ", in %s", number_of(report->total.sessions, "session").text);
     }
-    buf_puts(out, report->rows.count ? ".\n\n" : ".\n");
-    /* Of a table that runs through time, the recent end matters. */
-    bool keeps_end = report->by <= BY_MONTH && left_out &&
-                     report->rows.items[0].start_ms < report->rows.items[1 % report->rows.count].start_ms;
-    if (report->rows.count)
-        add_table(report, keeps_end ? left_out : 0, shown, out);
+    buf_puts(out, ".\n");
+    buf_puts(out, outlook);
+    if (report->rows.count) {
+        buf_putc(out, '\n');
+        add_table(report, cost_first_shown(report, most_rows), shown, out);
+    }
     if (left_out)
         buf_printf(out, "\nThe total includes %s not shown.\n", number_of((int64_t)left_out, "row").text);
     buf_puts(out, report->notes.count ? "\n" : "");

@@ -61,14 +61,8 @@ struct cost_sum cost_sum_of(const struct usage *usage, struct cost cost)
         .estimated = cost.basis == COST_ESTIMATED,
         .premium = premium,
         .unpriced = cost.basis == COST_UNKNOWN && (tokens || usage->requests > 0),
-        .partial = cost.basis == COST_ESTIMATED && (usage->flags & USAGE_PARTIAL || usage->input < 0),
+        .partial = cost.basis == COST_ESTIMATED && (cost.is_floor || usage->flags & USAGE_PARTIAL || usage->input < 0),
     };
-}
-
-void cost_sum_add(struct cost_sum *sum, const struct usage *usage, struct cost cost)
-{
-    struct cost_sum one = cost_sum_of(usage, cost);
-    cost_sum_merge(sum, &one);
 }
 
 enum cost_basis cost_sum_basis(const struct cost_sum *sum)

@@ -1,6 +1,7 @@
 /* What a Claude Code session spent: its responses, the requests logged beside them, and what only its total shows. */
 #include "store/source/claude_code/claude_code.h"
 
+#include "store/record/logged_cost.h"
 #include "store/source/kit/message.h"
 #include "store/util/text.h"
 
@@ -197,16 +198,22 @@ static bool has_negative_count(const cJSON *totals)
     return false;
 }
 
-static void count_remainder(struct claude_log *log, const cJSON *model)
+static struct usage usage_of_total(const cJSON *model)
 {
-    struct usage usage = {.time_ms = recorder_session(log->recorder)->updated_ms,
-                          .model = model->string,
+    struct usage usage = {.model = model->string,
                           .requests = UNKNOWN,
                           .cache_read = message_tokens(model, "cacheReadInputTokens"),
                           .cache_write = message_tokens(model, "cacheCreationInputTokens"),
                           .output = message_tokens(model, "outputTokens"),
                           .flags = USAGE_SIDE | USAGE_SUMMED};
     usage.input = message_tokens(model, "inputTokens") + usage.cache_read + usage.cache_write;
+    return usage;
+}
+
+static void count_remainder(struct claude_log *log, const cJSON *model)
+{
+    struct usage usage = usage_of_total(model);
+    usage.time_ms = recorder_session(log->recorder)->updated_ms;
     if (usage.input || usage.output)
         count(log, NULL, &usage);
 }
@@ -218,11 +225,28 @@ static bool awaits_side_request(const struct claude_log *log)
            LIST_LAST(log->side_requests)->usage.time_ms > recorder_session(log->recorder)->updated_ms;
 }
 
+/* Where Claude Code does not know a model it charges it as one of its own, which says nothing of another maker's. */
+static void keep_logged_costs(struct claude_log *log)
+{
+    struct buf lines = {0};
+    const cJSON *model, *models = json_object(log->line, "modelUsage");
+    cJSON_ArrayForEach (model, models) {
+        if (json_true(log->line, "hasUnknownModelCost") && !strstr(model->string, "claude"))
+            continue;
+        struct usage usage = usage_of_total(model);
+        usage.web_searches = message_tokens(model, "webSearchRequests");
+        logged_costs_put(&lines, &(struct logged_cost){json_number(model, "costUSD", 0), usage});
+    }
+    recorder_set(log->recorder, &recorder_session(log->recorder)->logged_costs, lines.data);
+    buf_release(&lines);
+}
+
 /* Titles and other errands have no line, and show only as the excess of the client's running total over the lines.
  * That total also holds what subagents, a fork's parent and a deleted log spent, and lacks a run that was killed, so it
  * is used only where none of those apply. */
 void claude_read_cost_state(struct claude_log *log)
 {
+    keep_logged_costs(log);
     const struct unit *unit = log->reading->unit;
     bool shared = log->is_subagent || unit_file(unit, CLAUDE_SUBAGENTS) || unit_file(unit, ROLE_ARCHIVED_SUBAGENT) ||
                   unit_file(unit, ROLE_EARLIER_PART) || recorder_session(log->recorder)->forked_from ||

@@ -48,6 +48,27 @@ static void days_are_local(void **state)
     assert_string_equal(bound("2x", TEST_NOW, TIME_START), "refused");
 }
 
+static void weeks_and_months_are_local_and_whole(void **state)
+{
+    (void)state;
+    use_zone("KST-9");
+    static const char *const CASES[][3] = {
+        {"this-week", "2026-12-20", "2026-12-27"},  {"last-week", "2026-12-13", "2026-12-20"},
+        {"this-month", "2026-11-30", "2026-12-31"}, {"Last month", "2026-10-31", "2026-11-30"},
+        {"2026-02", "2026-01-31", "2026-02-28"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        assert_string_equal(bound(CASES[i][0], TEST_NOW, TIME_START), format("%sT15:00:00.000Z", CASES[i][1]));
+        assert_string_equal(bound(CASES[i][0], TEST_NOW, TIME_END), format("%sT15:00:00.000Z", CASES[i][2]));
+    }
+    assert_string_equal(bound("last-month", "2027-01-31T01:00Z", TIME_START), "2026-11-30T15:00:00.000Z");
+    assert_string_equal(bound("this-week", "2026-12-27T01:00Z", TIME_START), "2026-12-20T15:00:00.000Z");
+    assert_string_equal(bound("1mo", TEST_NOW, TIME_START), "2026-11-25T12:00:00.000Z");
+    assert_string_equal(bound("1m", TEST_NOW, TIME_START), "2026-12-25T11:59:00.000Z");
+    for (const char *const *text = ARGS("2026-13", "2026-0", "2026-11-", "this", "last-", "next-week"); *text; text++)
+        assert_string_equal(bound(*text, TEST_NOW, TIME_START), "refused");
+}
+
 static void a_day_may_have_23_or_25_hours(void **state)
 {
     (void)state;
@@ -63,6 +84,7 @@ int main(void)
         HOME_TEST(every_spelling_is_one_instant),
         HOME_TEST(what_is_no_time_is_unknown),
         HOME_TEST(days_are_local),
+        HOME_TEST(weeks_and_months_are_local_and_whole),
         HOME_TEST(a_day_may_have_23_or_25_hours),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

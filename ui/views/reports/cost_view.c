@@ -1,9 +1,9 @@
-/* Totals, a chart by day and a table. Enter leads from a row to its sessions, and from a session to its turns. */
-#include "store/util/number.h"
+/* Totals, a chart and a table. Enter leads from a row to its sessions, and from a session to its turns. */
 #include "store/util/text.h"
+#include "ui/views/reports/cost_chart.h"
+#include "ui/views/reports/cost_outlook.h"
 #include "ui/views/reports/cost_table.h"
 #include "ui/views/reports/period.h"
-#include "ui/widgets/chart.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,6 +11,7 @@
 
 enum {
     DEFAULT_DAYS = 30,
+    DEFAULT_WEEKS_OR_MONTHS = 12,
     MOST_ROWS_COPIED = 500,
     LEAST_NAME_CELLS = 20,
     MOST_NAME_CELLS = 60,
@@ -19,7 +20,9 @@ enum {
 struct cost_state {
     struct period period;
     struct cost_report report;
-    bool loaded;
+    struct cost_change change;
+    struct budgets budgets;
+    bool loaded, notes_unfolded;
     char *failure;
     struct cost_table table;
     double costliest;
@@ -33,20 +36,30 @@ struct cost_job {
     struct cost_request request;
     char *within_key;
     struct cost_report report;
+    struct cost_change change;
+    struct budgets budgets;
 };
 
 static const struct view_ops cost_sessions_view;
 
+/* Weeks and months start whole. The sessions of a row cover what the table of that row did. */
 static int64_t default_since(const struct view *view)
 {
-    return period_start(&(struct period){.whole_days = true}, view, DEFAULT_DAYS);
+    const struct cost_state *state = view->state;
+    enum cost_key by = view->ops == &cost_sessions_view ? state->within_by : (enum cost_key)view->tab;
+    struct period days = {.whole_days = true};
+    if (by == BY_WEEK || by == BY_MONTH)
+        return cost_period_start(by, period_start(&days, view, 1), 1 - DEFAULT_WEEKS_OR_MONTHS);
+    return period_start(&days, view, DEFAULT_DAYS);
 }
 
 static bool run_job(void *data, struct query *query, struct error *err)
 {
     struct cost_job *job = data;
     job->request.within_key = job->within_key;
-    return cost_build(query, &job->request, &job->report, err);
+    return (job->request.within || budgets_read(query, time_now(), &job->budgets, err)) &&
+           cost_build(query, &job->request, &job->report, err) &&
+           cost_change_read(query, &job->request, &job->report.total.sum, time_now(), &job->change, err);
 }
 
 static void release_job(void *data)
@@ -56,9 +69,12 @@ static void release_job(void *data)
     cost_report_release(&job->report);
 }
 
-static struct short_text day_label(const struct cost_row *row)
+static struct short_text period_label(const struct cost_row *row, enum cost_key by)
 {
-    return time_local(row->start_ms, "%Y-%m-%d %a");
+    struct short_text label;
+    snprintf(label.text, sizeof label.text, "%.20s%s",
+             by == BY_DAY ? time_local(row->start_ms, "%Y-%m-%d %a").text : row->label, cost_row_suffix(row));
+    return label;
 }
 
 static void format_row(void *context, size_t index, int width, struct row *out)
@@ -69,7 +85,8 @@ static void format_row(void *context, size_t index, int width, struct row *out)
     const struct cost_row *row = &state->report.rows.items[index];
     enum cost_key by = state->report.by;
     unsigned style = !row->key ? ROLE_MUTED : by == BY_AGENT ? role_of_agent(row->key) : ROLE_TEXT;
-    line_add_column(&out->line, style, by == BY_DAY && row->key ? day_label(row).text : row->label, table->label_cells);
+    line_add_column(&out->line, style, by <= BY_MONTH && row->key ? period_label(row, by).text : row->label,
+                    table->label_cells);
     cost_table_add_figures(table, row, cost_row_value(row, COLUMN_COST) / state->costliest, &out->line);
 }
 
@@ -85,6 +102,8 @@ static void take_report(struct view *view, void *data, const struct error *err)
     cost_report_release(&state->report);
     state->report = job->report;
     job->report = (struct cost_report){0};
+    state->change = job->change;
+    state->budgets = job->budgets;
     state->loaded = true;
     xreplace(&state->failure, err ? err->message : NULL);
     cost_sort(&state->report.rows, state->table.sorted_by, state->table.descending);
@@ -92,13 +111,18 @@ static void take_report(struct view *view, void *data, const struct error *err)
     state->widest_label = (int)strlen("2026-12-25 Fri");
     LIST_EACH (const struct cost_row, row, state->report.rows) {
         state->costliest = fmax(state->costliest, cost_row_value(row, COLUMN_COST));
-        state->widest_label = MAX(state->widest_label, (int)strnlen(row->label, MOST_NAME_CELLS));
+        size_t length = by <= BY_MONTH ? strlen(period_label(row, by).text) : strnlen(row->label, MOST_NAME_CELLS);
+        state->widest_label = MAX(state->widest_label, (int)length);
     }
     view->pane.format_row = format_row;
     view->pane.context = state;
     view->pane.count = state->report.rows.count;
     line_release(&view->note);
-    line_add(&view->note, ROLE_ACCENT, period_name(&state->period, view, default_since(view)).text);
+    bool is_default = state->report.since_ms == default_since(view) && !state->report.until_ms;
+    if (is_default && (by == BY_WEEK || by == BY_MONTH))
+        line_printf(&view->note, ROLE_ACCENT, "last %d %ss", DEFAULT_WEEKS_OR_MONTHS, COST_KEY_NAMES[by]);
+    else
+        line_add(&view->note, ROLE_ACCENT, period_name(&state->period, view, default_since(view)).text);
 }
 
 static void load(struct view *view)
@@ -110,7 +134,8 @@ static void load(struct view *view)
     struct cost_request request = {.filter = period_filter(&state->period, view, default_since(view)),
                                    .by = within ? BY_SESSION : (enum cost_key)view->tab,
                                    .within = within,
-                                   .within_by = state->within_by};
+                                   .within_by = state->within_by,
+                                   .with_trends = true};
     view_start_job(view, &BUILD, &(struct cost_job){.request = request, .within_key = xstrdup(state->within_key)});
 }
 
@@ -120,49 +145,37 @@ static const struct cost_row *selected_row(const struct view *view)
     return view->pane.cursor < rows->count ? &rows->items[view->pane.cursor] : NULL;
 }
 
-static int64_t days_between(int64_t from_ms, int64_t to_ms)
+static unsigned note_style(const struct cost_report *report, size_t index)
 {
-    return llround((double)(to_ms - from_ms) / (double)DAY_MS); /* some days have 23 or 25 hours */
+    return index == 0 && report->first_note_warns ? ROLE_WARNING : ROLE_MUTED;
 }
 
-/* Without a price for anything, the chart is of tokens. */
-static void draw_chart(const struct view *view, struct rect area)
+/* The first, which matters most, and how to see the rest. */
+static void add_folded_notes(const struct view *view, const struct cost_report *report, int width, struct line *line)
 {
-    const struct cost_report *report = &((const struct cost_state *)view->state)->report;
-    const struct cost_row *selected = report->by <= BY_MONTH ? selected_row(view) : NULL;
-    bool priced = cost_sum_basis(&report->total.sum) != COST_UNKNOWN;
-    int64_t first_ms = report->since_ms ? time_local_day(report->since_ms, 0) : report->days.items[0].start_ms;
-    int64_t last_ms = time_local_day(report->until_ms ? MIN(report->until_ms - 1, time_now()) : time_now(), 0);
-    int64_t days = MAX(days_between(first_ms, last_ms) + 1, 1), capacity = (int64_t)chart_capacity(area);
-    int64_t days_per_bar = (days + capacity - 1) / capacity;
-    const char *date = days > 300 ? "%d %b %Y" : "%d %b";
-    struct chart chart = {.format = priced ? number_dollars : cost_format_tokens,
-                          .first = time_local(first_ms, date),
-                          .last = time_local(last_ms, date)};
-    snprintf(chart.caption.text, sizeof chart.caption.text, "%s per %.20s", priced ? "dollars" : "input tokens",
-             days_per_bar == 1 ? "day" : number_of(days_per_bar, "day").text);
-    for (int64_t day = 0; day < days; day += days_per_bar)
-        LIST_ADD(chart.bars, (struct bar){0});
-    LIST_EACH (const struct cost_row, day, report->days) {
-        size_t at = (size_t)(days_between(first_ms, day->start_ms) / days_per_bar);
-        if (!day->key || at >= chart.bars.count)
-            continue;
-        struct bar *bar = &chart.bars.items[at];
-        bar->value += fmax(cost_row_value(day, priced ? COLUMN_COST : COLUMN_INPUT), 0);
-        bar->mark = priced && day->sum.unpriced ? "+" : bar->mark;
-        bar->selected |= selected && day->start_ms >= selected->start_ms && day->start_ms < selected->end_ms;
+    const char *first = report->notes.items[0];
+    if (report->notes.count == 1 && text_width(first, strlen(first)) <= width) {
+        line_add(line, note_style(report, 0), first);
+        return;
     }
-    chart_draw(&chart, area);
+    struct line key = {0};
+    line_add(&key, ROLE_ACCENT, view_key(view, ACTION_FOLD).text);
+    line_printf(&key, ROLE_MUTED, " %zu note%s", report->notes.count, report->notes.count == 1 ? "" : "s");
+    line_add(line, ROLE_MUTED, "▸ ");
+    line_add_clipped(line, note_style(report, 0), first, width - key.cells - line->cells - 2);
+    line_justify(line, &key, width);
 }
 
-/* They take the rows that the table does not need, and always a few. */
-static void draw_notes(const struct cost_report *report, struct rect *area)
+static void draw_notes(const struct view *view, struct rect *area)
 {
+    const struct cost_state *state = view->state;
+    const struct cost_report *report = &state->report;
     struct rows notes = {0};
-    LIST_EACH (const char *const, note, report->notes)
-        rows_add_text(&notes, text_starts_with(*note, "No price") ? ROLE_WARNING : ROLE_MUTED, *note, 0,
-                      area->width - 2);
-    int room = MAX(area->height - (int)report->rows.count - 1, area->height / 5);
+    if (report->notes.count && !state->notes_unfolded)
+        add_folded_notes(view, report, area->width - 2, rows_add(&notes));
+    for (size_t i = 0; state->notes_unfolded && i < report->notes.count; i++)
+        rows_add_text(&notes, note_style(report, i), report->notes.items[i], 0, area->width - 2);
+    int room = MAX(area->height - 2, 0); /* the table keeps its headings and a row */
     canvas_put_rows(rect_inset(rect_take_bottom(area, MIN((int)notes.count, room)), 1, 0), &notes);
 }
 
@@ -197,12 +210,14 @@ static void draw(struct view *view, struct rect area)
         return;
     }
     cost_draw_totals(&report->total, &area);
+    cost_outlook_draw(&state->change, &state->budgets, &area);
+    draw_notes(view, &area);
     struct rect chart = report->days.items[0].key ? cost_take_chart_area(&area) : (struct rect){0};
     if (chart.height)
-        draw_chart(view, chart);
-    draw_notes(report, &area);
+        cost_chart_draw(report, selected_row(view), chart);
     cost_table_fit(&state->table, &report->total, report->by == BY_SESSION ? COLUMN_INPUT : COLUMN_SESSIONS,
-                   MIN(state->widest_label, LEAST_NAME_CELLS), state->widest_label + 2, area.width - 2);
+                   report->by <= BY_MONTH ? state->widest_label : MIN(state->widest_label, LEAST_NAME_CELLS),
+                   state->widest_label + 2, area.width - 2);
     struct line headings = {0};
     cost_table_add_heading(&state->table, COLUMN_KEY, COST_KEY_HEADINGS[report->by], state->table.label_cells,
                            &headings);
@@ -246,7 +261,7 @@ static void copy(struct view *view)
     struct cost_state *state = view->state;
     struct buf markdown = {0};
     if (state->loaded && !state->failure)
-        cost_add_markdown(&state->report, MOST_ROWS_COPIED, &markdown);
+        cost_add_markdown(&state->report, NULL, MOST_ROWS_COPIED, &markdown);
     view_copy(view, "the table as Markdown", buf_text(&markdown));
     buf_release(&markdown);
 }
@@ -258,6 +273,8 @@ static bool act(struct view *view, enum action action)
         sort(view, action == ACTION_REVERSE);
     else if (action == ACTION_OPEN && selected_row(view))
         open_row(view, selected_row(view));
+    else if (action == ACTION_FOLD)
+        state->notes_unfolded = !state->notes_unfolded;
     else if (action == ACTION_COPY)
         copy(view);
     else
