@@ -24,6 +24,7 @@
     X(prune) \
     X(export) \
     X(import) \
+    X(archive) \
     X(sync) \
     X(mcp) \
     X(reindex) \

@@ -1,6 +1,8 @@
 #include "src/command.h"
 #include "src/output/output.h"
 
+#include "store/archive/aside.h"
+#include "store/index/refresh.h"
 #include "store/ops/unread_agents.h"
 #include "store/query/health.h"
 #include "store/util/file.h"
@@ -26,6 +28,7 @@ struct own_file {
 struct checkup {
     const struct settings *settings;
     struct health health;
+    struct kept_copies copies;
     struct unread_agents unread;
     const struct own_file *files;
     size_t file_count;
@@ -153,6 +156,32 @@ static void print_unread(const struct unread_agents *unread)
     print_text("\n");
 }
 
+static void print_kept_copies(const struct kept_copies *copies)
+{
+    LIST_EACH (const struct kept_copy, copy, *copies) {
+        bool is_joined = copy->number == EARLIER_PART;
+        print_styled(is_joined ? STYLE_MUTED : STYLE_WARNING, "  %-10s ", is_joined ? "joined" : "set aside");
+        print_styled(STYLE_PLAIN, "%s (%s)\n", copy->path, number_bytes(copy->bytes).text);
+    }
+    if (copies->count)
+        print_styled(STYLE_MUTED, "  `daybook archive` says what these copies have, and restores or drops them.\n");
+}
+
+static void add_kept_copies(const struct kept_copies *copies, struct buf *out)
+{
+    json_begin_array(out, "set_aside");
+    LIST_EACH (const struct kept_copy, copy, *copies) {
+        if (copy->number == EARLIER_PART)
+            continue;
+        json_begin_object(out, NULL);
+        json_put_text(out, "id", copy->id);
+        json_put_text(out, "copy", number_plain(copy->number).text);
+        json_put_text(out, "path", copy->path);
+        json_end_object(out);
+    }
+    json_end_array(out);
+}
+
 static void print_report(const struct checkup *checkup)
 {
     const struct health *health = &checkup->health;
@@ -165,6 +194,7 @@ static void print_report(const struct checkup *checkup)
                      file->bytes < 0 ? "none yet" : number_bytes(file->bytes).text, file->files < 0 ? "" : ", ",
                      file->files < 0 ? "" : number_of(file->files, "session").text);
     }
+    print_kept_copies(&checkup->copies);
     if (health->withheld)
         print_styled(STYLE_PLAIN, "\n%s hidden or excluded.\n", number_of(health->withheld, "session").text);
     if (!health->counts.count && !health->withheld)
@@ -239,6 +269,7 @@ static void print_json(const struct checkup *checkup)
     json_begin_object(&out, NULL);
     json_put_text(&out, "source", "daybook");
     json_put_int(&out, "hidden_or_excluded", health->withheld);
+    add_kept_copies(&checkup->copies, &out);
     add_findings(health, own_copies.source, &out);
     add_unread(&checkup->unread, &out);
     for (const struct own_file *file = checkup->files; file < checkup->files + checkup->file_count; file++) {
@@ -256,10 +287,16 @@ static bool run(struct invocation *invocation, struct error *err)
 {
     const struct settings *settings = &invocation->settings;
     struct arena *arena = &invocation->arena;
+    if (!index_verify(settings, err)) {
+        if (err->kind == ERROR_INDEX_CORRUPT)
+            print_warning("the index was damaged, and is being built again");
+        return false; /* main does that, and runs us once more */
+    }
     const struct own_file files[] = {
         measure("index", settings->index_path, arena), measure("journal", settings->journal_path, arena),
         measure("archive", settings->archive_folder, arena), measure("config", settings->config_path, arena)};
     struct checkup checkup = {.settings = settings, .files = files, .file_count = COUNT_OF(files)};
+    archive_list_copies(settings, NULL, &checkup.copies);
     unread_agents_find(settings, arena, &checkup.unread);
     bool ok = query_health(invocation->query, &checkup.health, err);
     if (ok && invocation->format == FORMAT_JSON)
@@ -268,13 +305,16 @@ static bool run(struct invocation *invocation, struct error *err)
         print_report(&checkup);
     health_release(&checkup.health);
     LIST_RELEASE(checkup.unread);
+    kept_copies_release(&checkup.copies);
     return ok && browser_check_config(settings, err) && query_prices(invocation->query, err);
 }
 
 const struct command doctor_command = {
     .name = "doctor",
     .summary = "Show where daybook looked, what it found and what it skipped",
-    .details = "Skipped records are named with file, line and cause. It also checks the whole config.",
+    .details =
+        "Skipped records are named with file, line and cause. It also checks the whole config, and the whole index, "
+        "which it builds again if that is damaged.",
     .flags = READS_HISTORY | PRINTS_JSON,
     .run = run,
 };

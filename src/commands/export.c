@@ -3,6 +3,7 @@
 #include "src/output/notices.h"
 #include "src/output/output.h"
 #include "store/exchange/mask.h"
+#include "store/query/own_files.h"
 #include "store/util/file.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
@@ -64,6 +65,8 @@ static bool run(struct invocation *invocation, struct error *err)
 {
     const char *path = invocation_option(invocation, "output");
     path = text_equal(path, "-") ? NULL : path;
+    if (path && !query_check_output(invocation->query, path, err))
+        return false;
     struct export_job job = {
         .format = chosen_format(invocation, path),
         .mask = mask_is_on(&invocation->settings) && !invocation_option(invocation, "no-mask"),
@@ -71,9 +74,11 @@ static bool run(struct invocation *invocation, struct error *err)
     };
     invocation->filter.all |= job.format == EXPORT_JSONL; /* or what errands spent would be lost */
     struct session_list sessions = {0};
+    query_hold(invocation->query);
     bool ok = export_select(invocation->query, &invocation->operands, &invocation->filter, &sessions, err) &&
               (path ? write_file(invocation->query, &sessions, &job, path, err)
                     : export_write(invocation->query, &sessions, &job, err));
+    query_let_go(invocation->query);
     print_notices(&job.notices);
     if (ok && !path && !sessions.count)
         print_warning("no sessions to export");

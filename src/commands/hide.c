@@ -45,7 +45,7 @@ static bool may_hide(struct invocation *invocation, const struct session_list *s
         if (!query_is_last_copy(invocation->query, session, &is_last, err))
             return false;
         if (is_last)
-            print_warning("a log of %s is gone, and hiding deletes daybook's archived copy for good", session->id);
+            print_warning("only the archive has %s, or some of it, and hiding deletes that for good", session->id);
         last_copies |= is_last;
     }
     return !last_copies || user_agrees(invocation, "Hide it all the same?", "hidden", err);
@@ -72,7 +72,8 @@ const struct command hide_command = {
     .operands = "[ID…]",
     .summary = "Take sessions out of every view, table and export",
     .details =
-        "Their text leaves the index file and the archive too. The agent's own files are not touched, and hide "
+        "Their text leaves the index file and the archive too, with any copies that were set aside. The agent's own "
+        "files are not touched, and hide "
         "says where they are. It asks first if the archive holds the only copy.",
     .options =
         (const struct option_info[]){

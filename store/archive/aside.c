@@ -185,8 +185,6 @@ static bool renew_file(const char *folder, const struct history *shown, struct e
 static bool drop_locked(const struct settings *settings, const struct kept_copy *copy, const struct history *remaining,
                         struct error *err)
 {
-    if (!remaining)
-        return remove_copy(copy, err);
     struct history going;
     struct difference difference;
     archive_load_copy(copy, &going, NULL);

@@ -30,7 +30,7 @@ bool archive_load_copy(const struct kept_copy *copy, struct history *out, struct
  * that they replace are set aside in turn. */
 bool archive_restore(const struct settings *settings, const struct kept_copy *copy, struct error *err);
 /* Deletes the copy, and has the archive and sync let go of what only it had. `remaining` is the session without the
- * copy, or NULL if there is none. */
+ * copy: empty but for its id if there is no other. */
 bool archive_drop(const struct settings *settings, const struct kept_copy *copy, const struct history *remaining,
                   struct error *err);
 

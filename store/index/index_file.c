@@ -1,11 +1,13 @@
 /* Creating the index's file, and replacing one that is damaged or of another version. */
 #include "store/index/refresh.h"
 
+#include "store/schema/checked_pages.h"
 #include "store/schema/index_db.h"
 #include "store/schema/sql_names.h"
 #include "store/util/db.h"
 #include "store/util/file.h"
 #include "store/util/map.h"
+#include "store/util/text.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,7 +16,8 @@
 
 extern const char SCHEMA_SQL[];
 
-/* Raise it when the same schema is filled differently: the tokenizer, the recorder, its saved state. */
+/* Raise it when the same schema is filled differently: the tokenizer, a read's saved state. For what is made
+ * of a log, raise RECORDER_VERSION, which the archive goes by too. */
 enum {
     CONTENT_VERSION = 1
 };
@@ -31,7 +34,8 @@ static int64_t expected_version(void)
 static bool is_current(const struct settings *settings, struct error *failure)
 {
     *failure = (struct error){0};
-    if (!file_exists(settings->index_path))
+    struct stat status;
+    if (stat(settings->index_path, &status) != 0 || S_ISFIFO(status.st_mode))
         return false;
     int64_t version = 0;
     sqlite3 *db = index_db_open(settings->index_path, SQLITE_OPEN_READONLY, failure);
@@ -56,13 +60,31 @@ static bool create(const struct settings *settings, struct error *err)
 {
     index_discard(settings);
     sqlite3 *db = index_db_open(settings->index_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
+    if (!db)
+        return false;
+    char *size = xformat("PRAGMA page_size = %d", INDEX_PAGE_BYTES);
     char *finish = xformat("PRAGMA user_version = %" PRId64 "; COMMIT", expected_version());
-    bool ok = db &&
-              db_exec(db, "PRAGMA page_size = 8192; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN", err) &&
-              db_exec_named(db, SCHEMA_SQL, err) && db_exec(db, finish, err);
+    bool ok = db_exec(db, size, err);
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_RESERVE_BYTES, &(int){PAGE_HASH_BYTES});
+    ok = ok && db_exec(db, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN", err) &&
+         db_exec_named(db, SCHEMA_SQL, err) && db_exec(db, finish, err);
+    free(size);
     free(finish);
     sqlite3_close(db);
     return ok;
+}
+
+bool index_verify(const struct settings *settings, struct error *err)
+{
+    sqlite3 *db = index_db_open(settings->index_path, SQLITE_OPEN_READONLY, err);
+    if (!db)
+        return false;
+    /* This reads every page that is in use, and so has each one's hash checked. */
+    struct stmt check = stmt_prepare(db, "PRAGMA quick_check(1)");
+    bool is_sound = stmt_next(&check) && text_equal(stmt_text(&check, 0), "ok");
+    bool ok = stmt_finish(&check, err);
+    sqlite3_close(db);
+    return ok && (is_sound || error_set(err, ERROR_INDEX_CORRUPT, "%s is damaged", settings->index_path));
 }
 
 bool index_provide(const struct settings *settings, bool *created, struct error *err)

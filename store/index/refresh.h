@@ -47,3 +47,5 @@ bool index_prepare(const struct settings *settings, struct error *err);
 bool index_provide(const struct settings *settings, bool *created, struct error *err);
 /* Throws away an index in which a reader met ERROR_INDEX_CORRUPT. The next refresh builds another. */
 void index_discard(const struct settings *settings);
+/* Reads all of the index, and fails with ERROR_INDEX_CORRUPT if any of it is not as it was written. */
+bool index_verify(const struct settings *settings, struct error *err);

@@ -90,6 +90,24 @@ bool query_original_history(struct query *query, const char *id, enum detail det
     return ok;
 }
 
+bool query_history_without_earlier_part(struct query *query, const char *id, struct history *out, struct error *err)
+{
+    *out = (struct history){0};
+    struct origin origin = {0};
+    struct session session;
+    bool ok = query_find_session(query, id, &origin.arena, &session, err) && find_origin(query, &session, &origin, err);
+    const char *earlier_folder = query_settings(query)->earlier_folder;
+    size_t kept = 0;
+    LIST_EACH (const struct unit_file, file, origin.unit.files)
+        if (!path_below(earlier_folder, file->path))
+            origin.unit.files.items[kept++] = *file;
+    origin.unit.files.count = kept;
+    ok = ok && (!kept || read_origin(query, &origin, (struct read_request){.detail = DETAIL_EDITS}, out, err));
+    out->session.title = ok ? arena_strdup(&out->arena, session.title) : NULL;
+    origin_release(&origin);
+    return ok;
+}
+
 /* Leaves only that call and its touches. In a read of part of the log, numbers start afresh and offsets tell. */
 static bool single_out(struct history *history, const struct call *wanted, bool by_offset)
 {

@@ -8,6 +8,8 @@
  * Release `out` even after a failure. */
 bool query_original_history(struct query *query, const char *id, enum detail detail, struct history *out,
                             struct error *err);
+/* The records that its log alone has, or without a log its file in the archive. */
+bool query_history_without_earlier_part(struct query *query, const char *id, struct history *out, struct error *err);
 /* One of the session's calls at DETAIL_WHOLE, as the only item of `out->calls`, with its touches and their diffs.
  * Where the log allows, only that call's lines are read. An archived or synced call has its diffs but no bulk output.
  */

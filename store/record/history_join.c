@@ -199,8 +199,9 @@ static bool admit_usage(struct join *join, const void *record)
 {
     const struct usage *usage = record;
     bool is_contested = map_get(&join->contested_turns, (uint64_t)usage->turn, NULL);
+    bool is_total = (usage->flags & (USAGE_SUMMED | USAGE_SIDE)) == USAGE_SUMMED;
     if (usage->flags & USAGE_DERIVED)
-        return !is_contested && !(usage->flags & USAGE_SUMMED && join->ours->usage.count);
+        return !is_contested && !(is_total && join->ours->usage.count);
     join->difference->missing_work++;
     (is_contested ? note_changed : note_missing)(join, usage->turn);
     return !is_contested;

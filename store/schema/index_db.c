@@ -1,10 +1,11 @@
 #include "store/schema/index_db.h"
 
+#include "store/schema/checked_pages.h"
 #include "store/schema/tokenizer.h"
 
 sqlite3 *index_db_open(const char *path, int flags, struct error *err)
 {
-    sqlite3 *db = db_open_index(path, flags, err);
+    sqlite3 *db = db_open_index(path, checked_pages_vfs(), flags, err);
     if (!db || tokenizer_register(db))
         return db;
     if (sqlite3_errcode(db) == SQLITE_ERROR)

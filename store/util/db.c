@@ -57,6 +57,11 @@ static sqlite3 *open_as(const char *path, const char *name, int flags, struct er
 {
     if ((flags & SQLITE_OPEN_CREATE) && strcmp(path, ":memory:") != 0 && !create_private_file(path, err))
         return NULL;
+    struct stat status;
+    if (strcmp(path, ":memory:") != 0 && stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) {
+        error_set(err, ERROR_FAILED, "cannot open %s: not a regular file", path); /* SQLite would wait for a writer */
+        return NULL;
+    }
     sqlite3 *db = NULL;
     if (sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
         error_set(err, ERROR_FAILED, "cannot open %s: %s", path, sqlite3_errmsg(db));
@@ -75,12 +80,12 @@ sqlite3 *db_open(const char *path, int flags, struct error *err)
     return open_as(path, path, flags, err);
 }
 
-sqlite3 *db_open_index(const char *path, int flags, struct error *err)
+sqlite3 *db_open_index(const char *path, const char *vfs, int flags, struct error *err)
 {
     struct buf uri = {0};
     buf_puts(&uri, "file:");
     path_add_encoded(&uri, path, "");
-    buf_puts(&uri, "?" INDEX_MARK "=1");
+    buf_printf(&uri, "?" INDEX_MARK "=1&vfs=%s", vfs);
     sqlite3 *db = open_as(path, uri.data, flags | SQLITE_OPEN_URI, err);
     buf_release(&uri);
     return db;

@@ -12,7 +12,7 @@
  * It knows the `instant` collation and iso_time(ms). */
 sqlite3 *db_open(const char *path, int flags, struct error *err);
 /* The same for one that can be built again: damage to it is ERROR_INDEX_CORRUPT, not ERROR_CORRUPT. */
-sqlite3 *db_open_index(const char *path, int flags, struct error *err);
+sqlite3 *db_open_index(const char *path, const char *vfs, int flags, struct error *err);
 bool db_exec(sqlite3 *db, const char *sql, struct error *err);
 /* Sets `err` from the connection's last failure, naming its file, and returns false. */
 bool db_error(sqlite3 *db, struct error *err);

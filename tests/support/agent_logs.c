@@ -244,19 +244,27 @@ void assert_tokens_are_true(const char *set, const char *key)
                    family, model->string);
 }
 
+/* Or the archive would give the emptied log its turns back. */
+static void start_log_afresh(const char *path)
+{
+    write_file(path, "");
+    remove_path(".local/share/daybook/archive");
+    remove_path(".cache/daybook");
+}
+
 void assert_log_grows_fresh(const char *path)
 {
     enum {
         PIECES = 3
     };
     const char *whole = read_file(path), *rest = whole, *line;
-    write_file(path, "");
+    start_log_afresh(path);
     for (size_t length; text_next_line(&rest, &line, &length);) {
         append_file(path, arena_strndup(test_arena(), line, (size_t)(rest - line)));
         refresh();
     }
     assert_index_is_fresh();
-    write_file(path, "");
+    start_log_afresh(path);
     for (size_t piece = 0, size = strlen(whole); piece < PIECES; piece++) {
         size_t from = size * piece / PIECES, to = size * (piece + 1) / PIECES;
         append_file(path, arena_strndup(test_arena(), whole + from, to - from));
