@@ -113,6 +113,38 @@ def codex() -> Seeds:
     yield from log_seeds(logs, lambda *_: [start_of(home, "session_index.jsonl")])
 
 
+def pi() -> Seeds:
+    logs = {path.stem[-len(FIRST):]: path for path in sorted(SAMPLES.glob("pi/home/.pi/agent/sessions/*/*.jsonl"))}
+    yield from log_seeds(logs, lambda *_: [])
+
+
+def gemini_cli() -> Seeds:
+    for path in sorted(SAMPLES.glob("gemini-cli*/home/.gemini/tmp/*/chats/**/*.json*")):
+        place = 2 if path.suffix == ".json" else 0 if path.parent.name == "chats" else 1
+        yield from ([""] * place + [run] for run in slices(path))
+    yield ["", "", "", "/src/app"]
+
+
+def qwen_code() -> Seeds:
+    logs = {path.stem: path for path in sorted(SAMPLES.glob("qwen-code/home/.qwen/projects/*/chats/*.jsonl"))}
+    yield from log_seeds(logs, lambda name, path: [
+        start_of(path.parents[1], f"subagents/{name}/*{suffix}") for suffix in (".jsonl", ".meta.json")])
+
+
+def cursor() -> Seeds:
+    """There is no recording of it."""
+    prompt = "<timestamp>Friday, Dec 25, 2026, 9:45 AM (UTC+5:30)</timestamp><user_query>look</user_query>"
+    arguments = {"path": "/src/app/a.c", "command": "rm a.c", "contents": "a", "old_string": "a", "new_string": "b"}
+    meta = {"table": "meta", "rows": [{"key": "0", "value": line({"name": "A", "createdAt": 1767225600000}).encode().hex()}]}
+    for tool in ("Read", "Write", "StrReplace", "Shell"):
+        blocks = [{"type": "text", "text": "Yes.\n[REDACTED]"}, {"type": "tool_use", "name": tool, "input": arguments}]
+        transcript = (line({"role": "user", "message": {"content": [{"type": "text", "text": prompt}]}})
+                      + line({"role": "assistant", "message": {"content": blocks}})
+                      + line({"type": "turn_ended", "status": "success"}))
+        yield [transcript, f"user:\n{prompt}\nassistant:\n[Thinking] so\n[Tool call] {tool}\n  path: /src/app/a.c\nYes.\n"]
+        yield [transcript, "", line({"cwd": "/src/app"}), line(meta)]
+
+
 def ids_in(database: Path, table: str) -> list[str]:
     with closing(sqlite3.connect(f"{database.as_uri()}?immutable=1", uri=True)) as db:
         present = db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone()
@@ -249,11 +281,15 @@ TARGETS: dict[str, tuple[Callable[[], Seeds], list[str]]] = {
     "codex": (codex, ["store/source/codex/*.c", *SHARED]),
     "vscode": (vscode, ["store/source/vscode/*.c", "store/source/kit/copilot/copilot_tools.c"]),
     "opencode": (opencode, ["store/source/opencode/*.c", *SHARED]),
+    "pi": (pi, ["store/source/pi/*.c", *SHARED]),
+    "gemini_cli": (gemini_cli, ["store/source/gemini_cli/*.c", "store/source/kit/parts.c", *SHARED]),
+    "qwen_code": (qwen_code, ["store/source/qwen_code/*.c", "store/source/kit/parts.c", *SHARED]),
+    "cursor": (cursor, ["store/source/cursor/*.c", *SHARED]),
     "agentlog": (agentlog, ["store/source/agentlog/agentlog*.c", *SHARED]),
     "import": (exports, ["store/record/*.c", "store/record/secrets.c", "store/report/markdown_*.c"]),
     "mcp": (mcp, ["src/mcp/*.c", "store/source/agentlog/mcp_log.c", "store/source/agentlog/agentlog_tools.c"]),
-    "sql": (sql, ["store/query/sql_*.c"]),
-    "search": (search, ["store/query/pattern*.c", "store/util/timestamp.c"]),
+    "sql": (sql, ["store/query/sql/*.c"]),
+    "search": (search, ["store/query/search/pattern*.c", "store/util/timestamp.c"]),
     "layout": (layout, ["ui/text/prose*.c", "ui/views/session/transcript*.c"]),
 }
 

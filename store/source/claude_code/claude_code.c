@@ -1,7 +1,9 @@
 /* Claude Code: projects/FOLDER/ID.jsonl, with subagents and side files in projects/FOLDER/ID/. */
 #include "store/source/claude_code/claude_code.h"
 
+#include "store/source/kit/client_command.h"
 #include "store/source/kit/discovery.h"
+#include "store/source/kit/log_copies.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -10,12 +12,6 @@
 enum {
     DEEPEST_SUBAGENT_FOLDER = 2 /* subagents/workflows/RUN/ */
 };
-
-static const char *log_stem(struct discovery *discovery, const char *name)
-{
-    bool is_log = *name != '.' && text_ends_with(name, ".jsonl");
-    return is_log ? arena_strndup(&discovery->arena, name, strlen(name) - strlen(".jsonl")) : NULL;
-}
 
 static bool add_subagent(struct discovery *discovery, const char *parent, const char *folder, const char *stem)
 {
@@ -34,7 +30,7 @@ static bool discover_subagents(struct discovery *discovery, const char *parent, 
     bool found = false;
     discovery_list(discovery, folder, &names);
     for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i], *stem = log_stem(discovery, name);
+        const char *name = names.items[i], *stem = log_name_stem(&discovery->arena, name, ".jsonl");
         if (text_starts_with(stem, "agent-"))
             found |= add_subagent(discovery, parent, folder, stem);
         else if (text_equal(name, "model-calls") && discovery_find_own(discovery, parent))
@@ -63,7 +59,7 @@ static void discover_project(struct discovery *discovery, const char *folder)
     struct strings names = {0};
     discovery_list(discovery, folder, &names);
     for (size_t i = 0; i < names.count; i++) {
-        const char *id = log_stem(discovery, names.items[i]);
+        const char *id = log_name_stem(&discovery->arena, names.items[i], ".jsonl");
         if (id)
             discovery_add_file(discovery, id, CLAUDE_LOG, discovery_path(discovery, folder, names.items[i]));
     }
@@ -93,12 +89,7 @@ static void discover(struct discovery *discovery)
 static void resume(const struct session *session, struct arena *arena, struct strings *argv)
 {
     LIST_ADD(*argv, "claude");
-    if (*session->id == '-') {
-        LIST_ADD(*argv, arena_printf(arena, "--resume=%s", session->id));
-        return;
-    }
-    LIST_ADD(*argv, "--resume");
-    LIST_ADD(*argv, arena_strdup(arena, session->id));
+    client_command_add_option(argv, arena, "--resume", session->id);
 }
 
 const struct source claude_code_source = {

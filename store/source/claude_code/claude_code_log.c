@@ -3,6 +3,7 @@
 
 #include "store/source/kit/log_copies.h"
 #include "store/source/kit/message.h"
+#include "store/source/kit/side_file.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -301,22 +302,10 @@ static void read_line(void *context, const cJSON *line)
     }
 }
 
-static cJSON *parse_side_file(struct reading *reading, enum claude_role role)
-{
-    const struct unit_file *file = unit_file(reading->unit, (int)role);
-    struct error cause;
-    cJSON *value = file ? json_parse_file(file->path, &cause) : NULL;
-    if (file && !value && cause.kind == ERROR_CORRUPT)
-        reading_problem(reading, file->path, 0, "%s", cause.message);
-    else if (file && !value)
-        reading_try_again(reading, file->path, &cause);
-    return value;
-}
-
 static void read_side_files(struct reading *reading)
 {
     struct session *session = recorder_session(reading->recorder);
-    cJSON *title = parse_side_file(reading, CLAUDE_TITLE), *meta = parse_side_file(reading, CLAUDE_AGENT_META);
+    cJSON *title = side_file_json(reading, CLAUDE_TITLE), *meta = side_file_json(reading, CLAUDE_AGENT_META);
     recorder_set(reading->recorder, &session->name, json_text(title, "customTitle"));
     recorder_set(reading->recorder, &session->agent_name, json_text(meta, "agentType"));
     recorder_set(reading->recorder, &session->agent_description, json_text(meta, "description"));

@@ -235,9 +235,16 @@ void container_warn(struct discovery *discovery, struct container *container, co
 
 static struct container *remembered_container(struct discovery *discovery, const char *path, const char *kind)
 {
-    LIST_EACH (struct container *, known, discovery->containers)
-        if (text_equal((*known)->path, path) && text_equal((*known)->kind, kind))
-            return *known;
+    /* One client needs a container for each session, so there may be thousands. */
+    struct map *places = &discovery->container_places;
+    for (; discovery->containers_placed < discovery->containers.count; discovery->containers_placed++) {
+        const struct container *known = discovery->containers.items[discovery->containers_placed];
+        map_put(places, hash_mix(hash_text(known->path), hash_text(known->kind)),
+                (int64_t)discovery->containers_placed);
+    }
+    int64_t place;
+    if (map_get(places, hash_mix(hash_text(path), hash_text(kind)), &place))
+        return discovery->containers.items[place];
     struct container *container = arena_alloc(&discovery->arena, sizeof *container);
     container->path = arena_strdup(&discovery->arena, path);
     container->kind = kind;
@@ -318,6 +325,7 @@ void discovery_release(struct discovery *discovery)
     LIST_RELEASE(discovery->folders);
     LIST_RELEASE(discovery->unreachable);
     map_release(&discovery->unit_by_id);
+    map_release(&discovery->container_places);
     map_release(&discovery->earlier_roots);
     arena_release(&discovery->arena);
 }

@@ -42,6 +42,8 @@ struct discovery {
     LIST(struct root) roots;
     struct map earlier_roots;            /* path to identity, from the last refresh */
     LIST(struct container *) containers; /* from the last refresh, and then from this one */
+    struct map container_places;         /* path and kind to a place in that list… */
+    size_t containers_placed;            /* …for this many of them */
     LIST(struct discovery_problem) problems;
     struct strings folders;     /* that were looked into, for watching */
     struct strings unreachable; /* sessions below these are not to be taken as deleted */

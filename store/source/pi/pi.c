@@ -9,7 +9,7 @@
 
 static const char SUFFIX[] = ".jsonl";
 /* Between an id and the time that tells it from an older session's. */
-static const char TIME_MARK = '@';
+static const char TIME_MARK = '+';
 
 char *pi_id_of_file(const char *path)
 {

@@ -1,6 +1,7 @@
 /* Reads a Pi log entry by entry. Every branch's tokens count, but only the last branch is the conversation. */
 #include "store/source/pi/pi.h"
 
+#include "store/record/logged_cost.h"
 #include "store/source/kit/log_copies.h"
 #include "store/source/kit/message.h"
 #include "store/source/kit/recorder_gaps.h"
@@ -53,8 +54,14 @@ static void count_usage(struct pi_log *log, const cJSON *holder, int flags)
         .flags = flags,
     };
     usage.input = message_tokens(tokens, "input") + usage.cache_read + usage.cache_write;
-    if (usage.input || usage.output) /* a failed request has a usage of zeros */
-        recorder_usage(log->recorder, NULL, &usage);
+    if (!usage.input && !usage.output)
+        return; /* a failed request */
+    recorder_usage(log->recorder, NULL, &usage);
+    struct session *session = recorder_session(log->recorder);
+    buf_truncate(&log->scratch, 0);
+    logged_costs_sum(&log->scratch, session->logged_costs,
+                     &(struct logged_cost){json_number(tokens, "cost.total", 0), usage});
+    recorder_set(log->recorder, &session->logged_costs, log->scratch.data);
 }
 
 static void count_spending(struct pi_log *log, const cJSON *line)

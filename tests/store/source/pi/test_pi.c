@@ -118,8 +118,8 @@ static void one_chosen_id_in_two_projects_is_two_sessions(void **state)
     begin_log(LOG);
     begin_log("elsewhere/2026-12-26T09-00-00-000Z_one.jsonl");
     write_file(".pi/agent/settings.json", "{\"sessionDir\": \"~/elsewhere\"}");
-    assert_sql("one\none@2026-12-26T09-00-00-000Z", "SELECT id FROM sessions ORDER BY id");
-    assert_string_equal(resume_words("one@2026-12-26T09-00-00-000Z"), "pi --session one");
+    assert_sql("one\none+2026-12-26T09-00-00-000Z", "SELECT id FROM sessions ORDER BY id");
+    assert_string_equal(resume_words("one+2026-12-26T09-00-00-000Z"), "pi --session one");
 }
 
 int main(void)
