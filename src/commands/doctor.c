@@ -1,4 +1,5 @@
 #include "src/command.h"
+#include "src/commands/doctor_sample.h"
 #include "src/output/output.h"
 
 #include "store/archive/aside.h"
@@ -285,6 +286,9 @@ static void print_json(const struct checkup *checkup)
 
 static bool run(struct invocation *invocation, struct error *err)
 {
+    const char *sample = invocation_option(invocation, "sample");
+    if (sample)
+        return doctor_print_sample(invocation, sample, err);
     const struct settings *settings = &invocation->settings;
     struct arena *arena = &invocation->arena;
     if (!index_verify(settings, err)) {
@@ -309,12 +313,18 @@ static bool run(struct invocation *invocation, struct error *err)
     return ok && browser_check_config(settings, err) && query_prices(invocation->query, err);
 }
 
+static const struct option_info OPTIONS[] = {
+    {"sample", "ID", "Print the shape of that session's log for a bug report, without any of its text"},
+    {0},
+};
+
 const struct command doctor_command = {
     .name = "doctor",
     .summary = "Show where daybook looked, what it found and what it skipped",
     .details =
         "Skipped records are named with file, line and cause. It also checks the whole config, and the whole index, "
         "which it builds again if that is damaged.",
+    .options = OPTIONS,
     .flags = READS_HISTORY | PRINTS_JSON,
     .run = run,
 };

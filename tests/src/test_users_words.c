@@ -95,12 +95,34 @@ static void the_title_is_the_first_prompt_that_says_something(void **state)
     assert_sql("Fix login\nhello\n修复登录\ntest", "SELECT title FROM sessions ORDER BY id");
 }
 
+static void a_sample_has_a_logs_shape_and_none_of_its_text(void **state)
+{
+    (void)state;
+    line_number = 0;
+    prompt("s1", "secret");
+    tool("s1", "secret", "'command':'secret','rows':[{'type':'secret'}],'/home/secret':1,'secret_12345':2",
+         "'content':'secret'");
+    add("s1", "'type':'hologram','toolUseResult':{'answers':{'secret':{'secret':true}}}");
+    add("s1", "'type':'a secret'");
+    append_file(".claude/projects/-app/s1.jsonl", "{\"secret\n");
+    const char *sample = daybook_ok("doctor", "--sample", "s1");
+    assert_contains(sample, "  hologram (1)\n");
+    assert_contains(sample, "    message.content[tool_use].input.command: string (1)\n");
+    assert_contains(sample, "    toolUseResult.answers.*.*: boolean (1)\n");
+    assert_contains(sample, "1 record could not be read");
+    assert_lacks(sample, "secret");
+    assert_lacks(sample, "app");
+    assert_lacks(daybook_ok("doctor", "--sample", "s1", "--json"), "secret");
+    assert_int_equal(daybook("doctor", "--sample", "none").status, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(a_reason_for_refusing_is_shown_as_the_users_and_teaches_a_rule),
         HOME_TEST(a_shell_command_and_a_commit_give_inferred_files),
         HOME_TEST(the_title_is_the_first_prompt_that_says_something),
+        HOME_TEST(a_sample_has_a_logs_shape_and_none_of_its_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
