@@ -2,22 +2,12 @@
  * on another machine.
  *
  * A patchwork is the file as far as the edits have shown it: lines that were there all along, lines that were added or
- * removed, and gaps that no edit showed. Each further edit is laid over it, at its line numbers or else at the one
- * place that has its old lines. An edit that does not fit is refused. Either something unrecorded changed the file, or
- * the edit lies in a gap and has no numbers; joining it would be a guess. */
+ * removed, and gaps that no edit showed. Each further edit is laid over it, at its line numbers or else by its text
+ * (scraps.h). An edit that does not fit is refused. Either something unrecorded changed the file, or there is no telling
+ * where the edit lies; joining it would be a guess. */
 #pragma once
 
-#include "store/report/diff/patch.h"
-
-struct scrap {
-    struct patch_line line; /* its text is NULL in a gap */
-    int64_t gap_lines;      /* may be UNKNOWN */
-};
-
-struct scraps {
-    struct scrap *items;
-    size_t count, capacity;
-};
+#include "store/report/diff/scraps.h"
 
 /* Zeroed, it has taken no edit and takes any. */
 struct patchwork {

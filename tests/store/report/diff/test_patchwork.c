@@ -59,11 +59,25 @@ static void an_edit_without_numbers_needs_one_known_place(void **state)
     struct patchwork work = {0};
     assert_true(add_touch(&work, TOUCH_EDIT, "@@\n a\n+b\n+b\n+c\n"));
     assert_false(add_touch(&work, TOUCH_EDIT, "@@\n-b\n+x\n"));
-    assert_false(add_touch(&work, TOUCH_EDIT, "@@\n-z\n+x\n"));
-    assert_false(add_touch(&work, TOUCH_EDIT, "+x\n"));
+    assert_false(add_touch(&work, TOUCH_EDIT, "@@\n y\n-c\n z\n"));
     assert_false(add_touch(&work, TOUCH_EDIT, "@@ -1,1 +1,1 @@\n-a\n+x\n"));
     assert_true(add_touch(&work, TOUCH_EDIT, "@@\n-c\n+d\n"));
     assert_string_equal(finish(&work), "@-1,-1| a|+b0|+b0|+d1");
+}
+
+static void an_edit_without_numbers_may_reach_into_a_gap_or_lie_elsewhere(void **state)
+{
+    (void)state;
+    assert_string_equal(joined(ARGS(" m\n+new\n n\n", " l\n m\n-new\n+newer\n n\n-o\n")), "@-1,-1| l| m|+newer1| n|-o1");
+    assert_string_equal(joined(ARGS(" m\n+new\n+}\n", " x\n }\n-y\n")), "@-1,-1| m|+new0|+}0@-1,-1| x| }|-y1");
+
+    struct patchwork work = {0};
+    assert_true(add_touch(&work, TOUCH_EDIT, "+total = sum;\n"));
+    assert_false(add_touch(&work, TOUCH_EDIT, "-sum\n+round(sum)\n"));
+    finish(&work);
+    assert_true(add_touch(&work, TOUCH_EDIT, "@@ -5,1 +5,1 @@\n-a\n+b\n"));
+    assert_false(add_touch(&work, TOUCH_EDIT, "-x\n+y\n"));
+    finish(&work);
 }
 
 static void a_new_file_takes_only_edits_that_agree_with_it(void **state)
@@ -168,6 +182,7 @@ int main(void)
         HOME_TEST(numbered_edits_join_across_gaps),
         HOME_TEST(what_is_put_back_is_no_change),
         HOME_TEST(an_edit_without_numbers_needs_one_known_place),
+        HOME_TEST(an_edit_without_numbers_may_reach_into_a_gap_or_lie_elsewhere),
         HOME_TEST(a_new_file_takes_only_edits_that_agree_with_it),
         HOME_TEST(the_net_change_does_what_the_edits_did),
     };
