@@ -79,6 +79,9 @@ tour() {
     press "You" Enter z
     "$1" reader
     press "Sessions" z
+    press "turn 3:" d
+    "$1" diff
+    press "Sessions" d
     press "that touched" Tab Enter
     "$1" file
     press "In Progress" s
@@ -106,7 +109,7 @@ tour() {
 }
 
 keep_view() {
-    case $1 in browser | reader | standup | cost | tips | sql) picture "$out/$1.png" dark 2 ;; esac
+    case $1 in browser | reader | diff | standup | cost | tips | sql) picture "$out/$1.png" dark 2 ;; esac
     [ "$1" != browser ] || picture "$out/browser-light.png" light 2
 }
 

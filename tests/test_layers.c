@@ -10,16 +10,26 @@
 /* From the top down. A file belongs to the first folder that starts its path, and includes only from that folder and
  * from later rows. Two folders in one row do not include each other. Subfolders need no row: the search for circles
  * keeps them in order. */
+/* clang-format off */
 static const char *const LAYERS[][2] = {
-    {"src/"},          {"ui/"},
-    {"store/ops/"},    {"store/exchange/"},
-    {"store/report/"}, {"store/live/"},
-    {"store/query/"},  {"store/price/"},
-    {"store/index/"},  {"store/archive/"},
-    {"store/source/"}, {"store/journal/", "store/git/"},
-    {"store/schema/"}, {"store/config/"},
-    {"store/record/"}, {"store/util/"},
+    {"src/"},
+    {"ui/"},
+    {"store/ops/"},
+    {"store/exchange/"},
+    {"store/report/"},
+    {"store/live/"},
+    {"store/query/"},
+    {"store/price/"},
+    {"store/index/"},
+    {"store/archive/"},
+    {"store/source/"},
+    {"store/journal/", "store/git/"},
+    {"store/schema/"},
+    {"store/config/"},
+    {"store/record/"},
+    {"store/util/"},
 };
+/* clang-format on */
 
 /* Headers that only some files may include. */
 static const struct private_header {

@@ -258,6 +258,31 @@ void screen_expect(const char *text, bool wanted, const char *file, int line)
     WAIT_UNTIL((strstr(render(false), text) != NULL) == wanted, wanted ? "for" : "for the end of", text, file, line);
 }
 
+static bool row_is(const char *row, const char *expected)
+{
+    const char *any = strstr(expected, "**");
+    if (!any)
+        return text_equal(row, expected);
+    return strncmp(row, expected, (size_t)(any - expected)) == 0 && text_ends_with(row, any + strlen("**"));
+}
+
+static bool screen_is(const char *expected)
+{
+    const char *shown = render(false), *row, *expected_row;
+    size_t length, expected_length;
+    while (text_next_line(&expected, &expected_row, &expected_length))
+        if (!text_next_line(&shown, &row, &length) ||
+            !row_is(format("%.*s", (int)length, row), format("%.*s", (int)expected_length, expected_row)))
+            return false;
+    return !*shown;
+}
+
+void screen_expect_whole(const char *text, const char *file, int line)
+{
+    const char *below = format("\n%s", text);
+    WAIT_UNTIL(screen_is(text), "for", below, file, line);
+}
+
 void screen_expect_selected(const char *text, const char *file, int line)
 {
     WAIT_UNTIL(strstr(render(true), text), "for the selection of", text, file, line);

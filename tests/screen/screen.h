@@ -29,6 +29,9 @@ const char *screen_text(void);
 void screen_expect(const char *text, bool wanted, const char *file, int line);
 #define screen_wait(text) screen_expect(text, true, __FILE__, __LINE__)
 #define screen_wait_gone(text) screen_expect(text, false, __FILE__, __LINE__)
+/* Waits until this is all of the screen. In a row, one "**" stands for any text. A failure prints both screens. */
+void screen_expect_whole(const char *text, const char *file, int line);
+#define screen_wait_whole(text) screen_expect_whole(text, __FILE__, __LINE__)
 /* Waits until the bar of the selection shows the text. */
 void screen_expect_selected(const char *text, const char *file, int line);
 #define screen_wait_selected(text) screen_expect_selected(text, __FILE__, __LINE__)

@@ -37,8 +37,8 @@ static void the_list_goes_flat_and_to_one_line_and_stays_so(void **state)
     assert_int_equal(screen_wait_exit(), 0);
 
     screen_start(80, 24);
-    screen_wait_selected("Fix the flaky checkout");
-    assert_contains(screen_row("Rotate the keys"), "infra  5h");
+    screen_wait_selected("Fix the flaky");
+    assert_contains(screen_row("Rotate the keys"), "infra    5h");
     screen_keys("j");
     screen_wait_selected("Rotate the keys");
     screen_keys(" Z]f");

@@ -3,8 +3,8 @@
  *
  * A patchwork is the file as far as the edits have shown it: lines that were there all along, lines that were added or
  * removed, and gaps that no edit showed. Each further edit is laid over it, at its line numbers or else by its text
- * (scraps.h). An edit that does not fit is refused. Either something unrecorded changed the file, or there is no telling
- * where the edit lies; joining it would be a guess. */
+ * (scraps.h). An edit that does not fit is refused. Either something unrecorded changed the file, or there is no
+ * telling where the edit lies; joining it would be a guess. */
 #pragma once
 
 #include "store/report/diff/scraps.h"

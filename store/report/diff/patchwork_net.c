@@ -59,7 +59,8 @@ static struct scraps net_scraps(const struct scraps *scraps)
 static bool sees_change(const struct scraps *scraps, size_t from, int direction)
 {
     size_t at = from;
-    for (int distance = 0; distance <= CONTEXT_LINES && at < scraps->count && !scrap_is_gap(&scraps->items[at]); distance++) {
+    for (int distance = 0; distance <= CONTEXT_LINES && at < scraps->count && !scrap_is_gap(&scraps->items[at]);
+         distance++) {
         if (is_changed(&scraps->items[at]))
             return true;
         at += (size_t)direction;

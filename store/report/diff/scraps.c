@@ -1,8 +1,8 @@
 /* A hunk without line numbers is placed by its old lines, in one of three ways:
  *
  * 1. They are all among the known lines, once.
- * 2. They match known lines up to the edge of a gap, once, and among those is a line that an earlier edit added. The rest
- *    of them lie in that gap.
+ * 2. They match known lines up to the edge of a gap, once, and among those is a line that an earlier edit added. The
+ * rest of them lie in that gap.
  * 3. They hold nothing that an earlier edit added. Then the hunk is about another part of the file, and goes last.
  *
  * The last two would make line numbers wrong, so they are only for a file that has none. */
@@ -61,7 +61,8 @@ static int count_whole_matches(const struct scraps *scraps, const struct old_lin
     int count = 0;
     for (size_t at = from; at < scraps->count && count < 2; at++) {
         struct overlap overlap;
-        if (!scrap_is_removed(&scraps->items[at]) && overlaps(scraps, old, 0, at, &overlap) && overlap.end == old->count) {
+        if (!scrap_is_removed(&scraps->items[at]) && overlaps(scraps, old, 0, at, &overlap) &&
+            overlap.end == old->count) {
             *place = at;
             count++;
         }

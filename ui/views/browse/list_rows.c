@@ -12,7 +12,8 @@
 enum {
     AGE_CELLS = 3,
     SHORTEST_TITLE = 10,
-    SHORT_REPOSITORY = 8,
+    SHORT_REPOSITORY = 7,
+    BADGE_CELLS = 8,
     WIDTH_FOR_MORE = 48
 };
 
@@ -54,11 +55,14 @@ static void add_brief_facts(const struct listing *listing, const struct entry *e
     if (one_line && entry->folded)
         line_printf(line, ROLE_MUTED, "▸%d ", entry->folded);
     if (!entry->group) {
-        add_repository(session, roomy ? width / 5 : SHORT_REPOSITORY, line);
-        line_add(line, ROLE_TEXT, " ");
+        int cells = roomy ? width / 5 : SHORT_REPOSITORY, end = line->cells + cells;
+        add_repository(session, cells, line);
+        line_pad(line, end + 1);
     }
     if (roomy || (entry->group && !one_line)) {
+        int end = line->cells + (roomy ? BADGE_CELLS : 0);
         session_add_badges(line, session->source, session->device, session->archived && roomy);
+        line_pad(line, end);
         line_add(line, ROLE_TEXT, " ");
     }
 }

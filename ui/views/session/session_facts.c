@@ -27,6 +27,9 @@ static void add_pr_states(struct query *query, struct session_facts *facts)
         cache = cache ? cache : pr_cache_open(query_settings(query));
         const struct pull_request *known = question.repository ? pr_cache_find(cache, &question) : NULL;
         shown->state = known ? known->state : PR_UNKNOWN;
+        /* It may have been renamed since. */
+        if (known && known->title)
+            shown->ref.title = arena_strdup(&facts->history.arena, known->title);
     }
     if (cache)
         pr_cache_close(cache);
@@ -45,7 +48,9 @@ static void add_binding(struct session_facts *facts, const struct mark *mark)
     if (!text_equal(same->remark, "unbound"))
         same->remark = mark->kind == MARK_BOUND ? "bound" : "unbound";
     cJSON *detail = mark->detail ? json_parse(mark->detail, NULL) : NULL;
-    same->subject = arena_strdup(&facts->history.arena, json_text(detail, "message"));
+    const char *message = json_text(detail, "message");
+    if (message)
+        same->ref.title = arena_strndup(&facts->history.arena, message, strcspn(message, "\n"));
     cJSON_Delete(detail);
 }
 
@@ -144,7 +149,7 @@ void session_facts_format_ref(void *context, size_t index, int width, struct row
     const struct ref *ref = &shown->ref;
     out->target = (struct target){.turn = ref->turn, .item = (int)index, .text = text_or(ref->url, ref->value)};
     if (ref->type == REF_COMMIT) {
-        line_add(&out->line, ROLE_MUTED, width >= 14 && !shown->remark ? "commit " : "");
+        line_add(&out->line, ROLE_MUTED, width >= 14 && !shown->remark && !ref->title ? "commit " : "");
         line_add_bytes(&out->line, ROLE_WARNING, ref->value, text_prefix_bytes(ref->value, SHORT_HASH));
     } else {
         line_add(&out->line, ROLE_MUTED, ref->type == REF_PR ? "PR " : "issue ");
@@ -153,6 +158,7 @@ void session_facts_format_ref(void *context, size_t index, int width, struct row
     if (shown->state != PR_UNKNOWN)
         line_printf(&out->line, STATE_ROLES[shown->state], " %s", PR_STATE_NAMES[shown->state]);
     if (shown->remark)
-        line_printf(&out->line, ROLE_MUTED, " %s ", shown->remark);
-    line_add_clipped(&out->line, ROLE_TEXT, shown->subject, width - out->line.cells);
+        line_printf(&out->line, ROLE_MUTED, " %s", shown->remark);
+    line_add(&out->line, ROLE_TEXT, ref->title ? " " : "");
+    line_add_clipped(&out->line, ROLE_TEXT, ref->title, width - out->line.cells);
 }

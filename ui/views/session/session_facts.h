@@ -10,7 +10,6 @@ struct shown_ref {
     struct ref ref;
     enum pr_state state;
     const char *remark; /* of a commit: "bound", "unbound" or NULL */
-    const char *subject;
 };
 
 struct session_facts {

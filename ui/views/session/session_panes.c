@@ -8,6 +8,8 @@
 enum {
     LEAST_SPLIT_WIDTH = 72,
     LEAST_SPLIT_HEIGHT = 12,
+    LEAST_WIDTH_FOR_BOTH_LISTS = 56,  /* side by side; in less, a ref has no room for its title */
+    LEAST_HEIGHT_FOR_BOTH_LISTS = 20, /* one over the other */
     WIDEST_FOR_STACKING = 130,
 };
 
@@ -172,6 +174,16 @@ static void draw_lists_beside(struct session_panes *panes, struct rect area)
         draw_list(panes, &panes->refs, refs);
 }
 
+static void draw_lists_in_turn(struct session_panes *panes, struct rect area)
+{
+    int most = MIN(area.height / 5, 9);
+    struct rect refs = rect_take_bottom(&area, boxed_height(&panes->refs, most));
+    struct rect files = rect_take_bottom(&area, boxed_height(&panes->files, most));
+    draw_reader(panes, area);
+    draw_list(panes, &panes->files, files);
+    draw_list(panes, &panes->refs, refs);
+}
+
 static void draw_lists_below(struct session_panes *panes, struct rect area)
 {
     int most = MIN(MAX(area.height / 4, 4), 9);
@@ -193,6 +205,9 @@ void session_panes_draw(struct session_panes *panes, struct rect area, bool alon
         draw_reader(panes, area);
     else if (area.width > WIDEST_FOR_STACKING)
         draw_lists_beside(panes, area);
+    else if (panes->files.count && panes->refs.count && area.width < LEAST_WIDTH_FOR_BOTH_LISTS &&
+             area.height >= LEAST_HEIGHT_FOR_BOTH_LISTS)
+        draw_lists_in_turn(panes, area);
     else
         draw_lists_below(panes, area);
 }

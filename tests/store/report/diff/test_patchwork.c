@@ -68,7 +68,8 @@ static void an_edit_without_numbers_needs_one_known_place(void **state)
 static void an_edit_without_numbers_may_reach_into_a_gap_or_lie_elsewhere(void **state)
 {
     (void)state;
-    assert_string_equal(joined(ARGS(" m\n+new\n n\n", " l\n m\n-new\n+newer\n n\n-o\n")), "@-1,-1| l| m|+newer1| n|-o1");
+    assert_string_equal(joined(ARGS(" m\n+new\n n\n", " l\n m\n-new\n+newer\n n\n-o\n")),
+                        "@-1,-1| l| m|+newer1| n|-o1");
     assert_string_equal(joined(ARGS(" m\n+new\n+}\n", " x\n }\n-y\n")), "@-1,-1| m|+new0|+}0@-1,-1| x| }|-y1");
 
     struct patchwork work = {0};
