@@ -55,9 +55,12 @@ static void check_line(struct buf *faults, const char *path, const char *line)
     /* The command `daybook mcp` only happens to be spelt like a source. */
     if (may_name_agents(path) || strstr(line, ".name = \"mcp\""))
         return;
-    for (int i = 0; i < AGENT_COUNT; i++)
-        if (spells_source(line, AGENT_TABLE[i]->source))
-            buf_printf(faults, "%s names %s\n", path, AGENT_TABLE[i]->source);
+    for (int i = 0; i < AGENT_COUNT; i++) {
+        const char *source = AGENT_TABLE[i]->source;
+        bool is_protocol_word = text_starts_with(path, "src/mcp/") && text_equal(source, "cursor"); /* for paging */
+        if (spells_source(line, source) && !is_protocol_word)
+            buf_printf(faults, "%s names %s\n", path, source);
+    }
 }
 
 static const char *faults_of(const char *path, const char *text)

@@ -3,6 +3,7 @@
 #include "store/query/health.h"
 #include "store/query/originals.h"
 #include "store/query/sessions.h"
+#include "store/util/file.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -248,8 +249,8 @@ void assert_tokens_are_true(const char *set, const char *key)
 static void start_log_afresh(const char *path)
 {
     write_file(path, "");
-    remove_path(".local/share/daybook/archive");
-    remove_path(".cache/daybook");
+    folder_remove(home_path(".local/share/daybook/archive"));
+    folder_remove(home_path(".cache/daybook"));
 }
 
 void assert_log_grows_fresh(const char *path)

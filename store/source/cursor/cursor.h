@@ -16,6 +16,7 @@ struct cursor_log {
     const char *project; /* the folder that it ran in, with dashes for all but letters and digits */
     struct buf scratch;
     int64_t time_ms; /* of the last prompt, where it has one: nothing else has a time */
+    int64_t end_ms;  /* as the CLI has it, or 0 */
     int calls;       /* so far; they have no ids of their own */
 };
 

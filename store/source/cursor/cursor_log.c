@@ -83,10 +83,11 @@ bool cursor_read(struct reading *reading, struct error *err)
     bool ok =
         is_jsonl ? reading_file(reading, path, read_line, &log, err) : cursor_read_text_transcript(&log, path, err);
     cursor_look_on_disk(&log);
-    /* The file was last written when the last turn ended, and that is all that says when. */
+    /* Nothing in the file says when the last turn ended, but it was written then. */
     struct stat status;
-    if (ok && stat(path, &status) == 0)
-        recorder_turn_lasts_until(log.recorder, file_modified_ms(&status));
+    if (!log.end_ms && stat(path, &status) == 0)
+        log.end_ms = file_modified_ms(&status);
+    recorder_turn_lasts_until(log.recorder, log.end_ms);
     buf_release(&log.scratch);
     free(project);
     return ok;

@@ -51,6 +51,7 @@ void cursor_read_metadata(struct cursor_log *log)
     recorder_set(log->recorder, &session->cwd, json_text(meta, "cwd"));
     recorder_set(log->recorder, &session->generated_title, json_text(meta, "title"));
     recorder_time(log->recorder, json_time(meta, "createdAtMs"));
+    log->end_ms = json_time(meta, "updatedAtMs");
     cJSON_Delete(meta);
     const struct unit_file *store = unit_file(log->reading->unit, CURSOR_CHAT_STORE);
     if (store)
