@@ -60,7 +60,7 @@ class Writer:
         return {"type": "tool", "tool": name, "callID": self.next_id("call"), "state": state}
 
     def add_turn(self, session: str) -> None:
-        self.add_message(session, {"role": "user"}, [{"type": "text", "text": self.text(200)}])
+        self.add_message(session, {"role": "user"}, [{"type": "text", "text": f"Please {self.text(200)}"}])
         for request in range(1, REQUESTS_IN_A_TURN + 1):
             is_last = request == REQUESTS_IN_A_TURN
             data = {"role": "assistant", "modelID": "claude-sonnet-4-6", "providerID": "anthropic", "tokens": TOKENS,

@@ -85,7 +85,7 @@ static void finish_records(struct record_list *records)
 static void attach(struct record_list *records, const char *id, const struct stmt *row, const char *commit)
 {
     struct entry *entry = roster_find(records->roster, id);
-    if (!entry)
+    if (!entry || !records->places.items)
         return;
     entry->stamp = hash_mix(entry->stamp, foreign_db_hash_row(row));
     struct strings *commits = &records->places.items[entry - records->roster->container->entries.items].commits;

@@ -5,6 +5,7 @@
  * Each hands a session's objects, in order, to the one walk that understands them. */
 #pragma once
 
+#include "store/record/logged_cost.h"
 #include "store/source/kit/discovery.h"
 #include "store/source/kit/reading.h"
 
@@ -24,6 +25,7 @@ struct opencode_walk {
     struct reading *reading;
     struct recorder *recorder;
     struct buf scratch;
+    struct buf costs; /* the session's logged_costs so far */
 
     int64_t created_ms;
     bool output_has_reasoning; /* in the version that began the session */
@@ -43,11 +45,11 @@ struct opencode_walk {
     int64_t time_ms;
     struct buf text; /* a prompt, or a compaction's summary */
     struct buf attachments;
-    LIST(struct usage) steps;
+    LIST(struct logged_cost) steps; /* its requests */
 };
 
 /* opencode_walk.c */
-void opencode_take_session(struct opencode_walk *walk, const struct opencode_session *session);
+void opencode_take_session(struct opencode_walk *walk, const struct opencode_session *stored);
 /* A 1.x message: begin, then each part, then end. `message` must live until then. False if its parts are not wanted.
  */
 bool opencode_begin_message(struct opencode_walk *walk, const char *id, const cJSON *message);
@@ -59,7 +61,7 @@ void opencode_take_typed_message(struct opencode_walk *walk, const char *id, con
 void opencode_finish_walk(struct opencode_walk *walk);
 
 /* opencode_tools.c */
-void opencode_take_tool(struct opencode_walk *walk, const cJSON *part);
+void opencode_take_tool(struct opencode_walk *walk, const cJSON *stored);
 /* A `!command` of 2.x. */
 void opencode_take_user_command(struct opencode_walk *walk, const char *id, const cJSON *message);
 

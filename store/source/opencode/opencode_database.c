@@ -8,6 +8,8 @@
 #define SESSION_COLUMNS                                                                                                \
     "id, time_updated, time_created, parent_id, fork_session_id, directory, title, agent, version, revert"
 
+#define NEWEST_COLUMNS "id, time_updated"
+
 enum session_column {
     COLUMN_ID,
     COLUMN_UPDATED,
@@ -29,6 +31,21 @@ enum {
 static const char *const TABLES[] = {"session",         "session_v2",     "message", "part",
                                      "session_message", "event_sequence", NULL};
 
+/* Parts are most of the rows, so where the client's index allows it, they are not even counted. Only the last ones of
+ * a message are ever deleted without it. */
+static struct stmt newest_parts(sqlite3 *db)
+{
+    static const char BY_INDEX[] =
+        "SELECT session.id, part.id, part.time_updated FROM session"
+        " CROSS JOIN part ON part.rowid ="
+        "     (SELECT max(rowid) FROM part INDEXED BY part_session_idx WHERE session_id = session.id)";
+    struct stmt rows = stmt_prepare(db, BY_INDEX);
+    if (stmt_check(&rows, NULL))
+        return rows;
+    stmt_finish(&rows, NULL);
+    return roster_newest_rows(db, "part", NEWEST_COLUMNS);
+}
+
 /* The file reaches gigabytes, nearly all of it in `data` columns, so a stamp is made without them. A session's own time
  * lags behind its rows, and an undo deletes rows; but the count and the newest row of each table tell of both. Newer
  * versions also count every write to a session in event_sequence, which tells of a change to an older row. */
@@ -36,12 +53,12 @@ static bool list_sessions(struct roster *roster, sqlite3 *db, struct error *err)
 {
     if (!foreign_db_has_column(db, "session", "id") && !foreign_db_has_column(db, "session_v2", "id"))
         return roster_without_sessions(roster, db, "session", err);
-    bool ok = roster_add_rows(roster, foreign_db_select(db, SESSION_COLUMNS, "session_v2", ""), err) &&
-              roster_add_rows(roster, foreign_db_select(db, SESSION_COLUMNS, "session", ""), err) &&
-              roster_stamp_rows(roster, foreign_db_select(db, "aggregate_id, seq", "event_sequence", ""), err);
-    for (const char *const *table = NAMES("session_message", "message", "part"); ok && *table; table++)
-        ok = roster_stamp_rows(roster, roster_newest_rows(db, *table, "id, time_updated"), err);
-    return ok;
+    return roster_add_rows(roster, foreign_db_select(db, SESSION_COLUMNS, "session_v2", ""), err) &&
+           roster_add_rows(roster, foreign_db_select(db, SESSION_COLUMNS, "session", ""), err) &&
+           roster_stamp_rows(roster, foreign_db_select(db, "aggregate_id, seq", "event_sequence", ""), err) &&
+           roster_stamp_rows(roster, roster_newest_rows(db, "session_message", NEWEST_COLUMNS), err) &&
+           roster_stamp_rows(roster, roster_newest_rows(db, "message", NEWEST_COLUMNS), err) &&
+           roster_stamp_rows(roster, newest_parts(db), err);
 }
 
 static bool list_database(struct discovery *discovery, struct container *container, struct error *err)

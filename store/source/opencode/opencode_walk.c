@@ -153,9 +153,10 @@ static int64_t output_tokens(const struct opencode_walk *walk, const cJSON *toke
     return includes ? output : output + reasoning;
 }
 
-static void add_step(struct opencode_walk *walk, const cJSON *tokens)
+/* `step` is a message or a step-finish part. */
+static void add_step(struct opencode_walk *walk, const cJSON *step)
 {
-    const cJSON *message = walk->message;
+    const cJSON *message = walk->message, *tokens = json_object(step, "tokens");
     struct usage usage = {
         .time_ms = walk->time_ms,
         .model = text_or(json_text(message, "modelID"), json_text(message, "model.id")),
@@ -166,7 +167,15 @@ static void add_step(struct opencode_walk *walk, const cJSON *tokens)
     usage.output = output_tokens(walk, tokens, usage.input);
     /* A request that failed, or has not ended, has zeros. */
     if (usage.input || usage.output)
-        LIST_ADD(walk->steps, usage);
+        LIST_ADD(walk->steps, (struct logged_cost){json_number(step, "cost", 0), usage});
+}
+
+static void add_cost(struct opencode_walk *walk, const struct logged_cost *cost)
+{
+    struct buf sum = {0};
+    logged_costs_sum(&sum, walk->costs.data, cost);
+    buf_release(&walk->costs);
+    walk->costs = sum;
 }
 
 /* A step-finish part repeats its message's tokens. But early versions ran several requests in one message, which then
@@ -175,11 +184,13 @@ static void record_usage(struct opencode_walk *walk, int flags)
 {
     if (walk->steps.count < 2) {
         walk->steps.count = 0;
-        add_step(walk, json_object(walk->message, "tokens"));
+        add_step(walk, walk->message);
     }
-    LIST_EACH (struct usage, usage, walk->steps) {
-        usage->flags = flags;
-        recorder_usage(walk->recorder, NULL, usage);
+    LIST_EACH (struct logged_cost, step, walk->steps) {
+        step->usage.flags = flags;
+        recorder_usage(walk->recorder, NULL, &step->usage);
+        if (step->usd > 0)
+            add_cost(walk, step);
     }
 }
 
@@ -196,7 +207,7 @@ static bool take_assistant_part(struct opencode_walk *walk, const char *type, co
     else if (text_equal(type, "tool"))
         opencode_take_tool(walk, part);
     else if (text_equal(type, "step-finish"))
-        add_step(walk, json_object(part, "tokens"));
+        add_step(walk, part);
     else
         return false;
     return true;
@@ -358,6 +369,8 @@ void opencode_finish_walk(struct opencode_walk *walk)
     /* An undone turn keeps its rows until the next prompt, so that it can be redone. */
     if (walk->kept_turns != UNKNOWN)
         recorder_rewind(walk->recorder, walk->kept_turns);
+    recorder_set(walk->recorder, &recorder_session(walk->recorder)->logged_costs, walk->costs.data);
+    buf_release(&walk->costs);
     free(walk->undone_from);
     buf_release(&walk->scratch);
     buf_release(&walk->text);

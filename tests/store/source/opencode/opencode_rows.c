@@ -26,7 +26,8 @@ void opencode_begin(const char *version)
     else
         run_sqlite(OPENCODE_DATABASE_PATH,
                    "CREATE TABLE message (id PRIMARY KEY, session_id, time_created, time_updated, data);"
-                   "CREATE TABLE part (id PRIMARY KEY, message_id, session_id, time_updated, data)");
+                   "CREATE TABLE part (id PRIMARY KEY, message_id, session_id, time_updated, data);"
+                   "CREATE INDEX part_session_idx ON part (session_id)");
 }
 
 static const char *message_data(const char *members)

@@ -174,6 +174,16 @@ static void each_request_of_an_early_message_counts(void **state)
     assert_sql("2|30|3", "SELECT count(*), sum(input_tokens), sum(output_tokens) FROM usage");
 }
 
+static void a_model_without_a_list_price_costs_what_the_client_reckoned(void **state)
+{
+    (void)state;
+    opencode_begin("1.19.5");
+    opencode_prompt("go");
+    opencode_message("assistant", "'modelID':'unheard-of','cost':0.5,'tokens':{'input':20,'output':2}");
+    opencode_message("assistant", "'modelID':'unheard-of','cost':0.25,'tokens':{'input':10,'output':1}");
+    assert_sql("0.75", "SELECT round(sum(cost_usd), 6) FROM usage");
+}
+
 static void idle_tells_how_a_turn_of_2_x_ended(void **state)
 {
     (void)state;
@@ -205,6 +215,7 @@ int main(void)
         HOME_TEST(a_call_has_its_real_outcome),
         HOME_TEST(reasoning_counts_once_whichever_version_wrote_it),
         HOME_TEST(each_request_of_an_early_message_counts),
+        HOME_TEST(a_model_without_a_list_price_costs_what_the_client_reckoned),
         HOME_TEST(idle_tells_how_a_turn_of_2_x_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
