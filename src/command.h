@@ -13,6 +13,7 @@ enum command_flag {
     PRINTS_CSV = 1 << 3,
     UNLISTED = 1 << 4,    /* for daybook's own use */
     TAKES_PATHS = 1 << 5, /* of the user's own files, so --demo does not move it into the demo's repository */
+    TAKES_LIMIT = 1 << 6, /* --limit, for a list */
 };
 
 struct option_info {
@@ -31,6 +32,7 @@ struct invocation {
     LIST(struct given_option) options;
     enum output_format format;
     struct filter filter; /* `all` is set by an option of that name */
+    size_t limit;         /* SIZE_MAX without --limit */
     struct settings settings;
     struct query *query;
     bool must_refresh;  /* even with --no-refresh: the index was thrown away */
@@ -56,7 +58,6 @@ struct command {
 
 /* Ends with NULL. The first is the browser, which runs when no command is named. */
 const struct command *const *command_table(void);
-#define COMMANDS (command_table())
 /* Adds the command's own options, then those that its flags bring, then those of every command. */
 struct option_list {
     const struct option_info **items;

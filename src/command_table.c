@@ -10,6 +10,7 @@
     X(resume)
 
 #define EACH_LATER_COMMAND(X) \
+    X(prices) \
     X(sql) \
     X(bind) \
     X(unbind) \

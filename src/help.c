@@ -45,7 +45,7 @@ static void print_item(const char *prefix, const char *name, const char *rest, c
 
 void help_print(const struct command *command)
 {
-    bool is_overview = command == COMMANDS[0];
+    bool is_overview = command == command_table()[0];
     print_styled(STYLE_HEADING, "Usage: ");
     if (is_overview)
         print_text("daybook [OPTIONS]\n       daybook COMMAND [OPTIONS] [ARGUMENTS]\n\n");
@@ -57,7 +57,7 @@ void help_print(const struct command *command)
     free(about);
     if (is_overview)
         print_styled(STYLE_HEADING, "\nCommands\n");
-    for (const struct command *const *each = COMMANDS + 1; is_overview && *each; each++)
+    for (const struct command *const *each = command_table() + 1; is_overview && *each; each++)
         if (!((*each)->flags & UNLISTED))
             print_item("", (*each)->name, (*each)->operands, (*each)->summary);
     print_styled(STYLE_HEADING, "\nOptions\n");

@@ -1,6 +1,8 @@
 #include "src/invocation.h"
 
+#include "src/output/output.h"
 #include "src/report_command.h"
+#include "src/suggestion.h"
 #include "store/ops/filters.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
@@ -8,6 +10,7 @@
 #include <getopt.h>
 #include <string.h>
 
+static const struct option_info LIMIT_OPTION[] = {{"limit", "N", "Only the first N"}, {0}};
 static const struct option_info JSON_OPTION[] = {{"json", NULL, "Print a JSON array of objects"}, {0}};
 static const struct option_info CSV_OPTION[] = {{"csv", NULL, "Print CSV"}, {0}};
 static const struct option_info COMMON_OPTIONS[] = {
@@ -30,9 +33,12 @@ static const struct option_info *filter_options(void)
 
 void command_options(const struct command *command, struct option_list *out)
 {
-    const struct option_info *lists[] = {command->options, command->flags & TAKES_FILTERS ? filter_options() : NULL,
+    const struct option_info *lists[] = {command->options,
+                                         command->flags & TAKES_FILTERS ? filter_options() : NULL,
+                                         command->flags & TAKES_LIMIT ? LIMIT_OPTION : NULL,
                                          command->flags & PRINTS_JSON ? JSON_OPTION : NULL,
-                                         command->flags & PRINTS_CSV ? CSV_OPTION : NULL, COMMON_OPTIONS};
+                                         command->flags & PRINTS_CSV ? CSV_OPTION : NULL,
+                                         COMMON_OPTIONS};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const struct option_info *option = lists[i]; option && option->name; option++) {
             bool overridden = false;
@@ -50,7 +56,7 @@ static PRINTF_LIKE(3, 4) bool usage_error(const struct command *command, struct 
     va_start(args, format);
     buf_vprintf(&cause, format, args);
     va_end(args);
-    bool named = command != COMMANDS[0];
+    bool named = command != command_table()[0];
     error_set(err, ERROR_USAGE, "%s (see `daybook %s%s--help`)", buf_text(&cause), named ? command->name : "",
               named ? " " : "");
     buf_release(&cause);
@@ -61,7 +67,7 @@ static PRINTF_LIKE(3, 4) bool usage_error(const struct command *command, struct 
 static int find_command_word(int argc, char **argv)
 {
     struct option_list options = {0};
-    command_options(COMMANDS[0], &options);
+    command_options(command_table()[0], &options);
     int at = 1;
     for (; at < argc && argv[at][0] == '-' && strcmp(argv[at], "--") != 0; at++)
         LIST_EACH (const struct option_info *const, option, options)
@@ -75,10 +81,38 @@ static int find_command_word(int argc, char **argv)
 
 static const struct command *command_named(const char *name)
 {
-    for (const struct command *const *command = COMMANDS; *command; command++)
+    for (const struct command *const *command = command_table(); *command; command++)
         if (text_equal((*command)->name, name))
             return *command;
     return NULL;
+}
+
+static bool unknown_command(const char *typed, struct error *err)
+{
+    struct strings names = {0};
+    for (const struct command *const *command = command_table(); *command; command++)
+        if (!((*command)->flags & UNLISTED))
+            LIST_ADD(names, (*command)->name);
+    LIST_ADD(names, "help");
+    const char *meant = suggest_word(typed, &names);
+    LIST_RELEASE(names);
+    if (meant)
+        return error_set(err, ERROR_USAGE, "unknown command '%s'; did you mean '%s'?", typed, meant);
+    return usage_error(command_table()[0], err, "unknown command '%s'", typed);
+}
+
+static bool unknown_option(struct invocation *invocation, const struct option_list *options, const char *word,
+                           struct error *err)
+{
+    struct strings names = {0};
+    LIST_EACH (const struct option_info *const, option, *options)
+        LIST_ADD(names, (*option)->name);
+    const char *typed = arena_strndup(&invocation->arena, word + 2, strcspn(word + 2, "="));
+    const char *meant = suggest_word(typed, &names);
+    LIST_RELEASE(names);
+    if (meant && !text_equal(meant, typed))
+        return error_set(err, ERROR_USAGE, "unknown option %s; did you mean --%s?", word, meant);
+    return usage_error(invocation->command, err, "unknown option %s", word);
 }
 
 static bool is_a_choice(const char *choices, const char *value)
@@ -125,9 +159,12 @@ static bool take_arguments(struct invocation *invocation, int argc, char **argv,
             LIST_ADD(invocation->operands, argv[optind++]);
         } else {
             int code = getopt_long(argc, argv, "+:", options, NULL);
-            ok = code >= 256   ? take_option(invocation, infos.items[code - 256], optarg ? optarg : "", err)
-                 : code == ':' ? usage_error(invocation->command, err, "%s needs a value", word)
-                               : usage_error(invocation->command, err, "unknown option %s", word);
+            if (code >= 256)
+                ok = take_option(invocation, infos.items[code - 256], text_or(optarg, ""), err);
+            else if (code == ':')
+                ok = usage_error(invocation->command, err, "%s needs a value", word);
+            else
+                ok = unknown_option(invocation, &infos, word, err);
         }
     }
     LIST_RELEASE(infos);
@@ -137,6 +174,28 @@ static bool take_arguments(struct invocation *invocation, int argc, char **argv,
 static const char *filter_value(const void *invocation, const char *name)
 {
     return invocation_option(invocation, name);
+}
+
+static bool take_limit(struct invocation *invocation, struct error *err)
+{
+    const char *value = invocation_option(invocation, "limit");
+    int64_t limit;
+    invocation->limit = SIZE_MAX;
+    if (!value || !(invocation->command->flags & TAKES_LIMIT))
+        return true;
+    if (!count_parse("limit", value, &limit, err))
+        return false;
+    invocation->limit = (size_t)limit;
+    return true;
+}
+
+static void warn_of_minutes(struct invocation *invocation, const struct filter_words *words)
+{
+    struct short_text hint = filter_hint(words, invocation_text(invocation, 0));
+    if (!*hint.text)
+        hint = time_bound_hint(invocation_option(invocation, "older-than"));
+    if (*hint.text)
+        print_warning("%s", hint.text);
 }
 
 static bool interpret(struct invocation *invocation, struct error *err)
@@ -153,9 +212,12 @@ static bool interpret(struct invocation *invocation, struct error *err)
         return usage_error(command, err, "--json and --csv exclude each other");
     invocation->format = json ? FORMAT_JSON : csv ? FORMAT_CSV : FORMAT_TEXT;
     filter->all = invocation_option(invocation, "all");
+    if (!take_limit(invocation, err))
+        return false;
     if (!(command->flags & TAKES_FILTERS))
         return true;
     struct filter_words words = {.value_of = filter_value, .context = invocation, .prefix = "--"};
+    warn_of_minutes(invocation, &words);
     return filter_parse(&words, time_now(), filter, err);
 }
 
@@ -163,13 +225,13 @@ bool invocation_parse(struct invocation *invocation, int argc, char **argv, stru
 {
     int word = find_command_word(argc, argv);
     if (word && strcmp(argv[word], "help") == 0) {
-        invocation->command = word + 1 < argc ? command_named(argv[++word]) : COMMANDS[0];
+        invocation->command = word + 1 < argc ? command_named(argv[++word]) : command_table()[0];
         LIST_ADD(invocation->options, (struct given_option){"help", ""});
-        return invocation->command || usage_error(COMMANDS[0], err, "unknown command '%s'", argv[word]);
+        return invocation->command || unknown_command(argv[word], err);
     }
-    invocation->command = word ? command_named(argv[word]) : COMMANDS[0];
+    invocation->command = word ? command_named(argv[word]) : command_table()[0];
     if (!invocation->command)
-        return usage_error(COMMANDS[0], err, "unknown command '%s'", argv[word]);
+        return unknown_command(argv[word], err);
     return take_arguments(invocation, argc, argv, word, err) &&
            (invocation_option(invocation, "help") || invocation_option(invocation, "version") ||
             interpret(invocation, err));

@@ -1,7 +1,7 @@
 #include "src/command.h"
 #include "src/output/output.h"
 
-#include "store/query/sessions.h"
+#include "store/ops/session_id.h"
 #include "store/util/map.h"
 #include "store/util/text.h"
 
@@ -31,6 +31,8 @@ static bool run(struct invocation *invocation, struct error *err)
     struct session_list sessions = {0};
     struct map seen = {0};
     bool ok = query_sessions(invocation->query, &invocation->filter, &sessions, err);
+    if (sessions.count && text_equal(kind, "ID") && *start && text_starts_with(LAST_SESSION, start))
+        print_text(LAST_SESSION "\tThe newest session\n");
     for (size_t i = 0; i < sessions.count && seen.count < MOST_CANDIDATES; i++) {
         const char *word = candidate_of(&sessions.items[i], kind);
         if (!needs_no_quotes(word) || !text_starts_with(word, start) || !map_add(&seen, hash_text(word)))

@@ -17,7 +17,7 @@ static bool list_hidden(struct invocation *invocation, struct error *err)
     }
     size_t count = 0;
     LIST_EACH (const struct mark, mark, journal.marks) {
-        if (!ok || mark->kind != MARK_HIDDEN)
+        if (!ok || mark->kind != MARK_HIDDEN || count == invocation->limit)
             continue;
         count++;
         if (as_text) {
@@ -58,8 +58,8 @@ static bool run(struct invocation *invocation, struct error *err)
         return error_set(err, ERROR_USAGE, "give either the sessions to hide or --list");
     if (listing)
         return list_hidden(invocation, err);
-    if (invocation->format != FORMAT_TEXT)
-        return error_set(err, ERROR_USAGE, "--json and --csv go with --list");
+    if (invocation->format != FORMAT_TEXT || invocation->limit != SIZE_MAX)
+        return error_set(err, ERROR_USAGE, "--limit, --json and --csv go with --list");
     struct session_list sessions = {0};
     bool ok = operand_sessions(invocation, &sessions, err) && may_hide(invocation, &sessions, err) &&
               hide_sessions(invocation, &sessions, err);
@@ -81,7 +81,7 @@ const struct command hide_command = {
             {"yes", NULL, "Do not ask"},
             {0},
         },
-    .flags = READS_HISTORY | PRINTS_JSON | PRINTS_CSV,
+    .flags = READS_HISTORY | TAKES_LIMIT | PRINTS_JSON | PRINTS_CSV,
     .most_operands = ANY_NUMBER,
     .run = run,
 };

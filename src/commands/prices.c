@@ -148,10 +148,9 @@ const struct command prices_command = {
     .operands = "[import FILE]",
     .summary = "List the rates, and the models in use without one",
     .details =
-        "import takes a newer price list that you have downloaded, in place of the one imported before:\n"
-        "https://models.dev/api.json\n"
-        "https://raw.githubusercontent.com/BerriAI/litellm/main/model_prices_and_context_window.json\n"
-        "A [price MODEL] section in the config overrules both.",
+        "import takes a newer price list that you have downloaded, in place of the one imported before: "
+        "https://models.dev/api.json, or model_prices_and_context_window.json from https://github.com/BerriAI/litellm. "
+        "A [price MODEL] section in the config overrules it.",
     .options = (const struct option_info[]){{"in-use", NULL, "Only the models that your sessions used"}, {0}},
     .flags = TAKES_FILTERS | TAKES_PATHS | PRINTS_JSON | PRINTS_CSV,
     .most_operands = 2,

@@ -38,7 +38,8 @@ static bool run(struct invocation *invocation, struct error *err)
     bool only_print = invocation_option(invocation, "print");
     if (!only_print && invocation_option(invocation, "demo"))
         return error_set(err, ERROR_FAILED, "the demo's sessions are made up, so no client can resume them");
-    bool ok = session_find(invocation->query, invocation->operands.items[0], &invocation->arena, &session, err) &&
+    const char *id = invocation->operands.count ? invocation->operands.items[0] : LAST_SESSION;
+    bool ok = session_find(invocation->query, id, &invocation->arena, &session, err) &&
               query_resume_command(invocation->query, &session, &command, err) &&
               (only_print ? print_command(command.line, err) : run_client(&command, err));
     resume_command_release(&command);
@@ -47,13 +48,14 @@ static bool run(struct invocation *invocation, struct error *err)
 
 const struct command resume_command = {
     .name = "resume",
-    .operands = "ID",
+    .operands = "[ID]",
     .summary = "Go back into a session in its own client",
-    .details = "Runs the client's resume command in the session's folder. An ID may be any unique prefix.",
+    .details =
+        "Runs the client's resume command in the session's folder. An ID may be any unique prefix. Without one it is "
+        "`last`: the newest session of this repository, else of any.",
     .options =
         (const struct option_info[]){{"print", NULL, "Print the command, quoted for a shell, and do not run it"}, {0}},
     .flags = READS_HISTORY,
-    .fewest_operands = 1,
     .most_operands = 1,
     .run = run,
 };

@@ -77,7 +77,7 @@ static bool print_rows(struct invocation *invocation, const struct search_result
     struct rows rows = rows_begin(invocation->format);
     rows_name_session_columns(&rows, (const char *const[]){"matched_in", "snippet", "turn_index", NULL});
     bool ok = true;
-    for (size_t i = 0; ok && i < result->hits.count; i++)
+    for (size_t i = 0; ok && i < MIN(result->hits.count, invocation->limit); i++)
         ok = print_hit(invocation->query, result, i, &rows, err);
     rows_end(&rows);
     return ok;
@@ -96,6 +96,16 @@ static bool print_groups(struct query *query, const struct search_result *result
         print_text("\n");
     }
     print_styled(STYLE_MUTED, "%s found. `daybook show ID` reads one.\n",
+                 number_of((int64_t)result->found, "session").text);
+    return true;
+}
+
+static bool print_first(struct invocation *invocation, const struct search_result *result, struct error *err)
+{
+    for (size_t i = 0; i < MIN(result->hits.count, invocation->limit); i++)
+        if (!print_hit(invocation->query, result, i, NULL, err))
+            return false;
+    print_styled(STYLE_MUTED, "\n%s found. `daybook show ID` reads one.\n",
                  number_of((int64_t)result->found, "session").text);
     return true;
 }
@@ -122,12 +132,15 @@ static bool run(struct invocation *invocation, struct error *err)
     struct search_request request = {.text = invocation_text(invocation, 0),
                                      .filter = invocation->filter,
                                      .order = invocation_option(invocation, "best") ? ORDER_BEST : ORDER_NEWEST,
+                                     .flat = invocation->limit != SIZE_MAX,
                                      .once = true};
     struct search_result result;
     query_hold(invocation->query);
     bool ok = query_search(invocation->query, &request, &result, err);
     if (ok && invocation->format != FORMAT_TEXT)
         ok = print_rows(invocation, &result, err);
+    else if (ok && result.found && request.flat)
+        ok = print_first(invocation, &result, err);
     else if (ok && result.found)
         ok = print_groups(invocation->query, &result, err);
     else if (ok)
@@ -148,7 +161,7 @@ const struct command search_command = {
     .options = (const struct option_info[]){{"best", NULL, "Best match first, not newest"},
                                             {"all", NULL, "Subagents and empty sessions too"},
                                             {0}},
-    .flags = READS_HISTORY | TAKES_FILTERS | PRINTS_JSON | PRINTS_CSV,
+    .flags = READS_HISTORY | TAKES_FILTERS | TAKES_LIMIT | PRINTS_JSON | PRINTS_CSV,
     .fewest_operands = 1,
     .most_operands = ANY_NUMBER,
     .run = run,

@@ -5,6 +5,7 @@
 #include "store/query/sessions.h"
 #include "store/report/origin/origin.h"
 #include "store/util/map.h"
+#include "store/util/number.h"
 #include "store/util/text.h"
 
 static void print_groups(const struct session_list *sessions)
@@ -46,6 +47,8 @@ static bool run(struct invocation *invocation, struct error *err)
     bool unbound = invocation_option(invocation, "unbound");
     bool ok = query_sessions(invocation->query, &invocation->filter, &sessions, err) &&
               (!unbound || sessions_keep_unbound(invocation->query, &sessions, err));
+    size_t found = sessions.count;
+    sessions.count = MIN(found, invocation->limit);
     if (ok && invocation->format != FORMAT_TEXT)
         print_rows(&sessions, invocation->format);
     else if (ok && sessions.count)
@@ -54,6 +57,9 @@ static bool run(struct invocation *invocation, struct error *err)
         print_text("No sessions match.\n");
     else if (ok)
         print_no_history_hint();
+    if (ok && invocation->format == FORMAT_TEXT && found > sessions.count)
+        print_styled(STYLE_MUTED, "\n" ELLIPSIS "and %s older\n",
+                     number_grouped((int64_t)(found - sessions.count)).text);
     session_list_release(&sessions);
     return ok;
 }
@@ -64,6 +70,6 @@ const struct command sessions_command = {
     .options = (const struct option_info[]){{"all", NULL, "Subagents and empty sessions too"},
                                             {"unbound", NULL, "Only sessions whose edits reached no commit"},
                                             {0}},
-    .flags = READS_HISTORY | TAKES_FILTERS | PRINTS_JSON | PRINTS_CSV,
+    .flags = READS_HISTORY | TAKES_FILTERS | TAKES_LIMIT | PRINTS_JSON | PRINTS_CSV,
     .run = run,
 };

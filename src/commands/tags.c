@@ -34,6 +34,7 @@ static bool run(struct invocation *invocation, struct error *err)
 {
     struct tag_counts counts = {0};
     bool ok = query_tag_counts(invocation->query, &invocation->filter, &counts, err);
+    counts.count = MIN(counts.count, invocation->limit);
     if (ok && invocation->format == FORMAT_TEXT)
         print_counts(&counts, &invocation->arena);
     else if (ok)
@@ -45,6 +46,6 @@ static bool run(struct invocation *invocation, struct error *err)
 const struct command tags_command = {
     .name = "tags",
     .summary = "Count the sessions that have each tag",
-    .flags = READS_HISTORY | TAKES_FILTERS | PRINTS_JSON | PRINTS_CSV,
+    .flags = READS_HISTORY | TAKES_FILTERS | TAKES_LIMIT | PRINTS_JSON | PRINTS_CSV,
     .run = run,
 };

@@ -38,7 +38,9 @@ static const char *option_offer(const struct option_info *option, struct arena *
     else if (text_equal(option->name, "branch"))
         buf_puts(&offer, "BRANCH");
     else if (text_equal(option->value, "TIME"))
-        buf_puts(&offer, "today yesterday monday tuesday wednesday thursday friday saturday sunday 24h 3d 1w 2w");
+        buf_puts(&offer,
+                 "today yesterday monday tuesday wednesday thursday friday saturday sunday 24h 3d 1w 2w 1mo this-week "
+                 "last-week this-month last-month");
     else if (text_equal(option->value, "FILE"))
         buf_puts(&offer, "FILE");
     return arena_take(arena, &offer);
@@ -73,7 +75,7 @@ static void offer_operands(struct offers *offers)
 
 static void add_table(struct buf *out, void (*add_command)(struct buf *out, struct offers *offers))
 {
-    for (const struct command *const *command = COMMANDS; *command; command++) {
+    for (const struct command *const *command = command_table(); *command; command++) {
         if ((*command)->flags & UNLISTED)
             continue;
         struct offers offers = {.command = *command};

@@ -139,12 +139,12 @@ void manual_add_table(struct buf *out)
                   ".SH NAME\ndaybook \\- browse and search what your coding agents did\n"
                   ".SH SYNOPSIS\n.B daybook\n.RI [ OPTIONS ]\n.br\n"
                   ".B daybook\n.IR COMMAND \" [\" OPTIONS \"] [\" ARGUMENTS ]\n.SH DESCRIPTION\n");
-    add_sentence(out, COMMANDS[0]->details, "");
+    add_sentence(out, command_table()[0]->details, "");
     buf_puts(out, ".SH OPTIONS\n");
     add_shared_options(out, 0, "Every command takes these:");
     add_shared_options(out, TAKES_FILTERS | PRINTS_JSON | PRINTS_CSV, "Many also take filters and formats:");
     buf_puts(out, ".SH COMMANDS\n");
-    for (const struct command *const *command = COMMANDS; *command; command++)
+    for (const struct command *const *command = command_table(); *command; command++)
         if (!((*command)->flags & UNLISTED))
             add_command(out, *command);
     buf_puts(out, ".SH KEYS\nThe name after each action is for the config's\n.B [keys]\nsection.\n");

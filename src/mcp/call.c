@@ -51,6 +51,14 @@ static bool read_filter(struct mcp_call *call, struct error *err)
                         err);
 }
 
+static void add_filter_hint(struct mcp_call *call)
+{
+    struct filter_words words = {.value_of = filter_value, .context = call};
+    struct short_text hint = filter_hint(&words, mcp_argument(call, "query"));
+    if (*hint.text)
+        buf_printf(&call->text, "\nNote: %s\n", hint.text);
+}
+
 static bool run_once(struct mcp_call *call, const struct mcp_handler *handler, struct error *err)
 {
     buf_truncate(&call->text, 0);
@@ -80,6 +88,8 @@ bool mcp_call_run(struct mcp_call *call, const struct mcp_offer *offer, struct e
         ok = run_once(call, handler, err);
     query_close(call->query);
     call->query = NULL;
+    if (ok && (handler->flags & HANDLER_FILTERS))
+        add_filter_hint(call);
     if (!ok) {
         buf_truncate(&call->text, 0);
         buf_puts(&call->text, err->message);

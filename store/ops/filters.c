@@ -3,6 +3,9 @@
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
+#include <stdio.h>
+#include <string.h>
+
 const struct parameter FILTER_PARAMETERS[] = {
     {.name = "repo", .value = "NAME", .help = "Only repositories with this in their name"},
     {.name = "branch", .value = "NAME", .help = "Only branches with this in their name"},
@@ -37,8 +40,24 @@ bool filter_parse(const struct filter_words *words, int64_t now_ms, struct filte
            parse_bound(words, "until", now_ms, TIME_END, &out->until_ms, err);
 }
 
-struct short_text filter_hint(const struct filter_words *words)
+static struct short_text hint_in_search(const char *search, const char *field)
 {
-    struct short_text hint = time_bound_hint(words->value_of(words->context, "since"));
-    return *hint.text ? hint : time_bound_hint(words->value_of(words->context, "until"));
+    const char *at = strstr(text_or(search, ""), field);
+    struct short_text value = {""};
+    if (at) {
+        at += strlen(field);
+        snprintf(value.text, sizeof value.text, "%.*s", (int)strcspn(at, " \t\r\n"), at);
+    }
+    return time_bound_hint(value.text);
+}
+
+struct short_text filter_hint(const struct filter_words *words, const char *search)
+{
+    const struct short_text hints[] = {time_bound_hint(words->value_of(words->context, "since")),
+                                       time_bound_hint(words->value_of(words->context, "until")),
+                                       hint_in_search(search, "since:"), hint_in_search(search, "until:")};
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (*hints[i].text)
+            return hints[i];
+    return (struct short_text){""};
 }

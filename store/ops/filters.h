@@ -17,5 +17,5 @@ struct filter_words {
 
 /* Fills all of `out` but `all`, with borrowed text. Fails with ERROR_USAGE. */
 bool filter_parse(const struct filter_words *words, int64_t now_ms, struct filter *out, struct error *err);
-/* What to tell the asker of a filter that was likely meant otherwise, or "". */
-struct short_text filter_hint(const struct filter_words *words);
+/* What to tell the asker of a filter that was likely meant otherwise, or "". `search` may be NULL. */
+struct short_text filter_hint(const struct filter_words *words, const char *search);

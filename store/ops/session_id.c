@@ -3,13 +3,16 @@
 #include "store/git/git.h"
 #include "store/util/text.h"
 
-/* Sessions come newest first. */
-static const struct session *newest_in(const struct session_list *sessions, const char *repository)
+/* Sessions come newest first. One that ran in this worktree counts even if the remote has been renamed since. */
+static const struct session *newest_in(const struct session_list *sessions, const struct git_folder *here)
 {
-    struct filter here = {.repository = repository, .exact_repository = true};
-    LIST_EACH (const struct session, session, *sessions)
-        if (session->repository && filter_accepts(&here, session))
+    struct filter by_name = {.repository = here->repository, .exact_repository = true};
+    LIST_EACH (const struct session, session, *sessions) {
+        if (session->repository && filter_accepts(&by_name, session))
             return session;
+        if (here->root && !session->device && text_equal(text_or(session->git_root, session->cwd), here->root))
+            return session;
+    }
     return NULL;
 }
 
@@ -23,7 +26,7 @@ static bool find_last(struct query *query, struct arena *arena, struct session *
         struct git_folder here = {0};
         const struct session *last = NULL;
         if (git_describe_folder(".", &sessions.arena, &here) && here.repository)
-            last = newest_in(&sessions, here.repository);
+            last = newest_in(&sessions, &here);
         ok = query_find_session(query, last ? last->id : sessions.items[0].id, arena, out, err);
     }
     session_list_release(&sessions);

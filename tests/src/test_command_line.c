@@ -10,7 +10,7 @@ static void every_command_has_help(void **state)
 {
     (void)state;
     const char *overview = daybook_ok("--help");
-    for (const struct command *const *command = COMMANDS + 1; *command; command++)
+    for (const struct command *const *command = command_table() + 1; *command; command++)
         if (!((*command)->flags & UNLISTED)) {
             assert_contains(overview, format("\n  %s ", (*command)->name));
             assert_contains(daybook_ok((*command)->name, "--help"), format("Usage: daybook %s ", (*command)->name));

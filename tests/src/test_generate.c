@@ -55,9 +55,9 @@ static void assert_has_options(const char *text, const struct command *command, 
 static void assert_completes_the_table(completer *complete)
 {
     const char *commands = complete("daybook ");
-    for (const struct command *const *each = COMMANDS; *each; each++)
+    for (const struct command *const *each = command_table(); *each; each++)
         check_contains(commands, format("\n%s\n", (*each)->name), !((*each)->flags & UNLISTED), __FILE__, __LINE__);
-    for (const struct command *const *each = COMMANDS; *each; each = listed(each + 1)) {
+    for (const struct command *const *each = command_table(); *each; each = listed(each + 1)) {
         assert_has_options(complete(format("daybook %s --", (*each)->name)), *each, "\n", "\n");
     }
     assert_string_equal(complete("daybook --repo cost --demo stan"), "\nstandup\n");
@@ -113,7 +113,7 @@ static void zsh_is_given_every_command_and_option(void **state)
     install("zsh");
     assert_true(text_starts_with(read_file("zsh"), "#compdef daybook\n"));
     const char *script = "_arguments() { :; }; . ./zsh; _daybook_describe $0; print -rl -- '' $names $specs";
-    for (const struct command *const *each = COMMANDS; *each; each = listed(each + 1)) {
+    for (const struct command *const *each = command_table(); *each; each = listed(each + 1)) {
         const char *given = succeed(run_program(NULL, NULL, ARGS("zsh", "-fc", script, (*each)->name)));
         assert_contains(given, format("\n%s:%s\n", (*each)->name, (*each)->summary));
         assert_has_options(given, *each, "\n", "");
@@ -130,7 +130,7 @@ static void the_manual_has_every_command_option_and_key(void **state)
     assert_string_equal(run_program(NULL, page, ARGS("groff", "-man", "-Tutf8", "-ww", "-z")).errors, "");
     const char *text =
         succeed(run_program(NULL, page, ARGS("groff", "-man", "-Tascii", "-P-cbou", "-rLL=900n", "-rIN=7n")));
-    for (const struct command *const *each = COMMANDS; *each; each = listed(each + 1)) {
+    for (const struct command *const *each = command_table(); *each; each = listed(each + 1)) {
         const char *entry = strstr(text, format("\n       %s ", (*each)->name));
         assert_true(entry || strstr(text, format("\n       %s\n", (*each)->name)));
         assert_contains(text, (*each)->summary);
@@ -160,7 +160,7 @@ static void the_reference_has_every_command_and_option(void **state)
 {
     (void)state;
     const char *page = read_file(source_path("docs/commands.md"));
-    for (const struct command *const *each = COMMANDS; *each; each = listed(each + 1)) {
+    for (const struct command *const *each = command_table(); *each; each = listed(each + 1)) {
         const char *row = row_of(page, (*each)->name);
         unsigned flags = (*each)->flags;
         for (const struct option_info *option = (*each)->options; option && option->name; option++)

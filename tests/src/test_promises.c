@@ -41,7 +41,7 @@ static struct run in_demo(const char *line)
 
 static void add_options(struct strings *facts)
 {
-    for (const struct command *const *command = COMMANDS; *command; command++) {
+    for (const struct command *const *command = command_table(); *command; command++) {
         struct option_list options = {0};
         command_options(*command, &options);
         LIST_EACH (const struct option_info *const, option, options)
