@@ -42,6 +42,7 @@ void index_close(struct index *index)
     map_release(&index->starts.slots_by_key);
     map_release(&index->statement_by_sql);
     map_release(&index->hidden);
+    ref_finder_release(&index->refs);
     folder_memory_release(&index->folders);
     map_release(&index->folders_asked);
     history_release(&index->journal);

@@ -34,6 +34,8 @@ struct index {
     struct map hidden;                /* ids */
     LIST(struct row_range) unindexed; /* documents that the search tables do not have yet */
     struct pending_starts starts;
+    struct ref_finder refs; /* those of one session, kept from one of its batches to the next */
+    int64_t refs_key;
     struct folder_memory folders;
     struct map folders_asked; /* what git answered in this refresh */
 };

@@ -151,18 +151,20 @@ static void write_touches(const struct writing *writing)
 }
 
 /* The row of an earlier batch that the ref repeats, or 0. */
-static int64_t same_ref(const struct writing *writing, const struct ref *ref)
+/* A ref's place in it is its row's number. */
+static struct ref_finder *earlier_refs(const struct writing *writing)
 {
-    static const char OF_TYPE[] = "SELECT id, value, url FROM ref" OF_SESSION " AND type = ?2";
-    struct stmt *row = index_select(writing->index, OF_TYPE, VALUES(writing->key, ref->type));
-    int64_t id = 0;
-    while (!id && index_next(writing->index, row)) {
-        struct ref earlier = {.type = ref->type, .value = stmt_text(row, 1), .url = stmt_text(row, 2)};
-        if (ref_is_same(&earlier, ref))
-            id = stmt_int(row, 0);
+    struct index *index = writing->index;
+    if (index->refs_key == writing->key)
+        return &index->refs;
+    ref_finder_release(&index->refs);
+    index->refs_key = writing->key;
+    struct stmt *row = index_select(index, "SELECT {row_number(id)}, type, value, url FROM ref" OF_SESSION " ORDER BY id", VALUES(writing->key));
+    while (index_next(index, row)) {
+        index->refs.count = (size_t)stmt_int(row, 0);
+        ref_finder_add(&index->refs, &(struct ref){.type = (int)stmt_int(row, 1), .value = stmt_text(row, 2), .url = stmt_text(row, 3)});
     }
-    stmt_reset(row);
-    return id;
+    return &index->refs;
 }
 
 static void write_refs(const struct writing *writing)
@@ -170,15 +172,14 @@ static void write_refs(const struct writing *writing)
     static const char FILL_IN[] =
         "UPDATE ref SET made = made OR ?2, url = coalesce(url, ?3), title = coalesce(title, ?4) WHERE id = ?1";
     static const char INSERT[] = "INSERT INTO ref ({inserted(REF_FIELDS)}, id) VALUES ({parameters(REF_FIELDS)}, ?)";
-    int number = next_number(writing, "SELECT max(id) FROM ref" OF_SESSION);
-    bool has_earlier = number > 0;
     LIST_EACH (const struct ref, ref, writing->batch->refs) {
-        int64_t id = has_earlier ? same_ref(writing, ref) : 0;
-        if (id) {
+        struct ref_finder *finder = earlier_refs(writing);
+        size_t next = finder->count, number = ref_finder_place(finder, ref);
+        int64_t id = row_id(writing->key, ROW_REF, (int)number);
+        if (number < next) {
             before_change(writing, id);
             index_write(writing->index, FILL_IN, VALUES(id, ref->made, ref->url, ref->title));
         } else {
-            id = row_id(writing->key, ROW_REF, number++);
             index_write_record(writing->index, INSERT, REF_FIELDS, ref, VALUES(id));
         }
         after_change(writing, id);
@@ -273,6 +274,8 @@ static void write_session(const struct writing *writing, bool is_new)
 void rows_write(struct index *index, int64_t key, const struct history *batch, bool is_new)
 {
     struct writing writing = {.index = index, .key = key, .batch = batch, .all_documents = is_new || batch->rewound};
+    if (is_new || batch->rewound)
+        index->refs_key = 0;
     if (batch->rewound && !is_new) {
         documents_remove(index, row_first(key), row_last(key));
         /* Word starts cannot be taken back, so the session leaves its slot behind. */

@@ -39,6 +39,7 @@ void history_rewind(struct history *history, int kept)
     KEEP_BELOW(history->thoughts, turn, kept);
     KEEP_BELOW(history->touches, turn, kept);
     KEEP_BELOW(history->refs, turn, kept);
+    ref_finder_release(&history->ref_finder);
     KEEP_BELOW(history->checkpoints, turn, kept);
     LIST_EACH (struct usage, usage, history->usage)
         usage->turn = usage->turn < kept ? usage->turn : NO_TURN;
@@ -55,12 +56,33 @@ bool ref_is_same(const struct ref *a, const struct ref *b)
     return text_equal(a->value, b->value) && (!a->url || !b->url || text_equal(a->url, b->url));
 }
 
+/* The place of the ref that it repeats, or else the count. The finder catches up with refs that were added past it. */
+static size_t place_of_ref(struct history *history, const struct ref *ref)
+{
+    enum {
+        FEW_REFS = 32
+    };
+    struct ref_finder *finder = &history->ref_finder;
+    if (finder->count > history->refs.count)
+        ref_finder_release(finder);
+    if (history->refs.count < FEW_REFS) {
+        size_t place = 0;
+        while (place < history->refs.count && !ref_is_same(&history->refs.items[place], ref))
+            place++;
+        return place;
+    }
+    while (finder->count < history->refs.count)
+        ref_finder_add(finder, &history->refs.items[finder->count]);
+    return ref_finder_place(finder, ref);
+}
+
 void history_add_ref(struct history *history, const struct ref *ref)
 {
     if (!text_or(ref->value, NULL))
         return;
-    LIST_EACH (struct ref, known, history->refs)
-        if (ref_is_same(known, ref)) {
+    size_t place = place_of_ref(history, ref);
+    if (place < history->refs.count) {
+        struct ref *known = &history->refs.items[place];
             known->made |= ref->made;
             known->url = known->url ? known->url : arena_strdup(&history->arena, ref->url);
             known->title = known->title ? known->title : arena_strdup(&history->arena, ref->title);
@@ -107,6 +129,7 @@ void history_release(struct history *history)
     LIST_RELEASE(history->thoughts);
     LIST_RELEASE(history->touches);
     LIST_RELEASE(history->refs);
+    ref_finder_release(&history->ref_finder);
     LIST_RELEASE(history->checkpoints);
     LIST_RELEASE(history->usage);
     LIST_RELEASE(history->marks);

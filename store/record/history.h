@@ -2,6 +2,7 @@
  * Text is valid UTF-8 but untrusted, and NULL where unknown. Times are 0 where unknown. */
 #pragma once
 
+#include "store/record/ref_finder.h"
 #include "store/util/arena.h"
 
 enum {
@@ -254,6 +255,7 @@ struct history {
     LIST(struct claim) claims;
     LIST(struct rewind) rewinds;
     struct provenance provenance;
+    struct ref_finder ref_finder; /* history_add_ref's */
     bool rewound;   /* in a batch: before it applies, earlier turns are cut back… */
     int kept_turns; /* …to this many */
 };

@@ -9,10 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum {
-    MOST_REFS = 10000 /* each is compared with all before it */
-};
-
 static bool opens_batch(const cJSON *line)
 {
     return json_is(line, "type", "session") || json_is(line, "type", "marks");
@@ -188,7 +184,7 @@ static bool read_ref(struct history_reader *reader, const cJSON *line)
 {
     struct ref ref;
     fields_read(REF_FIELDS, line, &ref, &reader->history.arena);
-    if (text_is_blank(ref.value) || reader->history.refs.count == MOST_REFS)
+    if (text_is_blank(ref.value) || reader->history.refs.count == RECORD_NUMBER_LIMIT)
         return false;
     history_add_ref(&reader->history, &ref);
     return true;

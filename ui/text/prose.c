@@ -252,17 +252,32 @@ static int take_text(MD_TEXTTYPE type, const MD_CHAR *text, MD_SIZE length, void
     return 0;
 }
 
+/* md4c compares each bare address in a paragraph with all the others, so past so many they stay plain text. */
+static bool has_many_addresses(const char *markdown, size_t length)
+{
+    enum {
+        MOST_ADDRESSES = 500
+    };
+    int count = 0;
+    for (size_t i = 1; i < length && count <= MOST_ADDRESSES; i++)
+        count += markdown[i] == '@' || (markdown[i] == '/' && markdown[i - 1] == ':') ||
+                 (markdown[i] == '.' && markdown[i - 1] == 'w');
+    return count > MOST_ADDRESSES;
+}
+
 void prose_add_markdown(struct rows *rows, const char *markdown, size_t length, const struct prose_options *options)
 {
     /* Without NOHTML, Vec<T> would be taken for a tag. */
-    static const MD_PARSER PARSER = {.flags = MD_DIALECT_GITHUB | MD_FLAG_NOHTML,
+    MD_PARSER parser = {.flags = MD_DIALECT_GITHUB | MD_FLAG_NOHTML,
                                      .enter_block = enter_block,
                                      .leave_block = leave_block,
                                      .enter_span = enter_span,
                                      .leave_span = leave_span,
                                      .text = take_text};
+    if (has_many_addresses(markdown, length))
+        parser.flags &= ~(unsigned)MD_FLAG_PERMISSIVEAUTOLINKS;
     struct renderer renderer = {.rows = rows, .options = options};
-    md_parse(markdown, (MD_SIZE)length, &PARSER, &renderer);
+    md_parse(markdown, (MD_SIZE)length, &parser, &renderer);
     line_release(&renderer.line);
     LIST_RELEASE(renderer.containers);
     LIST_RELEASE(renderer.styles);
