@@ -47,8 +47,48 @@ static bool choose(struct invocation *invocation, int64_t before_ms, struct sess
     return ok;
 }
 
-static bool print_plan(struct invocation *invocation, const struct session_list *sessions, int64_t before_ms,
-                       int64_t spared, struct error *err)
+/* Whoever types 3m may well mean months, and that slip must not cost what `unhide` cannot bring back. */
+static bool spare_last_copies(struct query *query, struct session_list *sessions, int64_t *count, struct error *err)
+{
+    size_t kept = 0;
+    LIST_EACH (const struct session, session, *sessions) {
+        bool is_last;
+        if (!query_is_last_copy(query, session, &is_last, err))
+            return false;
+        if (is_last)
+            ++*count;
+        else
+            sessions->items[kept++] = *session;
+    }
+    sessions->count = kept;
+    return true;
+}
+
+struct cutoff {
+    int64_t before_ms;
+    struct duration age; /* zeroed for a date */
+    int64_t spared, spared_last_copies;
+};
+
+static void print_cutoff(size_t sessions, const struct cutoff *cutoff)
+{
+    const struct duration *age = &cutoff->age;
+    print_styled(STYLE_BOLD, "%s%s to hide, last active before %s", sessions ? "\n" : "",
+                 number_of((int64_t)sessions, "session").text, time_local(cutoff->before_ms, "%Y-%m-%d %H:%M").text);
+    if (age->unit)
+        print_styled(STYLE_BOLD, " (%s ago)", number_of(age->count, age->unit).text);
+    print_styled(STYLE_BOLD, ".\n");
+    if (age->unit_ms == MINUTE_MS)
+        print_styled(STYLE_WARNING, "%dm is minutes. For months, write %dmo.\n", age->count, age->count);
+    if (cutoff->spared)
+        print_styled(STYLE_PLAIN, "Sparing %s.\n", number_of(cutoff->spared, "starred or bound session").text);
+    if (cutoff->spared_last_copies)
+        print_styled(STYLE_PLAIN, "Sparing %s: an age in minutes never deletes an only copy.\n",
+                     number_of(cutoff->spared_last_copies, "archived session").text);
+}
+
+static bool print_plan(struct invocation *invocation, const struct session_list *sessions, const struct cutoff *cutoff,
+                       struct error *err)
 {
     struct arena *arena = &invocation->arena;
     int64_t last_copies = 0;
@@ -65,10 +105,7 @@ static bool print_plan(struct invocation *invocation, const struct session_list 
                                          : "  (partly only in the archive)");
         last_copies += is_last;
     }
-    print_styled(STYLE_BOLD, "%s%s to hide, last active before %s.\n", sessions->count ? "\n" : "",
-                 number_of((int64_t)sessions->count, "session").text, time_local(before_ms, "%Y-%m-%d %H:%M").text);
-    if (spared)
-        print_styled(STYLE_PLAIN, "Sparing %s.\n", number_of(spared, "starred or bound session").text);
+    print_cutoff(sessions->count, cutoff);
     if (last_copies)
         print_styled(STYLE_WARNING, "This deletes the only copy of %s for good.\n",
                      number_of(last_copies, "archived session").text);
@@ -78,12 +115,15 @@ static bool print_plan(struct invocation *invocation, const struct session_list 
 static bool run(struct invocation *invocation, struct error *err)
 {
     const char *age = invocation_option(invocation, "older-than");
-    int64_t before_ms, spared = 0;
-    if (!age || !time_parse_bound(age, time_now(), TIME_START, &before_ms))
+    struct cutoff cutoff = {0};
+    if (!age || !time_parse_bound(age, time_now(), TIME_START, &cutoff.before_ms))
         return error_set(err, ERROR_USAGE, "prune needs --older-than with an age or a date, such as 90d or 2026-09-01");
+    time_parse_duration(age, &cutoff.age);
     struct session_list sessions = {0};
-    bool ok = choose(invocation, before_ms, &sessions, &spared, err) &&
-              print_plan(invocation, &sessions, before_ms, spared, err);
+    bool ok = choose(invocation, cutoff.before_ms, &sessions, &cutoff.spared, err);
+    if (ok && cutoff.age.unit_ms == MINUTE_MS)
+        ok = spare_last_copies(invocation->query, &sessions, &cutoff.spared_last_copies, err);
+    ok = ok && print_plan(invocation, &sessions, &cutoff, err);
     if (ok && sessions.count && !invocation_option(invocation, "dry-run"))
         ok = user_agrees(invocation, "Hide them?", "hidden", err) && hide_sessions(invocation, &sessions, err);
     session_list_release(&sessions);
@@ -98,7 +138,7 @@ const struct command prune_command = {
         "own files are not touched, and prune says where they are.",
     .options =
         (const struct option_info[]){
-            {"older-than", "AGE", "Sessions last active before this: 90d, 12w, 2026-09-01"},
+            {"older-than", "AGE", "Sessions last active before this: 90d, 12w, 3mo, 2026-09-01"},
             {"dry-run", NULL, "Only show what would be hidden"},
             {"yes", NULL, "Do not ask"},
             {0},

@@ -194,19 +194,19 @@ struct short_text time_bound_hint(const char *text)
     return hint;
 }
 
-static bool parse_duration(const char *text, int64_t *ms)
+bool time_parse_duration(const char *text, struct duration *out)
 {
     static const struct {
-        const char *name;
+        const char *name, *word;
         int64_t ms;
-    } UNITS[] = {{"m", MINUTE_MS},  {"h", HOUR_MS},      {"d", DAY_MS},
-                 {"w", 7 * DAY_MS}, {"mo", 30 * DAY_MS}, {"y", 365 * DAY_MS}};
+    } UNITS[] = {{"m", "minute", MINUTE_MS},  {"h", "hour", HOUR_MS},      {"d", "day", DAY_MS},
+                 {"w", "week", 7 * DAY_MS}, {"mo", "month", 30 * DAY_MS}, {"y", "year", 365 * DAY_MS}};
     int count;
     if (!take_number(&text, 1, 6, &count))
         return false;
     for (size_t i = 0; i < COUNT_OF(UNITS); i++)
         if (strcasecmp(text, UNITS[i].name) == 0) {
-            *ms = count * UNITS[i].ms;
+            *out = (struct duration){count, UNITS[i].word, UNITS[i].ms};
             return true;
         }
     return false;
@@ -229,13 +229,14 @@ static int days_ago(const char *name, int64_t now_ms)
 
 bool time_parse_bound(const char *text, int64_t now_ms, enum time_edge edge, int64_t *out)
 {
-    int64_t duration, period_edge;
+    int64_t period_edge;
+    struct duration duration;
     struct spelled_time time;
     int ago = days_ago(text, now_ms);
     if (ago >= 0) {
         *out = time_local_day(now_ms, (edge == TIME_END) - ago);
-    } else if (parse_duration(text, &duration)) {
-        *out = now_ms - duration;
+    } else if (time_parse_duration(text, &duration)) {
+        *out = now_ms - duration.count * duration.unit_ms;
     } else if (parse_period(text, now_ms, edge == TIME_END, &period_edge)) {
         *out = period_edge;
     } else if (spell_out(text, &time)) {

@@ -23,6 +23,14 @@ int64_t time_parse(const char *text);
 /* Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by size. */
 int64_t time_from_number(double number);
 
+struct duration {
+    int count;
+    const char *unit; /* "minute" */
+    int64_t unit_ms;
+};
+/* 3m, 24h, 3d, 2w, 6mo or 1y. */
+bool time_parse_duration(const char *text, struct duration *out);
+
 enum time_edge {
     TIME_START,
     TIME_END,

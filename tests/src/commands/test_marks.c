@@ -192,6 +192,23 @@ static void prune_shows_asks_and_spares(void **state)
     assert_true(file_exists(home_path(".copilot/session-state/zyxold/events.jsonl")));
 }
 
+static void an_age_in_minutes_is_spelled_out_and_deletes_no_only_copy(void **state)
+{
+    (void)state;
+    shop_begin("cart.js", "one\n");
+    add_session("logged", -MINUTES_IN_A_DAY);
+    shop_session_end(shop_session(LOG_CLAUDE, "archived", "shop", -2 * MINUTES_IN_A_DAY, "Only here"));
+    daybook_ok("reindex");
+    remove_path(".claude");
+    assert_contains(daybook_ok("prune", "--older-than", "3mo"), "(3 months ago)");
+    const char *said = daybook_ok("prune", "--older-than", "3m", "--yes");
+    assert_contains(said, "(3 minutes ago)");
+    assert_contains(said, "Sparing 1 archived session");
+    assert_string_equal(listed(), "archived");
+    assert_contains(daybook_ok("prune", "--older-than", "1d", "--yes"), "(1 day ago)");
+    assert_string_equal(listed(), "");
+}
+
 /* The file was made by release 1.0 on the Copilot CLI sample. Never make it again: add another for a later format. */
 static void opens_the_first_releases_journal_whole(void **state)
 {
@@ -232,6 +249,7 @@ int main(void)
         HOME_TEST(tags_are_added_counted_found_and_removed), HOME_TEST(notes_stars_and_names_come_and_go),
         HOME_TEST(marks_outlast_the_index_and_the_session),  HOME_TEST(hiding_takes_the_text_out_of_the_cache),
         HOME_TEST(hiding_the_only_copy_needs_consent),       HOME_TEST(prune_shows_asks_and_spares),
+        HOME_TEST(an_age_in_minutes_is_spelled_out_and_deletes_no_only_copy),
         HOME_TEST(opens_the_first_releases_journal_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
