@@ -69,6 +69,7 @@ static void run_loop(struct app *app)
         follow_index(app);
         view_catch_up(app_view(app));
         app_draw(app);
+        chores_follow(app);
         timeout_ms = count == PRESSES_PER_FRAME ? 0 : app->redraw_in_ms;
     }
 }
@@ -94,6 +95,7 @@ bool browser_run(const struct settings *settings, const struct browser_options *
     app_close_views(&app);
     jobs_free(app.jobs);
     live_stop(app.live);
+    chores_finish(&app);
     line_release(&app.message);
     LIST_RELEASE(app.zones);
     arena_release(&app.arena);

@@ -1,6 +1,7 @@
 #include "src/invocation.h"
 
 #include "src/output/output.h"
+#include "store/ops/auto_sync.h"
 #include "store/util/number.h"
 
 struct tally {
@@ -39,6 +40,22 @@ static void print_table(const struct tally *tallies, size_t count, const struct 
                  number_grouped(result->skipped).text);
 }
 
+/* The index is up to date whatever becomes of this, so a failure is only a warning. */
+static void send_if_wanted(struct invocation *invocation)
+{
+    if (!auto_sync_is_on(&invocation->settings))
+        return;
+    struct error cause;
+    struct buf warning = {0};
+    struct query *query = query_open(&invocation->settings, &cause);
+    if (!query || !auto_sync_run(query, &warning, &cause))
+        print_warning("%s", cause.message);
+    else if (warning.length)
+        print_warning("%s", warning.data);
+    query_close(query);
+    buf_release(&warning);
+}
+
 static bool run(struct invocation *invocation, struct error *err)
 {
     struct refresh_result result;
@@ -55,13 +72,17 @@ static bool run(struct invocation *invocation, struct error *err)
     else if (ok)
         print_rows(invocation->format, tallies, COUNT_OF(tallies), &result);
     refresh_result_release(&result);
+    if (ok)
+        send_if_wanted(invocation);
     return ok;
 }
 
 const struct command reindex_command = {
     .name = "reindex",
     .summary = "Bring the index up to date and show what changed",
-    .details = "Every command does this by itself. A session whose files did not change is skipped.",
+    .details =
+        "Every command does this by itself. A session whose files did not change is skipped. With `auto = true` under "
+        "[sync] in the config, it then syncs.",
     .options = (const struct option_info[]){{"force", NULL, "Forget the index and read every session again"}, {0}},
     .flags = PRINTS_JSON | PRINTS_CSV,
     .run = run,

@@ -39,6 +39,7 @@ static const struct known_key {
     {"ui", (const char *const[]){"ascii", "mouse", NULL}, VALUE_FLAG},
     {"privacy", (const char *const[]){"mask", "offline", NULL}, VALUE_FLAG},
     {"sync", (const char *const[]){"exclude", NULL}, VALUE_TEXT},
+    {"sync", (const char *const[]){"auto", NULL}, VALUE_FLAG},
     {"keys", NULL, VALUE_TEXT},
     {"colors", NULL, VALUE_TEXT},
     {"price", NULL, VALUE_TEXT},

@@ -159,10 +159,13 @@ static struct ref_finder *earlier_refs(const struct writing *writing)
         return &index->refs;
     ref_finder_release(&index->refs);
     index->refs_key = writing->key;
-    struct stmt *row = index_select(index, "SELECT {row_number(id)}, type, value, url FROM ref" OF_SESSION " ORDER BY id", VALUES(writing->key));
+    struct stmt *row = index_select(
+        index, "SELECT {row_number(id)}, type, value, url FROM ref" OF_SESSION " ORDER BY id", VALUES(writing->key));
     while (index_next(index, row)) {
         index->refs.count = (size_t)stmt_int(row, 0);
-        ref_finder_add(&index->refs, &(struct ref){.type = (int)stmt_int(row, 1), .value = stmt_text(row, 2), .url = stmt_text(row, 3)});
+        ref_finder_add(
+            &index->refs,
+            &(struct ref){.type = (int)stmt_int(row, 1), .value = stmt_text(row, 2), .url = stmt_text(row, 3)});
     }
     return &index->refs;
 }

@@ -125,8 +125,8 @@ static bool restore(const struct settings *settings, sqlite3 *db, struct buf *ne
     for (size_t i = 0; ok && backup && i < COUNT_OF(JOIN_STEPS); i++)
         ok = join_rows(backup, db, &JOIN_STEPS[i], followed >= backups.items[used].number, &restored, err);
     if (restored)
-        buf_printf(news, "%s had lost %s, now restored from %s", settings->journal_path,
-                   number_of(restored, "record").text, backups.items[used].path);
+        buf_printf(news, "the journal had lost %s, now restored from %s", number_of(restored, "record").text,
+                   backups.items[used].path);
     bool is_behind = damaged || (backups.count && (!was_written || followed + 1 < backups.items[0].number));
     if (ok && is_behind && (used || !backup)) {
         buf_join(news, "; ", "the journal's latest changes may be lost, since no whole backup has them");

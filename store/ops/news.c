@@ -10,3 +10,8 @@ void news_take(const struct settings *settings, struct arena *arena, struct stri
     if (hang)
         LIST_ADD(*out, hang);
 }
+
+void news_put_back(const struct settings *settings, const char *message)
+{
+    journal_news_add(settings, "%s", message);
+}

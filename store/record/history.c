@@ -83,11 +83,11 @@ void history_add_ref(struct history *history, const struct ref *ref)
     size_t place = place_of_ref(history, ref);
     if (place < history->refs.count) {
         struct ref *known = &history->refs.items[place];
-            known->made |= ref->made;
-            known->url = known->url ? known->url : arena_strdup(&history->arena, ref->url);
-            known->title = known->title ? known->title : arena_strdup(&history->arena, ref->title);
-            return;
-        }
+        known->made |= ref->made;
+        known->url = known->url ? known->url : arena_strdup(&history->arena, ref->url);
+        known->title = known->title ? known->title : arena_strdup(&history->arena, ref->title);
+        return;
+    }
     struct ref copy = *ref;
     copy.value = arena_strdup(&history->arena, ref->value);
     copy.url = arena_strdup(&history->arena, ref->url);

@@ -256,8 +256,8 @@ struct history {
     LIST(struct rewind) rewinds;
     struct provenance provenance;
     struct ref_finder ref_finder; /* history_add_ref's */
-    bool rewound;   /* in a batch: before it applies, earlier turns are cut back… */
-    int kept_turns; /* …to this many */
+    bool rewound;                 /* in a batch: before it applies, earlier turns are cut back… */
+    int kept_turns;               /* …to this many */
 };
 
 /* Names as the tables and the JSONL form spell them. Each list ends with NULL. */

@@ -12,7 +12,7 @@ enum {
 enum key_kind {
     KEY_HASH,
     KEY_HASH_START,
-    KEY_NUMBER,      /* the first pull request or issue of that number */
+    KEY_NUMBER, /* the first pull request or issue of that number */
     KEY_URL,
     KEY_WITHOUT_URL, /* that first one, or UNKNOWN once it has an address */
 };

@@ -199,8 +199,8 @@ bool time_parse_duration(const char *text, struct duration *out)
     static const struct {
         const char *name, *word;
         int64_t ms;
-    } UNITS[] = {{"m", "minute", MINUTE_MS},  {"h", "hour", HOUR_MS},      {"d", "day", DAY_MS},
-                 {"w", "week", 7 * DAY_MS}, {"mo", "month", 30 * DAY_MS}, {"y", "year", 365 * DAY_MS}};
+    } UNITS[] = {{"m", "minute", MINUTE_MS}, {"h", "hour", HOUR_MS},       {"d", "day", DAY_MS},
+                 {"w", "week", 7 * DAY_MS},  {"mo", "month", 30 * DAY_MS}, {"y", "year", 365 * DAY_MS}};
     int count;
     if (!take_number(&text, 1, 6, &count))
         return false;

@@ -76,7 +76,7 @@ static void whatever_befalls_the_journal_it_comes_back_from_its_backup(void **st
         remove_path(".cache");
         struct run run = daybook("sync");
         assert_contains(succeed(run), "0 sessions sent, 0 withdrawn");
-        assert_contains(run.errors, "journal.db");
+        assert_contains(run.errors, "journal");
         assert_string_equal(read_file(MARKS), marks);
         assert_false(file_exists(SECRET));
         assert_sql("one|Precious", "SELECT * FROM session_notes");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/index/live.h"
+#include "ui/core/chores.h"
 #include "ui/core/view.h"
 
 /* A view that has its name in the header. */
@@ -38,6 +39,7 @@ struct app {
     struct jobs *jobs;
     struct live *live; /* NULL until the first list is drawn, and under --no-refresh */
     struct live_status status;
+    struct chores chores;
     bool wants_refresh, reindexing;
     int64_t refresh_began_us;
     size_t session_count;

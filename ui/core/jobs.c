@@ -124,7 +124,8 @@ void jobs_cancel(struct jobs *jobs, const struct view *view, const struct job_op
 bool jobs_pending(const struct jobs *jobs, const struct view *view, const struct job_ops *ops)
 {
     LIST_EACH (struct lane_job *, job, jobs->open)
-        if ((*job)->view == view && (ops ? (*job)->ops == ops : (*job)->ops->lane != LANE_SLOW))
+        if ((*job)->view == view &&
+            (ops ? (*job)->ops == ops : (*job)->ops->lane != LANE_SLOW && (*job)->ops->lane != LANE_CHORES))
             return true;
     return false;
 }

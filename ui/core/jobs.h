@@ -9,7 +9,8 @@ enum lane {
     LANE_REPORT,
     LANE_SLOW, /* git, gh */
     LANE_SQL,
-    LANE_WRITE, /* what the user asked to be saved: never cancelled, and finished before daybook ends */
+    LANE_CHORES, /* what nobody waits for */
+    LANE_WRITE,  /* what the user asked to be saved: never cancelled, and finished before daybook ends */
     LANE_COUNT,
 };
 
@@ -36,7 +37,7 @@ struct jobs *jobs_new(const struct settings *settings, void (*wake)(void));
 void jobs_start(struct jobs *jobs, struct view *view, const struct job_ops *ops, const void *data);
 /* With `ops` NULL, all of the view's. Its writes still happen, but it is not told. */
 void jobs_cancel(struct jobs *jobs, const struct view *view, const struct job_ops *ops);
-/* Whether an answer is still to come: of this kind, or with NULL of any kind outside LANE_SLOW. */
+/* Whether an answer is still to come: of this kind, or with NULL of any kind outside LANE_SLOW and LANE_CHORES. */
 bool jobs_pending(const struct jobs *jobs, const struct view *view, const struct job_ops *ops);
 /* Calls `done` for those that have finished, and gives the worst that they found of the index. */
 enum index_loss jobs_deliver(struct jobs *jobs);

@@ -269,11 +269,11 @@ void prose_add_markdown(struct rows *rows, const char *markdown, size_t length, 
 {
     /* Without NOHTML, Vec<T> would be taken for a tag. */
     MD_PARSER parser = {.flags = MD_DIALECT_GITHUB | MD_FLAG_NOHTML,
-                                     .enter_block = enter_block,
-                                     .leave_block = leave_block,
-                                     .enter_span = enter_span,
-                                     .leave_span = leave_span,
-                                     .text = take_text};
+                        .enter_block = enter_block,
+                        .leave_block = leave_block,
+                        .enter_span = enter_span,
+                        .leave_span = leave_span,
+                        .text = take_text};
     if (has_many_addresses(markdown, length))
         parser.flags &= ~(unsigned)MD_FLAG_PERMISSIVEAUTOLINKS;
     struct renderer renderer = {.rows = rows, .options = options};

@@ -246,9 +246,12 @@ static void opens_the_first_releases_journal_whole(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        HOME_TEST(tags_are_added_counted_found_and_removed), HOME_TEST(notes_stars_and_names_come_and_go),
-        HOME_TEST(marks_outlast_the_index_and_the_session),  HOME_TEST(hiding_takes_the_text_out_of_the_cache),
-        HOME_TEST(hiding_the_only_copy_needs_consent),       HOME_TEST(prune_shows_asks_and_spares),
+        HOME_TEST(tags_are_added_counted_found_and_removed),
+        HOME_TEST(notes_stars_and_names_come_and_go),
+        HOME_TEST(marks_outlast_the_index_and_the_session),
+        HOME_TEST(hiding_takes_the_text_out_of_the_cache),
+        HOME_TEST(hiding_the_only_copy_needs_consent),
+        HOME_TEST(prune_shows_asks_and_spares),
         HOME_TEST(an_age_in_minutes_is_spelled_out_and_deletes_no_only_copy),
         HOME_TEST(opens_the_first_releases_journal_whole),
     };
