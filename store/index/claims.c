@@ -14,6 +14,7 @@ struct contender {
     const char *id, *copied_from;
     struct claims claims;
     bool holds_copy, shares;
+    int64_t family; /* the same for those that copied from each other */
     int forks_deep;
     int64_t first_ms, first_unshared_ms;
 };
@@ -118,11 +119,49 @@ static void read_contest(struct index *index, struct contest *contest)
         read_claims(index, contender->unit, &contender->claims);
 }
 
-/* A copy has its original's time. An id that comes again at another time is another message, as when a gateway gives
- * every response the same one. */
-static uint64_t message_of(const struct claim *claim)
+static int64_t head_of_family(const struct contest *contest, int64_t member)
 {
-    return hash_mix(claim->uid, (uint64_t)claim->time_ms);
+    while (contest->contenders.items[member].family != member)
+        member = contest->contenders.items[member].family;
+    return member;
+}
+
+static void join_families(struct contest *contest, int64_t one, int64_t other)
+{
+    one = head_of_family(contest, one);
+    other = head_of_family(contest, other);
+    contest->contenders.items[MAX(one, other)].family = MIN(one, other);
+}
+
+/* A copy names its original, or begins with one of its messages. Sessions that only have a later id in common are
+ * strangers, as when a gateway gives every response the same one. Times tell nothing: some copies have new ones. */
+static void find_families(struct contest *contest)
+{
+    struct contender *all = contest->contenders.items;
+    int64_t count = (int64_t)contest->contenders.count, other;
+    struct map by_id = {0}, by_first_claim = {0};
+    for (int64_t i = 0; i < count; i++) {
+        all[i].family = i;
+        map_put(&by_id, hash_text(all[i].id), i);
+        if (all[i].claims.count)
+            map_put(&by_first_claim, all[i].claims.items[0].uid, i);
+    }
+    for (int64_t i = 0; i < count; i++) {
+        if (all[i].copied_from && map_get(&by_id, hash_text(all[i].copied_from), &other))
+            join_families(contest, i, other);
+        LIST_EACH (const struct claim, claim, all[i].claims)
+            if (map_get(&by_first_claim, claim->uid, &other))
+                join_families(contest, i, other);
+    }
+    for (int64_t i = 0; i < count; i++)
+        all[i].family = head_of_family(contest, i);
+    map_release(&by_id);
+    map_release(&by_first_claim);
+}
+
+static uint64_t message_of(const struct contender *contender, const struct claim *claim)
+{
+    return hash_mix(claim->uid, (uint64_t)contender->family);
 }
 
 static void weigh(struct contest *contest)
@@ -131,11 +170,11 @@ static void weigh(struct contest *contest)
     LIST_EACH (const struct contender, contender, contest->contenders) {
         map_put(&by_id, hash_text(contender->id), contender - contest->contenders.items);
         LIST_EACH (const struct claim, claim, contender->claims)
-            ++*map_at(&claimers, message_of(claim), 0);
+            ++*map_at(&claimers, message_of(contender, claim), 0);
     }
     LIST_EACH (struct contender, contender, contest->contenders) {
         LIST_EACH (const struct claim, claim, contender->claims) {
-            bool shared = *map_at(&claimers, message_of(claim), 0) > 1;
+            bool shared = *map_at(&claimers, message_of(contender, claim), 0) > 1;
             contender->shares |= shared;
             contender->first_ms = contender->first_ms ? contender->first_ms : claim->time_ms;
             if (!shared && !contender->first_unshared_ms)
@@ -195,6 +234,7 @@ void claims_settle(struct index *index)
     struct contest contest = {0};
     struct map keeper = {0};
     read_contest(index, &contest);
+    find_families(&contest);
     weigh(&contest);
     LIST_SORT(contest.contenders, by_right_to_keep);
     LIST_EACH (struct contender, contender, contest.contenders) {
@@ -202,7 +242,7 @@ void claims_settle(struct index *index)
         const char *winner = NULL;
         int64_t own = contender - contest.contenders.items;
         LIST_EACH (const struct claim, claim, contender->claims) {
-            int64_t kept_by = *map_at(&keeper, message_of(claim), own);
+            int64_t kept_by = *map_at(&keeper, message_of(contender, claim), own);
             if (kept_by != own && !contender->holds_copy) {
                 LIST_ADD(lost, (int64_t)claim->uid);
                 winner = contest.contenders.items[kept_by].id;

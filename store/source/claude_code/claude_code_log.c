@@ -129,13 +129,13 @@ bool claude_owns(struct claude_log *log, const char *uid)
         note_own_line(log);
     else
         reading_keep_number(log->reading, "has_copies", 1);
-    if (json_get(log->reading->state, "has_copies"))
+    if (owns != json_int(log->reading->state, "past_copies", 0))
         reading_keep_number(log->reading, "past_copies", owns);
     return owns;
 }
 
-/* A gateway may give every response one id. A fork then finds that id with its parent, and yet the responses to its
- * own prompts are its own. */
+/* A gateway may give every response one id. A fork or subagent then finds that id with its parent, and yet the
+ * responses to its own prompts are its own. */
 static bool owns_response(struct claude_log *log, const cJSON *message)
 {
     const char *id = text_or(json_text(message, "id"), json_text(log->line, "uuid"));

@@ -296,6 +296,8 @@ void claude_read_summary(struct claude_log *log, const cJSON *content)
     const char *text = own_words(log, content);
     if (text_starts_with(text, "This session is being continued"))
         text = text_skip_space(text + strcspn(text, "\n"));
+    if (text_starts_with(text, "Analysis:")) /* the model's notes towards it */
+        text = text_skip_space(text_or(strstr(text, "\nSummary:"), text));
     text = text_or(text_after(text, "Summary:"), text);
     size_t length = strlen(text);
     for (size_t i = 0; i < COUNT_OF(EPILOGUES); i++) {

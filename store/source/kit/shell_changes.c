@@ -50,6 +50,8 @@ static bool is_scratch(const struct walk *walk, const char *path)
 {
     if (text_equal(path_name(path), "nul") || strstr(path, "/.git/"))
         return true;
+    if (text_is_one_of(strrchr(path_name(path), '.'), NAMES(".log", ".pid", ".sock")))
+        return true;
     if (path_below(walk->first_folder, path) && !text_equal(walk->first_folder, "/"))
         return false;
     for (const char *const *folder = NAMES("/dev", "/tmp", "/private/tmp", "/var/tmp", "/var/folders", "/proc");

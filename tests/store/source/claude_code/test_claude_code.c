@@ -364,12 +364,15 @@ static void one_id_for_every_response_makes_no_fork_and_hides_none(void **state)
     write_file(log_path, read_file(LOG));
     user("in a fork");
     respond("relay", "", "'input_tokens':300");
+    log_path = FOLDER "s1/subagents/agent-a.jsonl";
+    user("a task");
+    respond("relay", "", "'input_tokens':50000");
     log_path = FOLDER "s3.jsonl";
     user("unrelated");
     respond("relay", "", "'input_tokens':4000");
     user("again");
     respond("relay", "", "'input_tokens':4000");
-    assert_sql("s1|NULL|21\ns2|s1|300\ns3|NULL|8000",
+    assert_sql("s1|NULL|21\ns1:a|NULL|50000\ns2|s1|300\ns3|NULL|8000",
                "SELECT id, forked_from, sum(input_tokens) FROM sessions JOIN usage ON session_id = id GROUP BY id");
 }
 
@@ -509,6 +512,22 @@ static void damage_and_novelty_are_reported_and_cost_only_themselves(void **stat
     assert_contains(report, "sparkle");
 }
 
+static void a_copied_response_with_a_new_time_is_still_a_copy(void **state)
+{
+    (void)state;
+    begin_log(LOG);
+    user("one");
+    const char *prompt = read_file(LOG);
+    respond("m", "{'type':'text','text':'1'}", "'output_tokens':1");
+    log_path = FOLDER "s2.jsonl";
+    write_file(log_path, prompt);
+    respond("m", "{'type':'text','text':'1'}", "'output_tokens':1");
+    user("two");
+    reply("2");
+    assert_turns("one|1\ntwo|2");
+    assert_sql("11", "SELECT sum(output_tokens) FROM usage");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -536,6 +555,7 @@ int main(void)
         HOME_TEST(a_log_from_windows_reads_like_any_other),
         HOME_TEST(the_fuller_of_two_copies_is_read),
         HOME_TEST(damage_and_novelty_are_reported_and_cost_only_themselves),
+        HOME_TEST(a_copied_response_with_a_new_time_is_still_a_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -32,7 +32,7 @@ static void redirections_write_unless_they_go_nowhere(void **state)
     (void)state;
     assert_changes("cat > a.c <<'END'\nrm b.c > c.c\nEND\necho x >>'my notes.md'", "edit a.c, edit my notes.md");
     assert_changes("echo x | sudo tee -a /etc/hosts >/dev/null", "edit /etc/hosts");
-    assert_changes("make 2>&1 2>err >&2; make >/tmp/log; echo 'a > b'; [[ a > b ]]; ((n > 3))", "");
+    assert_changes("make 2>&1 2>err >&2; make >/tmp/out; make >build.log; echo 'a > b'; [[ a > b ]]; ((n > 3))", "");
     struct shell_changes changes = shell_changes_of("cat <<END >a.c\none\ntwo\nEND", "/app", NULL);
     assert_string_equal(changes.files.items[0].content, "one\ntwo\n");
     shell_changes_release(&changes);
