@@ -38,7 +38,7 @@ static bool find_id_in_log(struct discovery *discovery, struct container *contai
     for (struct jsonl_record record; !container->entries.count && jsonl_next(file, &record);) {
         add_id(discovery, container,
                text_or(json_text(record.value, "sessionId"), json_text(record.value, "$set.sessionId")));
-        has_messages |= json_get(record.value, "type") != NULL;
+        has_messages |= json_get(record.value, "type") || (record.fault && !record.unfinished);
     }
     /* A damaged first line must not cost the session. It goes by as much of its id as the name has. */
     const char *name = path_name(container->path), *dot = strrchr(name, '.');
