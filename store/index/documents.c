@@ -1,20 +1,13 @@
 #include "store/index/documents.h"
 
-#include "store/index/word_starts.h"
-
 static const char DOCUMENTS[] = "SELECT id, content FROM document WHERE id BETWEEN ?1 AND ?2";
 
-static void take_in(struct index *index, struct row_range range, bool starts_only)
+static void take_in(struct index *index, struct row_range range)
 {
-    int64_t slot = index_number(index, "SELECT slot FROM session WHERE key = ?1", VALUES(row_session(range.first)));
     struct stmt *documents = index_select(index, DOCUMENTS, VALUES(range.first, range.last));
-    while (index_next(index, documents)) {
-        const char *content = stmt_text(documents, 1);
-        if (!starts_only)
-            index_write(index, "INSERT INTO search_index (rowid, content) VALUES (?1, ?2)",
-                        VALUES(stmt_int(documents, 0), content));
-        word_starts_add(index, slot, content, stmt_length(documents, 1));
-    }
+    while (index_next(index, documents))
+        index_write(index, "INSERT INTO search_index (rowid, content) VALUES (?1, ?2)",
+                    VALUES(stmt_int(documents, 0), stmt_text(documents, 1)));
 }
 
 static int by_first(const void *a, const void *b)
@@ -28,7 +21,7 @@ void documents_flush(struct index *index)
     int64_t done = -1;
     LIST_EACH (struct row_range, range, index->unindexed) {
         if (range->last > done)
-            take_in(index, (struct row_range){MAX(range->first, done + 1), range->last}, false);
+            take_in(index, (struct row_range){MAX(range->first, done + 1), range->last});
         done = MAX(done, range->last);
     }
     index->unindexed.count = 0;
@@ -59,18 +52,4 @@ void documents_remove(struct index *index, int64_t first, int64_t last)
     while (index_next(index, documents))
         index_write(index, "INSERT INTO search_index (search_index, rowid, content) VALUES ('delete', ?1, ?2)",
                     VALUES(stmt_int(documents, 0), stmt_text(documents, 1)));
-}
-
-void documents_renew_starts(struct index *index, int64_t session_key)
-{
-    index_write(index, "UPDATE session SET slot = ?2 WHERE key = ?1", VALUES(session_key, word_starts_new_slot(index)));
-    take_in(index, (struct row_range){row_first(session_key), row_last(session_key)}, true);
-}
-
-void documents_rebuild_starts(struct index *index)
-{
-    word_starts_clear(index);
-    for (struct stmt *keys = index_select(index, "SELECT key FROM session ORDER BY key", NO_VALUES);
-         index_next(index, keys);)
-        take_in(index, (struct row_range){row_first(stmt_int(keys, 0)), row_last(stmt_int(keys, 0))}, true);
 }

@@ -1,7 +1,7 @@
 #include "store/index/index.h"
 
 #include "store/index/documents.h"
-#include "store/index/word_starts.h"
+#include "store/index/search_tables.h"
 #include "store/schema/columns.h"
 #include "store/schema/index_db.h"
 #include "store/schema/sql_names.h"
@@ -38,8 +38,7 @@ void index_close(struct index *index)
     sqlite3_close(index->db);
     LIST_RELEASE(index->statements);
     LIST_RELEASE(index->unindexed);
-    LIST_RELEASE(index->starts.keys);
-    map_release(&index->starts.slots_by_key);
+    search_tables_release(index);
     map_release(&index->statement_by_sql);
     map_release(&index->hidden);
     ref_finder_release(&index->refs);
@@ -131,7 +130,7 @@ void index_commit(struct index *index)
     if (!index->in_transaction)
         return;
     documents_flush(index);
-    word_starts_flush(index);
+    search_tables_flush(index);
     index_write(index, "UPDATE meta SET value = value + 1 WHERE name = 'generation'", NO_VALUES);
     LIST_EACH (struct stmt *, stmt, index->statements)
         stmt_reset(*stmt);

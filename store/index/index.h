@@ -21,6 +21,12 @@ struct pending_starts {
     struct map slots_by_key;
 };
 
+/* Words on their way into the word list. */
+struct pending_words {
+    struct map met;   /* in this refresh, so that the table is asked once about each */
+    struct buf lines; /* those that were new to it */
+};
+
 struct index {
     const struct settings *settings;
     const atomic_bool *cancel;
@@ -34,7 +40,10 @@ struct index {
     struct map hidden;                /* ids */
     LIST(struct row_range) unindexed; /* documents that the search tables do not have yet */
     struct pending_starts starts;
-    struct ref_finder refs; /* those of one session, kept from one of its batches to the next */
+    struct pending_words words;
+    struct shelf *open_shelf;        /* takes new filters of bulk */
+    struct numbers shelves_to_sweep; /* of filters whose sessions are gone */
+    struct ref_finder refs;          /* those of one session, kept from one of its batches to the next */
     int64_t refs_key;
     struct folder_memory folders;
     struct map folders_asked; /* what git answered in this refresh */

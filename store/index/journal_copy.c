@@ -1,8 +1,8 @@
 #include "store/index/journal_copy.h"
 
 #include "store/archive/folder.h"
-#include "store/index/documents.h"
 #include "store/index/labels.h"
+#include "store/index/search_tables.h"
 #include "store/index/units.h"
 #include "store/journal/journal.h"
 
@@ -73,7 +73,7 @@ void journal_purge_hidden(struct index *index)
     int64_t step = index_meta(index, "purge_due");
     if (step == PURGE_REWRITE) {
         /* Deleted words stay in FTS5's segments until those are merged, and deleted rows in free pages. */
-        documents_rebuild_starts(index);
+        search_tables_rebuild_words(index);
         index_script(index, "INSERT INTO search_index (search_index) VALUES ('optimize')");
         index_commit(index);
         if (!index_failed(index))

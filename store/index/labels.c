@@ -1,6 +1,7 @@
 #include "store/index/labels.h"
 
 #include "store/index/documents.h"
+#include "store/index/search_tables.h"
 #include "store/index/title.h"
 #include "store/record/tag.h"
 #include "store/util/path.h"
@@ -113,7 +114,9 @@ void label_write(struct index *index, int64_t key, bool is_indexed)
             if (is_indexed)
                 documents_add(index, id, id);
             if (may_lose_text)
-                documents_renew_starts(index, key);
+                search_tables_renew_words(index, key);
+            else
+                search_tables_add_text(index, key, buf_text(&text));
         }
         buf_release(&text);
         free(title);

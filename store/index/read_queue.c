@@ -13,7 +13,6 @@ enum {
 
 struct read_queue {
     struct read_tasks *tasks;
-    struct read_task *task; /* being read */
     pthread_t thread;
     atomic_bool stopping;
     pthread_mutex_t lock;
@@ -22,42 +21,68 @@ struct read_queue {
     size_t head, length, bytes;
 };
 
+/* One task while it is read. */
+struct task_in_hand {
+    struct read_queue *queue;
+    struct read_task *task;
+    struct gathered gathered; /* since its last batch */
+};
+
+static size_t size_of(const struct delivery *delivery)
+{
+    return delivery->batch.history.arena.size + gathered_size(&delivery->gathered);
+}
+
 static void put(struct read_queue *queue, const struct delivery *delivery)
 {
     pthread_mutex_lock(&queue->lock);
     while (queue->length == QUEUE_LENGTH || queue->bytes > QUEUE_BYTES)
         pthread_cond_wait(&queue->moved, &queue->lock);
     queue->deliveries[(queue->head + queue->length++) % QUEUE_LENGTH] = *delivery;
-    queue->bytes += delivery->batch.history.arena.size;
+    queue->bytes += size_of(delivery);
     pthread_cond_broadcast(&queue->moved);
     pthread_mutex_unlock(&queue->lock);
 }
 
 static void put_batch(void *context, struct batch *batch)
 {
-    struct read_queue *queue = context;
-    put(queue, &(struct delivery){.task = queue->task, .batch = *batch});
+    struct task_in_hand *hand = context;
+    gather_batch(&hand->gathered, &batch->history);
+    put(hand->queue, &(struct delivery){.task = hand->task, .batch = *batch, .gathered = hand->gathered});
+    hand->gathered = (struct gathered){0};
+}
+
+static void hear_bulk(void *context, const struct call *call, enum bulk_kind kind, const char *text)
+{
+    (void)kind;
+    gather_bulk(context, call->number, text);
+}
+
+static void read_one_task(struct read_queue *queue, struct read_task *task)
+{
+    struct task_in_hand hand = {.queue = queue, .task = task};
+    struct read_request request = {.unit = task->unit,
+                                   .detail = task->to_archive ? DETAIL_EDITS : DETAIL_INDEX,
+                                   .foreign = &task->lost,
+                                   .state = task->state,
+                                   .seen = &task->seen,
+                                   .cancel = &queue->stopping,
+                                   .bulk = {hear_bulk, &hand.gathered},
+                                   .on_batch = put_batch,
+                                   .context = &hand};
+    struct error *failure = xcalloc(1, sizeof *failure);
+    if (source_read(&request, failure))
+        free(failure);
+    else
+        put(queue, &(struct delivery){.task = task, .failure = failure});
+    gathered_release(&hand.gathered);
 }
 
 static void *read_each_task(void *context)
 {
     struct read_queue *queue = context;
-    for (size_t i = 0; i < queue->tasks->count && !atomic_load(&queue->stopping); i++) {
-        struct read_task *task = queue->task = &queue->tasks->items[i];
-        struct read_request request = {.unit = task->unit,
-                                       .detail = task->to_archive ? DETAIL_EDITS : DETAIL_INDEX,
-                                       .foreign = &task->lost,
-                                       .state = task->state,
-                                       .seen = &task->seen,
-                                       .cancel = &queue->stopping,
-                                       .on_batch = put_batch,
-                                       .context = queue};
-        struct error *failure = xcalloc(1, sizeof *failure);
-        if (source_read(&request, failure))
-            free(failure);
-        else
-            put(queue, &(struct delivery){.task = task, .failure = failure});
-    }
+    for (size_t i = 0; i < queue->tasks->count && !atomic_load(&queue->stopping); i++)
+        read_one_task(queue, &queue->tasks->items[i]);
     foreign_db_close();
     put(queue, &(struct delivery){0});
     return NULL;
@@ -87,7 +112,7 @@ bool read_queue_take(struct read_queue *queue, struct delivery *out)
         *out = queue->deliveries[queue->head];
         queue->head = (queue->head + 1) % QUEUE_LENGTH;
         queue->length--;
-        queue->bytes -= out->batch.history.arena.size;
+        queue->bytes -= size_of(out);
         pthread_cond_broadcast(&queue->moved);
     }
     pthread_mutex_unlock(&queue->lock);
@@ -104,6 +129,7 @@ void read_queue_stop(struct read_queue *queue)
             continue;
         ended = !delivery.task;
         batch_release(&delivery.batch);
+        gathered_release(&delivery.gathered);
         free(delivery.failure);
     }
     pthread_join(queue->thread, NULL);

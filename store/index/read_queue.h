@@ -1,12 +1,14 @@
 /* Reads the tasks' sessions on a thread of its own, in order, while the caller writes what was read. */
 #pragma once
 
+#include "store/index/gathering.h"
 #include "store/index/read_task.h"
 
 struct delivery {
     struct read_task *task;
-    struct batch batch;    /* the caller's to release */
-    struct error *failure; /* in place of a batch, ending the task; the caller's to free */
+    struct batch batch;       /* the caller's to release */
+    struct gathered gathered; /* likewise */
+    struct error *failure;    /* in place of a batch, ending the task; the caller's to free */
 };
 
 struct read_queue;

@@ -9,6 +9,7 @@
 #include "store/index/mending.h"
 #include "store/index/plan.h"
 #include "store/index/read_queue.h"
+#include "store/index/search_tables.h"
 #include "store/index/survey.h"
 #include "store/index/units.h"
 #include "store/index/word_starts.h"
@@ -97,6 +98,7 @@ static void take_delivery(struct refresh *refresh, struct delivery *delivery)
     refresh->half_replaced -= task->is_half_replaced;
     if (!delivery->failure) {
         unit_write_batch(&refresh->index, task, &delivery->batch);
+        search_tables_write(&refresh->index, task->key, &delivery->batch.history, &delivery->gathered);
         map_add(&refresh->processed, place);
         refresh->half_replaced += task->is_half_replaced;
     }
@@ -139,6 +141,7 @@ static void run_each_task(struct refresh *refresh, struct read_tasks *tasks)
             bytes_of_finished += finished ? delivery.task->size : 0;
             progress->bytes_done = bytes_of_finished + (finished ? 0 : MIN(delivery.batch.offset, delivery.task->size));
             batch_release(&delivery.batch);
+            gathered_release(&delivery.gathered);
             free(delivery.failure);
         }
         if (time_monotonic_us() >= refresh->commit_due_us && may_commit(refresh))
@@ -236,14 +239,15 @@ static void follow_sources(struct refresh *refresh)
         if (are_news || discovery_unreachable_above(discovery, problem->path))
             warn(refresh->result, problem->path, 0, problem->cause);
     if (refresh->processed.count && word_starts_are_sparse(index))
-        documents_rebuild_starts(index);
+        search_tables_rebuild_words(index);
 }
 
 static void forget_everything(struct index *index)
 {
     index_script(index,
                  "INSERT INTO search_index (search_index) VALUES ('delete-all');"
-                 "DELETE FROM word_start; DELETE FROM spend_pack;"
+                 "DELETE FROM word_start; DELETE FROM word; DELETE FROM word_page; DELETE FROM path_list;"
+                 "DELETE FROM bulk_stretch; DELETE FROM bulk_shelf; DELETE FROM spend_pack;"
                  "DELETE FROM unit; DELETE FROM unit_detail; DELETE FROM seen; DELETE FROM claim;"
                  "DELETE FROM claim_list; DELETE FROM contender; DELETE FROM container; DELETE FROM container_entry;"
                  "DELETE FROM root; DELETE FROM problem; DELETE FROM unknown_name; DELETE FROM session;"

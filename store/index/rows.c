@@ -2,6 +2,7 @@
 
 #include "store/index/documents.h"
 #include "store/index/labels.h"
+#include "store/index/search_tables.h"
 #include "store/index/spend_packs.h"
 #include "store/index/word_starts.h"
 #include "store/util/text.h"
@@ -281,8 +282,6 @@ void rows_write(struct index *index, int64_t key, const struct history *batch, b
         index->refs_key = 0;
     if (batch->rewound && !is_new) {
         documents_remove(index, row_first(key), row_last(key));
-        /* Word starts cannot be taken back, so the session leaves its slot behind. */
-        index_write(index, "UPDATE session SET slot = ?2 WHERE key = ?1", VALUES(key, word_starts_new_slot(index)));
         rewind_rows(&writing);
     }
     write_turns(&writing);
@@ -310,6 +309,7 @@ void rows_delete(struct index *index, int64_t key)
     if (!index_number(index, "SELECT 1 FROM session WHERE key = ?1", VALUES(key)))
         return;
     documents_remove(index, row_first(key), row_last(key));
+    search_tables_delete(index, key);
     for (size_t i = 0; i < COUNT_OF(DELETES); i++)
         index_write(index, DELETES[i], VALUES(key));
 }

@@ -1,15 +1,9 @@
 #include "store/index/word_starts.h"
 
-#include "store/schema/tokenizer.h"
 #include "store/schema/word_start.h"
 
 enum {
     SPARE_SLOTS = 1024
-};
-
-struct adding {
-    struct pending_starts *pending;
-    uint32_t slots;
 };
 
 static int64_t key_of(uint32_t bytes, bool whole)
@@ -33,21 +27,13 @@ static struct word_start entry_of(const struct pending_starts *pending, int64_t 
     return (struct word_start){(uint32_t)key, (uint32_t)slots};
 }
 
-static bool take_token(void *context, const struct token *token)
-{
-    const struct adding *adding = context;
-    add_entry(adding->pending, (struct word_start){word_start_bytes(token->text, token->length), adding->slots},
-              token->length <= WORD_START_BYTES);
-    return true;
-}
-
-void word_starts_add(struct index *index, int64_t slot, const char *text, size_t length)
+void word_starts_add(struct index *index, int64_t slot, const char *word, size_t length)
 {
     if (slot / SLOTS_PER_BLOCK != index->starts.block)
         word_starts_flush(index);
     index->starts.block = slot / SLOTS_PER_BLOCK;
-    tokenize(text, length, TOKENS_WITH_PARTS, take_token,
-             &(struct adding){&index->starts, UINT32_C(1) << slot % SLOTS_PER_BLOCK});
+    struct word_start entry = {word_start_bytes(word, length), UINT32_C(1) << slot % SLOTS_PER_BLOCK};
+    add_entry(&index->starts, entry, length <= WORD_START_BYTES);
 }
 
 /* Here it is done once for each distinct start, and not for each word. */

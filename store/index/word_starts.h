@@ -3,8 +3,8 @@
 
 #include "store/index/index.h"
 
-/* Text is gathered for one block at a time, so add it in the order of the slots. */
-void word_starts_add(struct index *index, int64_t slot, const char *text, size_t length);
+/* The word is folded. Words are gathered for one block at a time, so add them in the order of the slots. */
+void word_starts_add(struct index *index, int64_t slot, const char *word, size_t length);
 void word_starts_flush(struct index *index);
 
 /* Bits are never cleared. A session that loses text takes a new slot, and its old one leads nowhere. */

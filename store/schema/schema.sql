@@ -58,6 +58,7 @@ CREATE TABLE session (
     turn_count INTEGER NOT NULL, unlisted INTEGER NOT NULL, archived INTEGER NOT NULL,
     repository_guessed INTEGER NOT NULL,
     starred INTEGER NOT NULL DEFAULT 0,
+    prose_bytes INTEGER NOT NULL DEFAULT 0, -- of its prompts and replies, for ranking
     id TEXT NOT NULL, parent_id TEXT, title TEXT NOT NULL DEFAULT '', repository TEXT, branch TEXT,
     source TEXT NOT NULL, agent_name TEXT, device TEXT,
     forked_from TEXT, cwd TEXT, git_root TEXT, host_type TEXT, provider TEXT, agent_description TEXT,
@@ -66,6 +67,7 @@ CREATE TABLE session (
 );
 CREATE UNIQUE INDEX session_by_id ON session (id);
 CREATE INDEX session_by_parent ON session (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX session_by_names ON session (branch, repository);
 CREATE INDEX session_by_time ON session (updated_ms);
 CREATE INDEX session_listed ON session (repository, updated_ms, id, parent_id, turn_count, unlisted)
     WHERE parent_id IS NULL AND turn_count > 0 AND NOT unlisted;
@@ -156,3 +158,17 @@ INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 1000000), ('au
 -- Which sessions have a word that starts so (store/schema/word_start.h). It answers for short prefixes and short words,
 -- which are in so many documents that search_index would take too long for a keystroke.
 CREATE TABLE word_start (id INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+
+-- The documents' words, in which to look for what a typed word may have meant: in order, and again as lines of long
+-- texts, which are far quicker to scan. FTS5's own list cannot be read without all that it says of each word.
+CREATE TABLE word (text TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE word_page (id INTEGER PRIMARY KEY, words TEXT NOT NULL); -- a line feed on either side of each
+
+-- Which words the output and written code of some calls may have (store/schema/bulk_filter.h).
+CREATE TABLE bulk_stretch (
+    id INTEGER PRIMARY KEY, session INTEGER NOT NULL, first_call INTEGER NOT NULL, last_call INTEGER NOT NULL
+);
+CREATE INDEX bulk_stretch_by_session ON bulk_stretch (session);
+CREATE TABLE bulk_shelf (id INTEGER PRIMARY KEY, slices BLOB NOT NULL);
+
+CREATE TABLE path_list (key INTEGER PRIMARY KEY, paths TEXT NOT NULL); -- by session (store/schema/path_list.h)

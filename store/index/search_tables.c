@@ -1,0 +1,115 @@
+#include "store/index/search_tables.h"
+
+#include "store/index/bulk_shelves.h"
+#include "store/index/word_list.h"
+#include "store/index/word_starts.h"
+#include "store/schema/path_list.h"
+#include "store/util/text.h"
+
+static int64_t slot_of(struct index *index, int64_t key)
+{
+    return index_number(index, "SELECT slot FROM session WHERE key = ?1", VALUES(key));
+}
+
+static void add_words(struct index *index, int64_t slot, const struct buf *lines)
+{
+    const char *rest = buf_text(lines), *word;
+    for (size_t length; text_next_line(&rest, &word, &length);) {
+        word_starts_add(index, slot, word, length);
+        word_list_add(index, word, length);
+    }
+}
+
+void search_tables_add_text(struct index *index, int64_t key, const char *text)
+{
+    struct buf lines = {0};
+    gather_words_of_text(&lines, text);
+    add_words(index, slot_of(index, key), &lines);
+    buf_release(&lines);
+}
+
+static void add_stored_documents(struct index *index, int64_t key)
+{
+    struct stmt *documents = index_select(index, "SELECT content FROM document WHERE id BETWEEN ?1 AND ?2",
+                                          VALUES(row_first(key), row_last(key)));
+    while (index_next(index, documents))
+        search_tables_add_text(index, key, stmt_text(documents, 0));
+}
+
+void search_tables_renew_words(struct index *index, int64_t key)
+{
+    index_write(index, "UPDATE session SET slot = ?2 WHERE key = ?1", VALUES(key, word_starts_new_slot(index)));
+    add_stored_documents(index, key);
+}
+
+void search_tables_rebuild_words(struct index *index)
+{
+    word_starts_clear(index);
+    word_list_clear(index);
+    struct stmt *keys = index_select(index, "SELECT key FROM session ORDER BY key", NO_VALUES);
+    while (index_next(index, keys))
+        add_stored_documents(index, stmt_int(keys, 0));
+}
+
+static void write_paths(struct index *index, int64_t key)
+{
+    struct arena arena = {0};
+    struct strings paths = {0};
+    struct buf text = {0};
+    struct stmt *files =
+        index_select(index, "SELECT path FROM file WHERE id BETWEEN ?1 AND ?2", VALUES(row_first(key), row_last(key)));
+    while (index_next(index, files)) {
+        path_add_folded(&text, stmt_text(files, 0));
+        LIST_ADD(paths, arena_strdup(&arena, buf_text(&text)));
+        buf_truncate(&text, 0);
+    }
+    path_list_pack(&text, &paths);
+    index_write(index, "INSERT OR REPLACE INTO path_list VALUES (?1, ?2)", VALUES(key, buf_text(&text)));
+    buf_release(&text);
+    LIST_RELEASE(paths);
+    arena_release(&arena);
+}
+
+void search_tables_write(struct index *index, int64_t key, const struct history *batch, const struct gathered *gathered)
+{
+    static const char ADD_PROSE[] = "UPDATE session SET prose_bytes = prose_bytes + ?2 WHERE key = ?1";
+    static const char RECOUNT_PROSE[] =
+        "UPDATE session SET prose_bytes = ("
+        " SELECT total(length(CAST(prompt || coalesce(reply, '') AS BLOB))) FROM turn WHERE {row_is_of(id, ?1)})"
+        " WHERE key = ?1";
+    if (!index_number(index, "SELECT 1 FROM session WHERE key = ?1", VALUES(key)))
+        return;
+    if (batch->rewound) {
+        search_tables_renew_words(index, key);
+        index_write(index, RECOUNT_PROSE, VALUES(key));
+    } else {
+        add_words(index, slot_of(index, key), &gathered->words);
+        index_write(index, ADD_PROSE, VALUES(key, gathered->prose_bytes));
+    }
+    if (batch->rewound || batch->touches.count)
+        write_paths(index, key);
+    LIST_EACH (const struct bulk_stretch, stretch, gathered->stretches)
+        bulk_shelves_add(index, key, stretch);
+}
+
+void search_tables_delete(struct index *index, int64_t key)
+{
+    index_write(index, "DELETE FROM path_list WHERE key = ?1", VALUES(key));
+    bulk_shelves_remove(index, key);
+}
+
+void search_tables_flush(struct index *index)
+{
+    word_starts_flush(index);
+    word_list_flush(index);
+    bulk_shelves_flush(index);
+}
+
+void search_tables_release(struct index *index)
+{
+    LIST_RELEASE(index->starts.keys);
+    map_release(&index->starts.slots_by_key);
+    map_release(&index->words.met);
+    buf_release(&index->words.lines);
+    bulk_shelves_release(index);
+}
