@@ -67,8 +67,14 @@ bool invocation_refresh(struct invocation *invocation, struct refresh_options op
 static bool open_history(struct invocation *invocation, struct error *err)
 {
     bool as_it_is = invocation_option(invocation, "no-refresh") && !invocation->must_refresh;
-    if (as_it_is && !invocation->query && (invocation->command->flags & READS_HISTORY))
-        return history_open_as_is(&invocation->settings, &invocation->query, NULL, err);
+    if (as_it_is && !invocation->query && (invocation->command->flags & READS_HISTORY)) {
+        enum index_loss loss = INDEX_KEPT;
+        if (!history_open_as_is(&invocation->settings, &invocation->query, &loss, err))
+            return false;
+        if (loss != INDEX_DAMAGED)
+            return true;
+        as_it_is = false; /* or the empty index in its place would pass for an answer */
+    }
     struct refresh_result result = {0};
     bool ok = invocation_refresh(invocation, (struct refresh_options){.journal_only = as_it_is}, &result, err);
     refresh_result_release(&result);

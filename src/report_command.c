@@ -62,7 +62,7 @@ static bool run(struct invocation *invocation, struct error *err)
     struct rows rows = rows_begin(invocation->format);
     struct answer answer = {.rows = invocation->format == FORMAT_TEXT ? NULL : &rows};
     bool ok =
-        take_arguments(invocation, &question, err) && invocation->command->report->answer(&question, &answer, err);
+        take_arguments(invocation, &question, err) && report_ask(invocation->command->report, &question, &answer, err);
     if (!ok)
         rows_abandon(&rows);
     else if (answer.rows)

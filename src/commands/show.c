@@ -199,9 +199,11 @@ static bool run(struct invocation *invocation, struct error *err)
     struct file_list files = {0};
     struct session_list subagents = {0};
     unsigned parts = PART_TURNS | PART_CALLS | PART_REFS | PART_CHECKPOINTS | PART_MARKS;
+    query_hold(query);
     bool ok = query_history(query, invocation->operands.items[0], parts, &history, err) &&
               query_files(query, &history.session, &files, err) &&
               query_subagents(query, history.session.id, &subagents, err);
+    query_let_go(query);
     if (ok && invocation->format == FORMAT_JSON)
         print_json(&history, &files, &subagents);
     else if (ok)

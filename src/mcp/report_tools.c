@@ -108,7 +108,7 @@ bool mcp_answer_report(struct mcp_call *call, struct error *err)
             LIST_ADD(question.arguments, (struct argument){each->name, value});
     }
     struct answer answer = {0};
-    bool ok = call->report->answer(&question, &answer, err);
+    bool ok = report_ask(call->report, &question, &answer, err);
     buf_puts(&call->text, answer.text.data);
     LIST_EACH (const char *const, notice, answer.notices) {
         buf_puts(&call->text, "\nNote: ");

@@ -20,3 +20,13 @@ int64_t question_count(const struct question *question, const char *name, int64_
     int64_t count;
     return text_to_int(question_argument(question, name), &count) ? count : absent;
 }
+
+bool report_ask(const struct report *report, const struct question *question, struct answer *answer, struct error *err)
+{
+    if (!question->query)
+        return report->answer(question, answer, err);
+    query_hold(question->query);
+    bool ok = report->answer(question, answer, err);
+    query_let_go(question->query);
+    return ok;
+}

@@ -59,3 +59,6 @@ struct report {
 
 /* In the order of the help. Ends with NULL. */
 extern const struct report *const REPORTS[];
+
+/* Has the report answer from one state of the index, whatever another daybook does to it meanwhile. */
+bool report_ask(const struct report *report, const struct question *question, struct answer *answer, struct error *err);
