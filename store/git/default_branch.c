@@ -1,6 +1,7 @@
 #include "store/git/default_branch.h"
 
 #include "store/git/git.h"
+#include "store/record/git_names.h"
 #include "store/util/map.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
@@ -56,7 +57,7 @@ static bool resolve(const struct default_branch *branch, const struct landing_qu
 {
     struct buf names = {0}, found = {0};
     LIST_EACH (const struct landing_question, commit, *commits)
-        buf_printf(&names, "%s\n", text_is_commit_hash(commit->name) ? commit->name : "");
+        buf_printf(&names, "%s\n", git_is_commit_hash(commit->name) ? commit->name : "");
     bool ok =
         git_ask(branch->folder, branch->cancel,
                 (const char *const[]){GIT_NO_FETCHING, "cat-file", "--batch-check=%(objecttype) %(objectname)", NULL},

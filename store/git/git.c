@@ -1,5 +1,6 @@
 #include "store/git/git.h"
 
+#include "store/record/git_names.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
@@ -150,7 +151,7 @@ static enum git_answer ask_remotes(const char *folder, struct arena *arena, cons
         answer = GIT_CANNOT_TELL;
     const char *rest = answer == GIT_TOLD ? git.out.data : NULL, *repository = NULL;
     for (const char *line; (line = take_line(&rest, arena));) {
-        const char *named = arena_adopt(arena, path_repository_of_remote(line + strcspn(line, " ")));
+        const char *named = arena_adopt(arena, git_repository_of_remote(line + strcspn(line, " ")));
         if (named && (!repository || text_starts_with(line, "remote.origin.url ")))
             repository = named;
     }

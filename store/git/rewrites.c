@@ -1,6 +1,7 @@
 #include "store/git/rewrites.h"
 
 #include "store/git/git.h"
+#include "store/record/git_names.h"
 #include "store/util/map.h"
 #include "store/util/text.h"
 
@@ -40,7 +41,7 @@ void rewrites_drop_old(const char *folder, const struct hash_lists *lists, const
     struct buf names = {0}, listing = {0};
     LIST_EACH (struct strings *const, hashes, *lists)
         LIST_EACH (const char *const, hash, **hashes)
-            if (text_is_commit_hash(*hash))
+            if (git_is_commit_hash(*hash))
                 buf_printf(&names, "%s\n", *hash);
     const char *const args[] = {GIT_NO_FETCHING, "rev-list", "--ignore-missing", "--no-walk", "--format=@%H %at %P",
                                 "--stdin",       NULL};

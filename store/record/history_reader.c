@@ -2,6 +2,7 @@
 
 #include "store/record/bounds.h"
 #include "store/record/fields.h"
+#include "store/record/git_names.h"
 #include "store/record/history_jsonl.h"
 #include "store/util/map.h"
 #include "store/util/text.h"
@@ -220,7 +221,7 @@ static bool read_mark(struct history_reader *reader, const cJSON *line)
     mark.value = mark.kind == MARK_STAR ? "" : text_or(mark.value, "");
     mark.detail = valid_json(mark.detail, true, &reader->history.arena);
     bool on_commit = mark.kind == MARK_BOUND || mark.kind == MARK_UNBOUND;
-    if (text_is_blank(mark.session_id) || (on_commit && !text_is_commit_hash(mark.value)) ||
+    if (text_is_blank(mark.session_id) || (on_commit && !git_is_commit_hash(mark.value)) ||
         (mark.kind != MARK_STAR && text_is_blank(mark.value)))
         return false;
     LIST_ADD(reader->history.marks, mark);

@@ -18,5 +18,3 @@ NEVER_NULL const char *path_shorten(const char *folder, const char *path);
 /* Percent-encodes all but letters, digits, `-`, `_`, `.` and the characters in `keep`. */
 void path_add_encoded(struct buf *out, const char *text, const char *keep);
 void path_add_decoded(struct buf *out, const char *text, size_t length);
-/* `owner/name` from a git remote in any spelling, without credentials. NULL if it names no repository. */
-char *path_repository_of_remote(const char *remote);

@@ -250,12 +250,6 @@ int text_longest_run(const char *text, char byte)
     return longest;
 }
 
-bool text_is_commit_hash(const char *text)
-{
-    size_t length = strspn(text, "0123456789abcdefABCDEF");
-    return !text[length] && length >= 7 && length <= 64;
-}
-
 void text_add_base64(struct buf *out, const char *text, enum base64_form form)
 {
     const char *digits = form == BASE64_URL ? "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"

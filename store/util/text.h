@@ -42,8 +42,6 @@ void text_add_valid(struct buf *out, const char *text, size_t length);
 void text_add_folded(struct buf *out, const char *text, size_t length);
 bool text_contains_folded(const char *text, const char *part);
 int text_longest_run(const char *text, char byte);
-/* True for 7 to 64 hexadecimal digits. */
-bool text_is_commit_hash(const char *text);
 
 enum base64_form {
     BASE64_PADDED,

@@ -1,5 +1,6 @@
 #include "store/report/origin/tracing.h"
 
+#include "store/record/git_names.h"
 #include "store/util/json.h"
 #include "store/util/text.h"
 
@@ -44,7 +45,7 @@ bool binding_make(const struct session *session, const char *folder, const char 
         checkout_release(&checkout);
     }
     /* A commit that a rebase dropped can still be disowned. */
-    if (!found && kind == MARK_UNBOUND && text_is_commit_hash(revision)) {
+    if (!found && kind == MARK_UNBOUND && git_is_commit_hash(revision)) {
         *out = make_mark(session->id, &(struct commit){.hash = revision}, kind, true, arena);
         return true;
     }

@@ -1,5 +1,6 @@
 #include "store/report/origin/tracing.h"
 
+#include "store/record/git_names.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -127,7 +128,7 @@ bool commit_build(struct query *query, const char *folder, const char *revision,
     checkout_open(folder, query_cancel_flag(query), &out->checkout);
     struct error unread = {0};
     if (!checkout_read_commit(&out->checkout, revision, &out->commit, &unread)) {
-        if (unread.kind != ERROR_MISSING || !text_is_commit_hash(revision))
+        if (unread.kind != ERROR_MISSING || !git_is_commit_hash(revision))
             return error_set(err, unread.kind, "%s", unread.message);
         out->commit.hash = arena_strdup(&out->checkout.arena, revision);
     }

@@ -1,6 +1,7 @@
 /* Turns AgentLog's sessions and traces into records. */
 #include "store/source/agentlog/agentlog.h"
 
+#include "store/record/git_names.h"
 #include "store/source/kit/message.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
@@ -90,7 +91,7 @@ static void record_binding(struct walk *walk, const cJSON *binding)
     const char *hash = json_text(binding, "commitHash");
     if (text_is_blank(hash) || !recorder_first_sight(walk->recorder, hash))
         return;
-    if (!text_is_commit_hash(hash)) {
+    if (!git_is_commit_hash(hash)) {
         reading_problem(walk->reading, walk->file->path, 0, "a commit of %s has no valid hash",
                         walk->reading->unit->id);
         return;

@@ -1,6 +1,7 @@
 #include "store/source/kit/commit_files.h"
 
 #include "store/git/git.h"
+#include "store/record/git_names.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -47,7 +48,7 @@ static void list_commits(struct listing *listing, const struct touch *first, con
         LIST_ADD(args, START[i]);
     for (const struct touch *touch = first; touch < end && args.count < MOST_COMMITS_ASKED; touch++)
         if (touch->kind == TOUCH_OF_COMMIT && text_equal(touch->tool, listing->folder) &&
-            text_is_commit_hash(touch->path))
+            git_is_commit_hash(touch->path))
             LIST_ADD(args, touch->path);
     LIST_ADD(args, "--");
     LIST_ADD(args, NULL);

@@ -3,6 +3,7 @@
 
 #include "store/record/bounds.h"
 #include "store/record/fields.h"
+#include "store/record/git_names.h"
 #include "store/source/kit/commit_files.h"
 #include "store/source/kit/refs.h"
 #include "store/util/path.h"
@@ -35,7 +36,7 @@ void recorder_set(struct recorder *recorder, const char **field, const char *val
     if (text_is_blank(value) || text_equal(*field, value))
         return;
     char *spelled = field == &session->cwd || field == &session->git_root ? path_resolve(NULL, value)
-                    : field == &session->repository                       ? path_repository_of_remote(value)
+                    : field == &session->repository                       ? git_repository_of_remote(value)
                                                     : xstrndup(value, text_prefix_bytes(value, LONGEST_FIELD));
     if (spelled && !text_equal(*field, spelled))
         *field = arena_strdup(&recorder->arena, spelled);

@@ -105,7 +105,7 @@ static const char *option_text(struct strings arguments, char letter, const char
 {
     const char *value = NULL;
     for (size_t i = 1; i < arguments.count && !value; i++) {
-        const char *word = arguments.items[i], *after_name = text_after(word, name);
+        const char *word = text_or(arguments.items[i], ""), *after_name = text_after(word, name);
         bool is_short = word[0] == '-' && word[1] != '-' && word[strlen(word) - 1] == letter;
         if (after_name && *after_name == '=')
             value = after_name + 1;

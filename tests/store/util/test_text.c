@@ -95,21 +95,6 @@ static void a_path_has_one_spelling(void **state)
     assert_string_equal(path_shorten("/src/app", "/src/apple"), "/src/apple");
 }
 
-static void a_remote_gives_its_repository_without_credentials(void **state)
-{
-    (void)state;
-    static const char *const CASES[][2] = {
-        {"https://dev:s3/cret@github.com/acme/shop.git", "acme/shop"},
-        {"git@github.com:acme/shop.git", "acme/shop"},
-        {"ssh://git@host:2222/group/acme/shop/", "acme/shop"},
-        {"https://dev.azure.com/org/acme/_git/shop", "acme/shop"},
-        {"acme/shop", "acme/shop"},
-        {"/srv/git/shop.git", "(null)"},
-    };
-    for (size_t i = 0; i < COUNT_OF(CASES); i++)
-        assert_string_equal(owned(path_repository_of_remote(CASES[i][0])), CASES[i][1]);
-}
-
 static void base64_has_both_forms(void **state)
 {
     (void)state;
@@ -133,7 +118,7 @@ int main(void)
         cmocka_unit_test(base64_has_both_forms),   HOME_TEST(controls_become_visible),
         HOME_TEST(a_line_is_cut_by_characters),    HOME_TEST(clipping_counts_cells_and_keeps_graphemes_whole),
         HOME_TEST(folding_drops_case_and_accents), HOME_TEST(numbers_read_as_people_write_them),
-        HOME_TEST(a_path_has_one_spelling),        HOME_TEST(a_remote_gives_its_repository_without_credentials),
+        HOME_TEST(a_path_has_one_spelling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
