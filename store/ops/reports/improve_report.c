@@ -86,8 +86,9 @@ const struct report improve_report = {
     .summary = "Propose lines for this repository's instructions",
     .details =
         "Corrections that you made, and commands that failed and then worked another way, in at least two "
-        "sessions. Chosen lines go into .github/copilot-instructions.md, AGENTS.md or CLAUDE.md, whichever is "
-        "found first, or else into a new AGENTS.md.",
+        "sessions. Chosen lines go into {instruction files}, whichever is "
+        "found first, or else into a new AGENTS.md. Where no agent of the repository reads AGENTS.md, they go into "
+        "the file that one does read.",
     .parameters = PARAMETERS,
     .flags = REPORT_TAKES_FILTERS | REPORT_HAS_JSON,
     .prompt.title = "Improve instructions",

@@ -110,7 +110,8 @@ static void add_notes(struct survey *survey, struct advice_report *report, size_
 
 void select_proposals(struct survey *survey, struct advice_report *report)
 {
-    const struct setup *setup = setups_get(&survey->setups, report->root);
+    struct setup *setup = setups_get(&survey->setups, report->root);
+    setup->users = survey->agents; /* also those of its other worktrees */
     struct proposals proposals = {0};
     struct buf foreign = {0};
     gather_proposals(survey, &proposals);

@@ -10,6 +10,8 @@
 
 const char *const ASSET_KIND_NAMES[] = {"skill", "agent", "prompt file", "MCP server"};
 
+#define COMMON_INSTRUCTIONS "AGENTS.md"
+
 static const double SAME_RULE_SHARE = 0.75, SAME_TASK_SHARE = 0.7;
 
 _Static_assert(AGENT_COUNT <= 64, "an asset's loaders have a bit for each agent");
@@ -49,7 +51,7 @@ static void list_places(struct asset_places *places)
 {
     for (int i = 0; i < AGENT_COUNT; i++) {
         const struct agent *agent = AGENT_TABLE[i];
-        uint64_t bit = UINT64_C(1) << i;
+        uint64_t bit = agent_bit(agent->source);
         for (const char *const *folder = agent->skill_folders; folder && *folder; folder++)
             add_place(places, (struct asset_place){ASSET_SKILL, *folder, "/SKILL.md", bit});
         add_place(places, (struct asset_place){ASSET_SKILL, agent->personal_skill_folder, "/SKILL.md", 0});
@@ -61,10 +63,15 @@ static void list_places(struct asset_places *places)
     LIST_SORT(*places, compare_places);
 }
 
-bool asset_is_loaded_by(const struct asset *asset, const char *source)
+uint64_t agent_bit(const char *source)
 {
     int index = agent_index(source);
-    return index >= 0 && (asset->loaders >> index & 1);
+    return index < 0 ? 0 : UINT64_C(1) << index;
+}
+
+bool asset_is_loaded_by(const struct asset *asset, const char *source)
+{
+    return (asset->loaders & agent_bit(source)) != 0;
 }
 
 /* NULL if there is no such file. */
@@ -161,9 +168,27 @@ void setups_release(struct setups *setups)
     arena_release(&setups->arena);
 }
 
+/* Most agents read AGENTS.md. Where none that works in the repository does, lines there would reach nobody. */
+static const char *file_of_own_kind(const struct setup *setup)
+{
+    const char *file = NULL;
+    for (int i = 0; i < AGENT_COUNT; i++) {
+        const char *const *files = AGENT_TABLE[i]->instruction_files;
+        if (!files || !(setup->users & agent_bit(AGENT_TABLE[i]->source)))
+            continue;
+        if (text_is_one_of(COMMON_INSTRUCTIONS, files))
+            return NULL;
+        file = text_or(file, files[0]);
+    }
+    return file;
+}
+
 const char *setup_target(const struct setup *setup)
 {
-    return setup->instructions.count ? setup->instructions.items[0].path : "AGENTS.md";
+    const char *own = file_of_own_kind(setup);
+    if (own)
+        return own;
+    return setup->instructions.count ? setup->instructions.items[0].path : COMMON_INSTRUCTIONS;
 }
 
 /* Whether the clause in `spaced` that leads up to `end` rejects what comes next. */

@@ -21,7 +21,7 @@ struct asset {
     const char *name;
     const char *path; /* relative to the root */
     const char *text;
-    uint64_t loaders; /* 1 << its place in AGENT_TABLE, for each agent whose use of it would show in a log */
+    uint64_t loaders; /* agent_bit of each agent whose use of it would show in a log */
     int chances;      /* sessions that could have used it */
     bool used;
 };
@@ -33,9 +33,10 @@ struct instructions_file {
 
 struct setup {
     struct setup *older;
-    const char *root;                            /* NULL if it is not on this machine; all else is then empty */
-    LIST(struct instructions_file) instructions; /* the first is the one to add to */
+    const char *root; /* NULL if it is not on this machine; all else is then empty */
+    LIST(struct instructions_file) instructions;
     LIST(struct asset) assets;
+    uint64_t users; /* agent_bit of each agent that was seen to work there */
 };
 
 /* Zeroed is empty. */
@@ -48,6 +49,8 @@ struct setups {
 NEVER_NULL struct setup *setups_get(struct setups *setups, const char *root);
 void setups_release(struct setups *setups);
 
+/* For a set of agents in a number. 0 for a source that is not in the table. */
+uint64_t agent_bit(const char *source);
 bool asset_is_loaded_by(const struct asset *asset, const char *source);
 /* The file that new instructions go into, which may not exist yet. */
 NEVER_NULL const char *setup_target(const struct setup *setup);

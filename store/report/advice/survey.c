@@ -53,6 +53,9 @@ static void survey_session(struct survey *survey)
 {
     if (survey->topic == ADVICE_COST)
         replay_init(&survey->replay, &survey->history, survey->prices, &survey->window);
+    else
+        survey_setup(survey, survey->session)->users |= agent_bit(survey->session->source);
+    survey->agents |= agent_bit(survey->session->source);
     survey->sessions++;
     survey->estimated_sessions += survey->replay.estimated;
     for (size_t i = 0; DETECTORS[i].kind; i++) {

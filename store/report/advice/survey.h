@@ -77,6 +77,7 @@ struct survey {
     struct replay replay; /* for cost tips */
 
     size_t sessions, estimated_sessions;
+    uint64_t agents;                   /* agent_bit of each that had a session */
     LIST(struct candidate) candidates; /* in the order of DETECTORS */
 };
 

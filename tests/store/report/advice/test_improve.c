@@ -1,5 +1,6 @@
 #include "tests/store/report/advice/story.h"
 
+#include "store/report/advice/setup.h"
 #include "store/util/file.h"
 
 #include <unistd.h>
@@ -197,9 +198,41 @@ static void the_sample_teaches_pnpm_in_the_sessions_that_said_so(void **state)
                                        json_text(sample_session("copilot-cli", *key), "id")));
 }
 
+static void lines_go_where_the_repositorys_agents_read_them(void **state)
+{
+    (void)state;
+    write_file("shop/AGENTS.md", "Be brief.\n");
+    struct setups setups = {0};
+    struct setup *setup = setups_get(&setups, home_path("shop"));
+    setup->users = agent_bit("gemini-cli");
+    assert_string_equal(setup_target(setup), "GEMINI.md");
+    setup->users |= agent_bit("opencode");
+    assert_string_equal(setup_target(setup), "AGENTS.md");
+    setups_release(&setups);
+}
+
+static void a_repository_of_gemini_sessions_gets_its_file(void **state)
+{
+    (void)state;
+    home_add_sample("gemini-cli");
+    write_file("src/acme/shop/AGENTS.md", "Be brief.\n");
+    write_file(
+        ".gemini/tmp/shop/chats/session-2026-12-25T09-00-second.jsonl",
+        quoted("{'sessionId':'second','startTime':'2026-12-25T09:00:00Z'}\n"
+               "{'id':'1','type':'user','timestamp':'2026-12-25T09:00:01Z','content':'Add a tax'}\n"
+               "{'id':'2','type':'gemini','timestamp':'2026-12-25T09:00:02Z','content':'I ran npm install.'}\n"
+               "{'id':'3','type':'user','timestamp':'2026-12-25T09:00:03Z','content':'no, use pnpm not npm'}\n"));
+    setenv("DAYBOOK_NOW", "2026-12-25T20:00:00Z", 1);
+    succeed(run_daybook("src/acme/shop", NULL, ARGS("improve", "--apply", "1")));
+    assert_contains(read_file("src/acme/shop/GEMINI.md"), "Use pnpm, not npm.");
+    assert_string_equal(read_file("src/acme/shop/AGENTS.md"), "Be brief.\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        HOME_TEST(lines_go_where_the_repositorys_agents_read_them),
+        HOME_TEST(a_repository_of_gemini_sessions_gets_its_file),
         HOME_TEST(a_correction_takes_two_of_the_users_own_sessions_here),
         HOME_TEST(a_command_is_proposed_while_the_old_one_still_fails),
         HOME_TEST(a_new_file_starts_with_the_commands_that_work),
