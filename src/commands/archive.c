@@ -105,13 +105,11 @@ static bool restore(struct invocation *invocation, const struct kept_copies *cop
 {
     const struct kept_copy *copy = &copies->items[0];
     if (copies->count > 1)
-        return error_set(err, ERROR_USAGE, "%s of %s are set aside; give the number of one",
+        return error_set(err, ERROR_USAGE, "%s copies of %s are set aside; give the number of one",
                          number_grouped((int64_t)copies->count).text, copy->id);
-    if (copy->number == EARLIER_PART)
-        return error_set(err, ERROR_USAGE, "that copy is joined to the session already");
     if (!archive_restore(&invocation->settings, copy, err) || !refresh_index(invocation, false, err))
         return false;
-    print_styled(STYLE_PLAIN, "Restored copy %d of %s.\n", copy->number, copy->id);
+    print_styled(STYLE_PLAIN, "Restored copy %s of %s.\n", name_of(copy, &invocation->arena), copy->id);
     return true;
 }
 

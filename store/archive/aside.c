@@ -128,22 +128,38 @@ static bool remove_copy(const struct kept_copy *copy, struct error *err)
     return true;
 }
 
+/* Sets the file's session aside if the restored copy has some of it in other words. With `joins`, adds the rest. */
+static bool make_way(const struct settings *settings, const char *folder, struct history *restored, bool joins,
+                     struct error *err)
+{
+    char *path = archive_path(folder, restored->session.id);
+    struct history old;
+    struct difference difference;
+    bool added, ok = session_file_read(path, restored->session.id, &old, err) != FILE_UNREADABLE;
+    history_compare(restored, &old, &difference);
+    if (ok && difference.changed.count)
+        ok = aside_add(settings, &old, &added, err);
+    if (joins)
+        history_join(restored, &old, JOIN_OURS_STANDS, NULL);
+    difference_release(&difference);
+    history_release(&old);
+    free(path);
+    return ok;
+}
+
 static bool restore_locked(const struct settings *settings, const struct kept_copy *copy, struct error *err)
 {
     char *path = archive_path(settings->earlier_folder, copy->id);
-    struct history restored, earlier = {0};
-    struct difference difference = {0};
-    bool added, ok = archive_load_copy(copy, &restored, err) &&
-                     session_file_read(path, copy->id, &earlier, err) != FILE_UNREADABLE;
+    struct history restored;
+    bool ok = archive_load_copy(copy, &restored, err) &&
+              (restored.session.id || error_set(err, ERROR_FAILED, "%s holds no session", copy->path)) &&
+              make_way(settings, settings->archive_folder, &restored, false, err) &&
+              make_way(settings, settings->earlier_folder, &restored, true, err);
     if (ok) {
-        history_join(&restored, &earlier, JOIN_OURS_STANDS, &difference);
         restored.provenance.restored = true;
         dropped_forget(settings, copy->id);
     }
-    ok = ok && (!difference.changed.count || aside_add(settings, &earlier, &added, err)) &&
-         archive_write_whole(path, &restored, err) && remove_copy(copy, err);
-    difference_release(&difference);
-    history_release(&earlier);
+    ok = ok && archive_write_whole(path, &restored, err) && (copy->number == EARLIER_PART || remove_copy(copy, err));
     history_release(&restored);
     free(path);
     return ok;

@@ -26,7 +26,7 @@ void kept_copies_release(struct kept_copies *copies);
 /* Release `out` even after a failure. */
 bool archive_load_copy(const struct kept_copy *copy, struct history *out, struct error *err);
 
-/* Makes a copy that was set aside the session's earlier part, whose words then stand in place of the log's. The words
+/* Makes the copy the session's earlier part, whose words then stand in place of the log's. The words
  * that they replace are set aside in turn. */
 bool archive_restore(const struct settings *settings, const struct kept_copy *copy, struct error *err);
 /* Deletes the copy, and has the archive and sync let go of what only it had. `remaining` is the session without the
