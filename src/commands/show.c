@@ -19,11 +19,11 @@ static void print_line(enum style style, const char *before, const char *text)
     free(line);
 }
 
-static void print_call(const struct call *call, struct arena *arena)
+static void print_call(const struct call *call, const struct session *session, struct arena *arena)
 {
-    print_line(STYLE_MUTED, call->agent ? "    > " : "  > ", text_or(call->name, "tool"));
+    print_line(STYLE_MUTED, call->agent ? "    > " : "  > ", call->by_user ? "you ran" : text_or(call->name, "tool"));
     if (call->subject)
-        print_line(STYLE_MUTED, "  ", outline_call_summary(call, arena));
+        print_line(STYLE_MUTED, "  ", path_shorten(session->cwd, outline_call_summary(call, arena)));
     const char *outcome = outline_call_outcome(call, arena);
     if (*outcome)
         print_styled(call->status == CALL_FAILED ? STYLE_BAD : STYLE_WARNING, "  (%s)", outcome);
@@ -43,20 +43,20 @@ static void print_step(const struct step *step, const struct session *session, s
     const char *outcome = step->kind == STEP_TURN_END ? outline_turn_outcome(step->turn, arena) : NULL;
     if (step->kind == STEP_PROMPT) {
         print_styled(STYLE_HEADING, "\n%s", session->parent_id ? "Task" : "You");
-        print_styled(STYLE_MUTED, "  turn %d, %s\n", step->turn->index + 1,
-                     time_local(step->turn->time_ms, "%Y-%m-%d %H:%M").text);
+        print_styled(STYLE_MUTED, "  turn %d%s\n", step->turn->index + 1,
+                     step->turn->time_ms ? time_local(step->turn->time_ms, ", %Y-%m-%d %H:%M").text : "");
         print_users_words(step->turn->prompt, session);
     } else if (step->kind == STEP_ANSWER) {
         print_styled(STYLE_HEADING, "\nYou");
         print_styled(STYLE_MUTED, "  %s\n", outline_answer_verb(step->call));
         print_users_words(step->call->answer, session);
     } else if (step->kind == STEP_CALL) {
-        print_call(step->call, arena);
+        print_call(step->call, session, arena);
     } else if (step->kind == STEP_REPLY) {
         print_styled(STYLE_PLAIN, "%s\n", step->text);
     } else if (step->kind == STEP_CHECKPOINT) {
-        print_line(STYLE_MUTED,
-                   "\nCompacted: ", text_or(step->checkpoint->title, step->checkpoint->sections[SECTION_OVERVIEW]));
+        const char *summary = text_or(step->checkpoint->title, step->checkpoint->sections[SECTION_OVERVIEW]);
+        print_line(STYLE_MUTED, text_is_blank(summary) ? "\nCompacted" : "\nCompacted: ", summary);
         print_text("\n");
     } else if (outcome) {
         print_styled(STYLE_BAD, "%s\n", outcome);
@@ -71,17 +71,17 @@ static void print_session(const struct history *history, const struct file_list 
     outline_facts(history, arena, &facts);
     print_styled(STYLE_BOLD, "%s\n\n", session->title);
     LIST_EACH (const struct fact, fact, facts) {
-        print_styled(STYLE_MUTED, "%-12s", fact->name);
+        print_styled(STYLE_MUTED, "%-13s", fact->name);
         print_styled(STYLE_PLAIN, " %s\n", fact->value);
     }
     LIST_EACH (const struct session_file, file, *files) {
-        print_styled(STYLE_MUTED, "%-12s", file == files->items ? "Files" : "");
+        print_styled(STYLE_MUTED, "%-13s", file == files->items ? "Files" : "");
         print_line(STYLE_PLAIN, file->edits ? " M " : " R ",
                    path_shorten(text_or(session->git_root, session->cwd), file->path));
         print_styled(STYLE_MUTED, "%s\n", file->inferred ? "  (inferred)" : "");
     }
     LIST_EACH (const struct session, subagent, *subagents) {
-        print_styled(STYLE_MUTED, "%-12s", subagent == subagents->items ? "Subagents" : "");
+        print_styled(STYLE_MUTED, "%-13s", subagent == subagents->items ? "Subagents" : "");
         print_line(STYLE_PLAIN, arena_printf(arena, " %s  ", session_short_id(subagent->id, arena)), subagent->title);
         print_text("\n");
     }

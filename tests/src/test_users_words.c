@@ -73,7 +73,7 @@ static void a_shell_command_and_a_commit_give_inferred_files(void **state)
     assert_sql(format("%s|Edit|1|0\n%s|git commit|1|1\n%s|Bash|1|1", home_path("app/kept.c"),
                       home_path("app/lib/made.c"), home_path("app/old.c")),
                "SELECT file_path, tool_name, edits, inferred FROM session_files ORDER BY 1");
-    assert_contains(daybook_ok("show", "s1"), "M kept.c\n             M lib/made.c  (inferred)\n");
+    assert_contains(daybook_ok("show", "s1"), "M kept.c\n              M lib/made.c  (inferred)\n");
     assert_contains(daybook_ok("standup", "--offline"), "Key files: kept.c, lib/made.c (inferred), old.c (inferred)\n");
 }
 
