@@ -79,7 +79,7 @@ tour() {
     press "You" Enter z
     "$1" reader
     press "Sessions" z
-    press "turn 3:" d
+    press "2 files" d
     "$1" diff
     press "Sessions" d
     press "that touched" Tab Enter

@@ -139,7 +139,7 @@ static void the_diff(void **state)
         "│ ▾ M cart.js                                                        +1 -1     │\n"
         "│ ─── turn 1: Round the total                                                  │\n"
         "│  9  function total() {                                                       │\n"
-        "│ 10 -  return sum;                                                            │\n"
+        "│    -  return sum;                                                            │\n"
         "│ 10 +  return round(sum);                                                     │\n"
         "│ 11  }                                                                        │\n"
         "│                                                                              │\n"

@@ -11,7 +11,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Clients match loosely, and Claude Code logs the tabs at a line's start as spaces. */
+/* Some clients apply an edit whose indentation differs from the file, and log it as it was given. */
 bool scrap_text_is_same(const char *a, const char *b)
 {
     return strcmp(a + strspn(a, " \t"), b + strspn(b, " \t")) == 0;

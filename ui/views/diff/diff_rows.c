@@ -25,18 +25,17 @@ static void add_hunk(struct diff_rows *rows, struct diff_row row)
     row.turn = hunk_turn;
     LIST_ADD(*rows, row);
 
-    int64_t old_number = row.hunk->old_start, new_number = row.hunk->new_start;
+    int64_t number = row.hunk->new_start;
     row.kind = DIFF_ROW_LINE;
     for (size_t i = row.hunk->first; i < row.hunk->end; i++) {
         row.line = &row.patch->lines.items[i];
         row.turn = row.line->sign == ' ' ? hunk_turn : row.line->turn;
-        row.number = row.line->sign == '-' ? old_number : new_number;
+        row.number = row.line->sign == '-' ? UNKNOWN : number;
         LIST_ADD(*rows, row);
         if (row.number == UNKNOWN)
             continue;
         rows->number_cells = MAX(rows->number_cells, (int)strlen(number_plain(row.number).text));
-        old_number += row.line->sign != '+';
-        new_number += row.line->sign != '-';
+        number++;
     }
 }
 

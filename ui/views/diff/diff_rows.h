@@ -22,7 +22,7 @@ struct diff_row {
     const struct patch *patch;
     const struct hunk *hunk;
     const struct patch_line *line;
-    int64_t number; /* of the line: before the change if it was removed, else after. May be UNKNOWN */
+    int64_t number; /* of the line after the change; UNKNOWN if it has none */
 };
 
 struct diff_rows {
