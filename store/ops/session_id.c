@@ -3,6 +3,9 @@
 #include "store/git/git.h"
 #include "store/util/text.h"
 
+#include <limits.h>
+#include <unistd.h>
+
 /* Sessions come newest first. One that ran in this worktree counts even if the remote has been renamed since. */
 static const struct session *newest_in(const struct session_list *sessions, const struct git_folder *here)
 {
@@ -25,7 +28,8 @@ static bool find_last(struct query *query, struct arena *arena, struct session *
     if (ok) {
         struct git_folder here = {0};
         const struct session *last = NULL;
-        if (git_describe_folder(".", &sessions.arena, &here) && here.repository)
+        char folder[PATH_MAX];
+        if (getcwd(folder, sizeof folder) && git_describe_folder(folder, &sessions.arena, &here) && here.repository)
             last = newest_in(&sessions, &here);
         ok = query_find_session(query, last ? last->id : sessions.items[0].id, arena, out, err);
     }

@@ -102,7 +102,7 @@ struct short_text budget_share_text(const struct budget *budget)
 struct short_text budget_heading_text(const struct budget *budget)
 {
     struct short_text out;
-    snprintf(out.text, sizeof out.text, "~%.40s%s", amount(budget, budget->heading_for, true).text,
-             budget->is_floor ? "+" : "");
+    snprintf(out.text, sizeof out.text, "%s%.40s%s", budget->used > 0 ? "~" : "",
+             amount(budget, budget->heading_for, true).text, budget->is_floor ? "+" : "");
     return out;
 }

@@ -43,7 +43,7 @@ static struct window window_before(const struct window *window, enum cost_key by
 {
     int64_t length_ms = window->until_ms - window->since_ms;
     if (window->since_ms != time_local_day(window->since_ms, 0))
-        return (struct window){window->since_ms - length_ms, window->since_ms, {"the same time before"}};
+        return (struct window){window->since_ms - length_ms, window->since_ms, {"the period before"}};
 
     enum cost_key unit = BY_DAY;
     if (window->since_ms == time_local_month(window->since_ms, 0) && length_ms > DAY_MS)

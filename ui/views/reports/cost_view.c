@@ -120,7 +120,7 @@ static void take_report(struct view *view, void *data, const struct error *err)
     line_release(&view->note);
     bool is_default = state->report.since_ms == default_since(view) && !state->report.until_ms;
     if (is_default && (by == BY_WEEK || by == BY_MONTH))
-        line_printf(&view->note, ROLE_ACCENT, "last %d %ss", DEFAULT_WEEKS_OR_MONTHS, COST_KEY_NAMES[by]);
+        line_printf(&view->note, ROLE_ACCENT, "%d %ss", DEFAULT_WEEKS_OR_MONTHS, COST_KEY_NAMES[by]);
     else
         line_add(&view->note, ROLE_ACCENT, period_name(&state->period, view, default_since(view)).text);
 }
