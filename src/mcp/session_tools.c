@@ -3,7 +3,7 @@
 
 #include "store/exchange/mask.h"
 #include "store/ops/session_id.h"
-#include "store/query/search/search.h"
+#include "store/query/search/search_match.h"
 #include "store/query/sessions.h"
 #include "store/query/sql/sql_table.h"
 #include "store/report/session_markdown.h"
@@ -36,18 +36,19 @@ static void mask_snippet(struct search_match *match, const struct pattern *patte
     buf_release(&masked);
 }
 
-static bool add_hit(struct mcp_call *call, const struct pattern *pattern, const struct session_row *row,
-                    struct error *err)
+static bool add_hit(struct mcp_call *call, const struct search_result *result, const struct session_row *row,
+                    bool has_heading, struct error *err)
 {
     struct search_match match = {0};
-    bool ok = query_search_match(call->query, pattern, row, false, &match, err);
+    bool ok = query_search_match(call->query, result, row, false, &match, err);
     if (mask_is_on(call->server->settings))
-        mask_snippet(&match, pattern);
+        mask_snippet(&match, search_hit_pattern(result, row));
     struct buf *out = &call->text;
     buf_puts(out, "- ");
     text_add_line(out, row->title, LONGEST_NAME);
     buf_puts(out, "\n  id ");
     text_add_line(out, row->id, SIZE_MAX);
+    add_detail(out, has_heading ? NULL : row->repository);
     add_detail(out, row->source);
     add_detail(out, row->branch);
     add_detail(out, row->device);
@@ -61,6 +62,8 @@ static bool add_hit(struct mcp_call *call, const struct pattern *pattern, const 
         text_add_line(out, match.subagent_id, SIZE_MAX);
         buf_printf(out, ": %s", match.snippet);
     }
+    if (ok && match.changes)
+        buf_printf(out, "\n  near: %s", match.changes);
     buf_putc(out, '\n');
     search_match_release(&match);
     return ok;
@@ -79,25 +82,61 @@ static size_t *share_hits(const struct search_result *result, size_t wanted, str
     return shares;
 }
 
+static bool has_room(const struct mcp_call *call)
+{
+    return call->text.length < PAGE_BYTES - HIT_BYTES;
+}
+
+static bool add_groups(struct mcp_call *call, const struct search_result *result, size_t limit, size_t *shown,
+                       struct error *err)
+{
+    size_t *shares = share_hits(result, limit, &call->arena);
+    for (size_t at = 0; at < result->groups.count && shares[at] && has_room(call); at++) {
+        const struct search_group *group = &result->groups.items[at];
+        buf_puts(&call->text, "\n## ");
+        text_add_line(&call->text, text_or(group->repository, "Other"), LONGEST_NAME);
+        buf_printf(&call->text, " (%zu)\n\n", group->count);
+        for (size_t i = 0; i < shares[at] && has_room(call); i++, ++*shown)
+            if (!add_hit(call, result, result->hits.items[group->first + i], true, err))
+                return false;
+    }
+    return true;
+}
+
+static bool add_list(struct mcp_call *call, const struct search_result *result, const struct session_rows *rows,
+                     size_t limit, size_t *shown, struct error *err)
+{
+    buf_puts(&call->text, rows->count ? "\n" : "");
+    for (size_t i = 0; i < rows->count && *shown < limit && has_room(call); i++, ++*shown)
+        if (!add_hit(call, result, rows->items[i], false, err))
+            return false;
+    return true;
+}
+
 static bool add_hits(struct mcp_call *call, const struct search_result *result, struct error *err)
 {
     struct buf *out = &call->text;
-    buf_printf(out, "%s found.\n", number_of((int64_t)result->found, "session").text);
-    size_t *shares = share_hits(result, (size_t)json_int(call->arguments, "limit", USUAL_HITS), &call->arena),
-           shown = 0;
-    for (size_t at = 0; at < result->groups.count && shares[at] && out->length < PAGE_BYTES - HIT_BYTES; at++) {
-        const struct search_group *group = &result->groups.items[at];
-        buf_puts(out, "\n## ");
-        text_add_line(out, text_or(group->repository, "Other"), LONGEST_NAME);
-        buf_printf(out, " (%zu)\n\n", group->count);
-        for (size_t i = 0; i < shares[at] && out->length < PAGE_BYTES - HIT_BYTES; i++, shown++)
-            if (!add_hit(call, &result->pattern, result->hits.items[group->first + i], err))
-                return false;
-    }
-    if (shown < result->found)
+    size_t limit = (size_t)json_int(call->arguments, "limit", USUAL_HITS), shown = 0;
+    buf_printf(out, "%s%s found.\n", result->at_least && result->found ? "At least " : "",
+               number_of((int64_t)result->found, "session").text);
+    if (result->flat ? !add_list(call, result, &result->hits, limit, &shown, err)
+                     : !add_groups(call, result, limit, &shown, err))
+        return false;
+    if (shown < result->found) {
         buf_printf(out, "\n" ELLIPSIS "and %zu more. Add words or filters, or raise limit.\n", result->found - shown);
-    buf_puts(out, result->found ? "\nRead one with get_session, giving its id and the turn.\n"
-                                : "Every word must occur in a session: try fewer, `a OR b`, or a wider time.\n");
+    } else if (shown < limit && result->near.count) {
+        buf_puts(out,
+                 "\n## Near matches\n\nThese are guesses, not in the count: each has only some of the words, or "
+                 "words like them.\n");
+        if (!add_list(call, result, &result->near, limit, &shown, err))
+            return false;
+    }
+    if (shown) {
+        buf_puts(out, "\nRead one with get_session, giving its id and the turn.\n");
+    } else {
+        search_add_what_was_tried(result, out);
+        buf_puts(out, "\nFilters, quotes and -words always hold: try without them, or a wider time.\n");
+    }
     return true;
 }
 
@@ -106,7 +145,9 @@ bool mcp_search_sessions(struct mcp_call *call, struct error *err)
     struct search_request request = {
         .text = mcp_argument(call, "query"),
         .filter = call->filter,
-        .order = json_is(call->arguments, "order", "best") ? ORDER_BEST : ORDER_NEWEST,
+        .order = json_is(call->arguments, "order", "newest") ? ORDER_NEWEST : ORDER_BEST,
+        .near = true,
+        .reads_logs = true,
         .once = true,
     };
     struct search_result result = {0};

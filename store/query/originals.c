@@ -153,6 +153,29 @@ bool query_original_call(struct query *query, const struct session *session, con
     return ok;
 }
 
+static void drop_batch(void *context, struct batch *batch)
+{
+    (void)context;
+    batch_release(batch);
+}
+
+bool query_original_bulk(struct query *query, const char *id, struct log_part part, struct bulk_listener listener,
+                         struct error *err)
+{
+    struct origin origin = {0};
+    struct read_request request = {.unit = &origin.unit,
+                                   .foreign = &origin.lost,
+                                   .from_offset = part.first,
+                                   .to_offset = part.last,
+                                   .cancel = query_cancel_flag(query),
+                                   .bulk = listener,
+                                   .on_batch = drop_batch};
+    bool ok = find_origin(query, &(struct session){.id = id}, &origin, err) && source_read(&request, err);
+    foreign_db_close();
+    origin_release(&origin);
+    return ok;
+}
+
 bool query_source_paths(struct query *query, const struct session *session, struct arena *arena, struct strings *out,
                         struct error *err)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/query/query.h"
-#include "store/record/history.h"
+#include "store/record/bulk.h"
 
 /* Reads the whole session again at this detail, with the index's session row and marks. It costs a parse of the log.
  * Release `out` even after a failure. */
@@ -15,6 +15,15 @@ bool query_history_without_earlier_part(struct query *query, const char *id, str
  */
 bool query_original_call(struct query *query, const struct session *session, const struct call *call,
                          struct history *out, struct error *err);
+
+/* The lines of a log that start between these offsets. Zeroed, it is all of the log. */
+struct log_part {
+    int64_t first, last;
+};
+
+/* Reads the session again, keeping nothing, for the listener to hear its bulk. */
+bool query_original_bulk(struct query *query, const char *id, struct log_part part, struct bulk_listener listener,
+                         struct error *err);
 /* The agent's own files that the session was read from. */
 bool query_source_paths(struct query *query, const struct session *session, struct arena *arena, struct strings *out,
                         struct error *err);

@@ -4,6 +4,7 @@
 #include "store/query/events_table.h"
 #include "store/schema/index_db.h"
 #include "store/schema/sql_names.h"
+#include "store/schema/tokenizer.h"
 #include "store/util/text.h"
 
 #include <strings.h>
@@ -32,6 +33,7 @@ struct query {
     struct stmt *snapshot; /* while it stands on its row, SQLite keeps the read transaction */
     int64_t generation;
     struct prices *prices;
+    fts5_api *fts_api;
     struct query_cache search_cache;
 };
 
@@ -127,6 +129,7 @@ static bool connect_to_index(struct query *query, struct error *err)
     }
     disconnect(query);
     query->db = db;
+    query->fts_api = NULL;
     query->has_public_tables = false;
     return true;
 }
@@ -282,6 +285,13 @@ const struct prices *query_prices(struct query *query, struct error *err)
     if (!query->prices)
         query->prices = prices_load(query->settings, err);
     return query->prices;
+}
+
+fts5_api *query_fts_api(struct query *query)
+{
+    if (!query->fts_api)
+        query->fts_api = tokenizer_fts_api(query->db);
+    return query->fts_api;
 }
 
 struct query_cache *query_search_cache(struct query *query)

@@ -41,6 +41,8 @@ int query_first_step(struct query *query, sqlite3_stmt *statement);
 int query_take_denials(struct query *query);
 /* The price table with the config's additions, loaded at first use. NULL if the config's prices have a mistake. */
 const struct prices *query_prices(struct query *query, struct error *err);
+/* For FTS5's own tokenizers. NULL on failure. */
+fts5_api *query_fts_api(struct query *query);
 
 struct query_cache {
     void *contents;

@@ -1,7 +1,7 @@
 /* The input is what was typed, and then a text to find it in. */
 #include "tests/fuzz/harness.h"
 
-#include "store/query/search/search.h"
+#include "store/query/search/search_match.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -29,13 +29,13 @@ static void check_find(const char *typed, const char *text)
     pattern_release(&pattern);
 }
 
-static void check_hit(struct query *query, const struct pattern *pattern, const struct session_row *row)
+static void check_hit(struct query *query, const struct search_result *result, const struct session_row *row)
 {
     struct search_match match = {0};
     struct numbers turns = {0};
     struct error err;
-    require(query_search_match(query, pattern, row, true, &match, &err), &err);
-    require(query_matching_turns(query, pattern, row->key, &turns, &err), &err);
+    require(query_search_match(query, result, row, true, &match, &err), &err);
+    require(query_matching_turns(query, search_hit_pattern(result, row), row->key, &turns, &err), &err);
     check_spans(&match.highlights, text_or(match.snippet, ""));
     search_match_release(&match);
     LIST_RELEASE(turns);
@@ -47,7 +47,9 @@ static size_t count_found(struct query *query, const struct search_request *requ
     struct error err;
     require(query_search(query, request, &result, &err), &err);
     if (request->once && result.hits.count)
-        check_hit(query, &result.pattern, result.hits.items[0]);
+        check_hit(query, &result, result.hits.items[0]);
+    if (result.near.count)
+        check_hit(query, &result, result.near.items[0]);
     size_t found = result.found;
     search_result_release(&result);
     return found;
@@ -67,8 +69,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (text_characters(typed) <= PATTERN_LIMIT) {
         check_find(typed, text);
         check_find(typed, typed);
-        assert_int_equal(count_found(typing, &(struct search_request){.text = typed, .enough = 1}),
-                         count_found(command, &(struct search_request){typed, .order = ORDER_BEST, .once = true}));
+        assert_int_equal(count_found(typing, &(struct search_request){.text = typed, .reads_logs = true, .enough = 1}),
+                         count_found(command, &(struct search_request){typed, .order = ORDER_BEST, .near = true,
+                                                                       .reads_logs = true, .once = true}));
     }
     free(typed);
     free(text);

@@ -54,12 +54,12 @@ static void search_draws_count_rows_and_snippets_together(void **state)
     screen_keys("/retr");
     screen_wait("2 found");
     assert_lacks(screen_text(), "Add coupon codes");
-    assert_contains(screen_text(), "turn The retry budget");
+    assert_contains(screen_text(), "turn: The retry budget");
     assert_int_equal(screen_look_of("retry budget").background, MATCH_BACKGROUND);
     screen_keys("y budget");
     screen_wait("1 found");
     screen_wait_selected("Raise gateway");
-    screen_keys("zzz");
+    screen_keys(" zzz qqq xxx yyy");
     screen_wait("No session matches");
     screen_keys("<Esc>");
     screen_wait("Add coupon codes");

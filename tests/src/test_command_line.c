@@ -89,7 +89,7 @@ static void search_prints_ten_to_a_group(void **state)
     assert_int_equal(cJSON_GetArraySize(hits), 13);
     assert_string_equal(json_text(hits->child, "snippet"), "A needle here");
     assert_string_equal(json_array(hits->child, "matched_in")->child->valuestring, "turn");
-    assert_contains(daybook_ok("search", "needle", "thread"), "Nothing found in 13 sessions. Try:\n  - fewer words");
+    assert_contains(daybook_ok("search", "needle", "thread"), "Nothing found in 13 sessions.\nLooked in prompts");
     assert_bad_usage(daybook("show", "s0"), "starts the id of several sessions");
     assert_int_equal(daybook("show", "t").status, 1);
 }

@@ -17,33 +17,65 @@ static const char *const FIELD_NAMES[] = {
     [TERM_SINCE] = "since:", [TERM_UNTIL] = "until:",
 };
 
-struct word_list {
+struct typed_words {
     struct arena *arena;
     struct strings words;
-    size_t end; /* of the last one in the text */
+    size_t start, end; /* of them all in the text */
 };
 
 static bool add_word(void *context, const struct token *token)
 {
-    struct word_list *list = context;
-    LIST_ADD(list->words, arena_strndup(list->arena, token->text, token->length));
-    list->end = token->end;
+    struct typed_words *typed = context;
+    if (!typed->words.count)
+        typed->start = token->start;
+    typed->end = token->end;
+    LIST_ADD(typed->words, arena_strndup(typed->arena, token->text, token->length));
     return true;
 }
 
-/* Words typed without a space between them must stand so in the text, which is what pairs say. */
-static void make_tokens(struct term *term, bool quoted, struct arena *arena)
+static struct typed_words words_of(const char *text, struct arena *arena)
 {
-    struct word_list list = {.arena = arena};
-    tokenize(term->value, strlen(term->value), TOKENS_WORDS, add_word, &list);
-    term->tokens = list.words;
-    term->prefix = !quoted && !term->negated && !term->value[list.end];
-    if (quoted || list.words.count < 2)
-        return;
-    for (size_t i = 0; i + 1 < list.words.count; i++)
-        term->tokens.items[i] = arena_printf(arena, "%c%s%c%s", TOKEN_PAIR_MARK, list.words.items[i], TOKEN_PAIR_MARK,
-                                             list.words.items[i + 1]);
-    term->tokens.count--;
+    struct typed_words typed = {.arena = arena};
+    tokenize(text, strlen(text), TOKENS_WORDS, add_word, &typed);
+    return typed;
+}
+
+/* Words with no space between them are found by their pairs. */
+static struct strings tokens_of(const char *const *words, size_t count, enum word_spacing spacing, struct arena *arena)
+{
+    bool as_pairs = spacing == WORDS_JOINED && count > 1;
+    struct strings tokens = {.items = arena_alloc(arena, (count + 1) * sizeof *tokens.items)};
+    for (size_t i = 0; i + as_pairs < count; i++) {
+        if (as_pairs)
+            tokens.items[i] = arena_printf(arena, "%c%s%c%s", TOKEN_PAIR_MARK, words[i], TOKEN_PAIR_MARK, words[i + 1]);
+        else
+            tokens.items[i] = arena_strdup(arena, words[i]);
+        tokens.count++;
+    }
+    return tokens;
+}
+
+struct term term_of_words(const char *const *words, size_t count, enum word_spacing spacing, struct arena *arena)
+{
+    struct buf value = {0};
+    for (size_t i = 0; i < count; i++)
+        buf_join(&value, spacing == WORDS_IN_A_ROW ? " " : "", words[i]);
+    return (struct term){.value = arena_take(arena, &value), .tokens = tokens_of(words, count, spacing, arena)};
+}
+
+const char *term_bare_text(const struct term *term, struct arena *arena)
+{
+    struct typed_words typed = words_of(term->value, arena);
+    LIST_RELEASE(typed.words);
+    return arena_strndup(arena, term->value + typed.start, typed.end - typed.start);
+}
+
+static void make_tokens(struct term *term, struct arena *arena)
+{
+    struct typed_words typed = words_of(term->value, arena);
+    term->tokens = tokens_of(typed.words.items, typed.words.count, term->quoted ? WORDS_IN_A_ROW : WORDS_JOINED, arena);
+    term->prefix = !term->quoted && !term->negated && !term->value[typed.end];
+    LIST_RELEASE(typed.words);
 }
 
 static enum term_field take_field(const char **text)
@@ -67,14 +99,15 @@ static bool take_term(const char **text, int64_t now_ms, struct arena *arena, st
     *text += **text == '"';
     size_t length = close ? (size_t)(close - *text) : strcspn(*text, SPACES);
     term->value = arena_strndup(arena, *text, length);
-    *text += length + (close != NULL);
+    term->quoted = close != NULL;
+    *text += length + term->quoted;
     if (term->field == TERM_SINCE || term->field == TERM_UNTIL)
         return time_parse_bound(term->value, now_ms, term->field == TERM_SINCE ? TIME_START : TIME_END, &term->time_ms);
     if (term->field == TERM_TAG)
         term->value = tag_name(term->value);
     if (term->field != TERM_TEXT)
         return length > 0;
-    make_tokens(term, close != NULL, arena);
+    make_tokens(term, arena);
     return term->tokens.count > 0;
 }
 
@@ -85,9 +118,11 @@ static const char *with_plain_separators(const char *text, struct arena *arena)
     for (size_t at = 0, length = strlen(text); at < length;) {
         int32_t character;
         at += text_decode(text + at, length - at, &character);
-        bool is_space =
-            character < ' ' || character == 0xa0 || character == 0x3000 || (character >= 0x2000 && character <= 0x200a);
-        text_add_character(&plain, is_space ? ' ' : character == 0x201c || character == 0x201d ? '"' : character);
+        if (character < ' ' || character == 0xa0 || character == 0x3000 || (character >= 0x2000 && character <= 0x200a))
+            character = ' ';
+        else if (character == 0x201c || character == 0x201d)
+            character = '"';
+        text_add_character(&plain, character);
     }
     return arena_take(arena, &plain);
 }
@@ -113,7 +148,7 @@ bool pattern_parse(const char *text, int64_t now_ms, struct pattern *out, struct
     for (size_t i = out->terms.count; i-- > 0;) {
         struct term *term = &out->terms.items[i];
         term->prefix &= is_last_word;
-        is_last_word &= term->field != TERM_TEXT || term->negated;
+        is_last_word &= !term_is_wanted_text(term);
     }
     return true;
 }
@@ -126,18 +161,29 @@ void pattern_add_filter(struct buf *out, const char *field, const char *value)
     buf_printf(out, "%s:%s%.*s%s", field, quote, length, value, quote);
 }
 
+bool term_is_wanted_text(const struct term *term)
+{
+    return term->field == TERM_TEXT && !term->negated;
+}
+
 bool pattern_has_text(const struct pattern *pattern)
 {
     LIST_EACH (const struct term, term, pattern->terms)
-        if (term->field == TERM_TEXT && !term->negated)
+        if (term_is_wanted_text(term))
+            return true;
+    return false;
+}
+
+bool pattern_binds(const struct pattern *pattern)
+{
+    LIST_EACH (const struct term, term, pattern->terms)
+        if (!term_is_wanted_text(term) || term->quoted)
             return true;
     return false;
 }
 
 void pattern_release(struct pattern *pattern)
 {
-    LIST_EACH (struct term, term, pattern->terms)
-        LIST_RELEASE(term->tokens);
     LIST_RELEASE(pattern->terms);
     arena_release(&pattern->arena);
 }

@@ -14,10 +14,11 @@ struct runs {
     size_t *before, *here;
 };
 
-struct finder {
+struct term_scanner {
+    const struct pattern *pattern;
     LIST(struct runs) terms;
-    struct spans *out;
-    size_t first, most;
+    sighting_handler *handler;
+    void *context;
 };
 
 static bool token_matches(const struct term *term, size_t index, const struct token *token)
@@ -31,22 +32,10 @@ static bool token_matches(const struct term *term, size_t index, const struct to
     return length == token->length || (term->prefix && index + 1 == term->tokens.count);
 }
 
-static void add_span(struct finder *finder, struct span span)
-{
-    struct spans *out = finder->out;
-    while (out->count > finder->first && LIST_LAST(*out)->end > span.start) {
-        struct span last = out->items[--out->count];
-        span = (struct span){MIN(span.start, last.start), MAX(span.end, last.end)};
-    }
-    LIST_ADD(*out, span);
-}
-
 static bool take_token(void *context, const struct token *token)
 {
-    struct finder *finder = context;
-    if (!token->same_position && finder->out->count - finder->first >= finder->most)
-        return false;
-    LIST_EACH (struct runs, runs, finder->terms) {
+    struct term_scanner *scanner = context;
+    LIST_EACH (struct runs, runs, scanner->terms) {
         size_t count = runs->term->tokens.count;
         for (size_t i = 0; !token->same_position && i + 1 < count; i++) {
             runs->before[i] = runs->here[i];
@@ -57,8 +46,9 @@ static bool take_token(void *context, const struct token *token)
             if (start == NOWHERE || !token_matches(runs->term, i, token))
                 continue;
             runs->here[i] = start;
-            if (i + 1 == count)
-                add_span(finder, (struct span){start, token->end});
+            size_t term = (size_t)(runs->term - scanner->pattern->terms.items);
+            if (i + 1 == count && !scanner->handler(scanner->context, term, (struct span){start, token->end}))
+                return false;
         }
     }
     return true;
@@ -79,25 +69,70 @@ static bool may_hold(const char *folded, const struct term *term, struct buf *wo
     return true;
 }
 
-void pattern_find(const struct pattern *pattern, const char *text, size_t length, size_t most, struct spans *out)
+static size_t *nowhere_for_each_token(const struct term *term, struct arena *arena)
+{
+    size_t *places = arena_reserve(arena, term->tokens.count * sizeof *places);
+    for (size_t i = 0; i < term->tokens.count; i++)
+        places[i] = NOWHERE;
+    return places;
+}
+
+void pattern_scan(const struct pattern *pattern, const char *text, size_t length, sighting_handler *handler,
+                  void *context)
 {
     if (!pattern_has_text(pattern))
         return;
-    struct finder finder = {.out = out, .first = out->count, .most = most};
+    struct term_scanner scanner = {.pattern = pattern, .handler = handler, .context = context};
     struct buf folded = {0}, word = {0};
     struct arena arena = {0};
     text_add_folded(&folded, text, length);
     LIST_EACH (const struct term, term, pattern->terms)
-        if (term->field == TERM_TEXT && !term->negated && may_hold(buf_text(&folded), term, &word)) {
-            size_t size = term->tokens.count * sizeof(size_t);
-            LIST_ADD(finder.terms, (struct runs){term, memset(arena_alloc(&arena, size), 0xff, size),
-                                                 memset(arena_alloc(&arena, size), 0xff, size)});
-        }
-    if (finder.terms.count)
-        tokenize(text, length, TOKENS_WITH_PARTS_AND_PAIRS, take_token, &finder);
-    out->count = finder.first + MIN(out->count - finder.first, most);
-    LIST_RELEASE(finder.terms);
-    arena_release(&arena);
+        if (term_is_wanted_text(term) && may_hold(buf_text(&folded), term, &word))
+            LIST_ADD(scanner.terms,
+                     (struct runs){term, nowhere_for_each_token(term, &arena), nowhere_for_each_token(term, &arena)});
     buf_release(&word);
     buf_release(&folded);
+    if (scanner.terms.count)
+        tokenize(text, length, TOKENS_WITH_PARTS_AND_PAIRS, take_token, &scanner);
+    LIST_RELEASE(scanner.terms);
+    arena_release(&arena);
+}
+
+struct span_collector {
+    struct spans *out;
+    size_t first, most; /* where its own begin in `out`, and how many it takes */
+};
+
+static bool collect_span(void *context, size_t term, struct span span)
+{
+    (void)term;
+    struct span_collector *collector = context;
+    struct spans *out = collector->out;
+    while (out->count > collector->first && LIST_LAST(*out)->end > span.start) {
+        struct span overlapped = out->items[--out->count];
+        span = (struct span){MIN(span.start, overlapped.start), MAX(span.end, overlapped.end)};
+    }
+    if (out->count - collector->first == collector->most)
+        return false;
+    LIST_ADD(*out, span);
+    return true;
+}
+
+void pattern_find(const struct pattern *pattern, const char *text, size_t length, size_t most, struct spans *out)
+{
+    pattern_scan(pattern, text, length, collect_span, &(struct span_collector){out, out->count, most});
+}
+
+static bool stop_at_first(void *context, size_t term, struct span span)
+{
+    (void)term, (void)span;
+    *(bool *)context = true;
+    return false;
+}
+
+bool pattern_is_in(const struct pattern *pattern, const char *text)
+{
+    bool found = false;
+    pattern_scan(pattern, text, strlen(text), stop_at_first, &found);
+    return found;
 }

@@ -1,89 +1,268 @@
+/* The score is BM25's, from no more than the ids of the documents that have each word.
+ *
+ * A word is worth more the fewer sessions have it. It adds that worth for the number of the session's documents that
+ * have it, with less for each further one and less in a long session, and again if it is in the title. To this comes
+ * the worth of the words that the session's best single document has, since what is remembered together was mostly
+ * said together. Exact hits all have every word, so the title tells them apart; among near hits that document does. */
 #include "store/query/search/ranking.h"
 
-#include "store/query/search/term_sets.h"
+#include "store/query/search/terms.h"
 #include "store/schema/row_id.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A shorter prefix is in nearly every turn: slow to count, and no sign of anything. */
-enum {
-    SHORTEST_COUNTED_PREFIX = 3,
-    USUAL_TURNS = 8
-};
-#define SATURATION 1.2
-#define LENGTH_WEIGHT 0.5
-#define TITLE_WEIGHT 1.5
+#define SATURATION 0.6F
+#define LENGTH_WEIGHT 0.5F
+#define DATE_WEIGHT 2.0F
 
-struct scored {
-    const struct session_row *row;
-    size_t place;
-    double score;
+static const struct {
+    float title, together;
+} WEIGHTS[] = {
+    [TIER_EXACT] = {1.5F, 0.3F},
+    [TIER_NEAR] = {0.5F, 1.0F},
 };
 
-static size_t family_of(const struct session_row *row)
+struct scored_document {
+    int64_t id;
+    float worth;
+};
+
+struct scored_documents {
+    struct scored_document *items; /* by id */
+    size_t count, capacity;
+};
+
+/* What one session has of the clue in hand. */
+struct share {
+    uint32_t documents, overlapping_documents;
+    float worth, title_worth;
+    float unplaced_worth; /* of forms too common for their documents to be known */
+    bool counted;
+};
+
+struct ranker {
+    struct search *search;
+    enum tier tier;
+    const bool *candidates;
+    struct score *scores;
+    struct share *shares;
+    struct scored_documents documents;
+};
+
+static float rarity(const struct search *search, size_t sessions)
 {
-    return ((const struct catalog_entry *)row)->family;
+    float all = (float)MAX(search->catalog->family_count, sessions), having = (float)sessions;
+    return logf(1 + (all - having + 0.5F) / (having + 0.5F));
 }
 
-/* In how many of each family's documents the term stands. */
-static bool count_documents(struct query *query, const struct catalog *catalog, const struct term *term, int *counts,
-                            size_t *families, struct error *err)
+static size_t sessions_with_any_form(struct ranker *ranker, const struct clue *clue)
 {
-    char *expression = term_expression(term);
-    struct stmt hits = query_prepare(query, "SELECT rowid FROM search_index(:term)");
-    stmt_bind_text(&hits, ":term", expression);
-    for (int64_t at; stmt_next(&hits);)
-        if (map_get(&catalog->by_key, (uint64_t)row_session(stmt_int(&hits, 0)), &at))
-            *families += counts[catalog->entries.items[at].family]++ == 0;
-    bool ok = stmt_finish(&hits, err);
-    free(expression);
-    return ok;
+    size_t sessions = 0;
+    LIST_EACH (const struct form, form, clue->forms)
+        for (size_t i = 0; i < form->found.count; i++) {
+            uint32_t entry = form->found.presences[i].entry;
+            sessions += !ranker->shares[entry].counted && ranker->search->catalog->entries.items[entry].family == entry;
+            ranker->shares[entry].counted = true;
+        }
+    return sessions;
 }
 
-static bool add_scores(struct query *query, const struct search_result *result, struct term *term,
-                       struct scored *scored, struct error *err)
+/* Gives both lists as one, and releases them. A document that is in both has the sum, or else the greater worth. */
+static struct scored_documents merge(struct scored_documents a, struct scored_documents b, bool sums)
 {
-    const struct catalog *catalog = result->catalog;
-    int *counts = xcalloc(catalog->entries.count, sizeof *counts);
-    size_t families = 0;
-    bool too_short = term->prefix && term->tokens.count == 1 && strlen(term->tokens.items[0]) < SHORTEST_COUNTED_PREFIX;
-    bool ok = too_short || count_documents(query, catalog, term, counts, &families, err);
-    double rarity =
-        log(1 + ((double)MAX(result->listed, families) + 1) / (double)(too_short ? result->listed + 1 : families + 1));
-    struct pattern alone = {.terms = {term, 1, 1}};
-    struct spans in_title = {0};
-    for (size_t i = 0; i < result->hits.count; i++) {
-        const struct session_row *row = scored[i].row;
-        double count = counts[family_of(row)];
-        double length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * row->turn_count / USUAL_TURNS;
-        in_title.count = 0;
-        pattern_find(&alone, row->title, strlen(row->title), 1, &in_title);
-        scored[i].score += rarity * (count / (count + SATURATION * length) + TITLE_WEIGHT * (double)in_title.count);
+    struct scored_documents merged = {xmalloc((a.count + b.count + 1) * sizeof *merged.items), 0, a.count + b.count};
+    for (size_t i = 0, j = 0; i < a.count || j < b.count; merged.count++) {
+        struct scored_document *next = &merged.items[merged.count];
+        if (j == b.count || (i < a.count && a.items[i].id < b.items[j].id)) {
+            *next = a.items[i++];
+        } else if (i == a.count || b.items[j].id < a.items[i].id) {
+            *next = b.items[j++];
+        } else {
+            float left = a.items[i++].worth, right = b.items[j].worth;
+            *next = (struct scored_document){b.items[j++].id, sums ? left + right : MAX(left, right)};
+        }
     }
-    LIST_RELEASE(in_title);
-    free(counts);
-    return ok;
+    LIST_RELEASE(a);
+    LIST_RELEASE(b);
+    return merged;
 }
 
-static int by_score(const void *left, const void *right)
+static struct scored_documents documents_of(const struct form *form, float worth)
 {
-    const struct scored *a = left, *b = right;
-    return a->score != b->score ? COMPARE(b->score, a->score) : COMPARE(a->place, b->place);
+    size_t count = form->found.document_count;
+    struct scored_documents documents = {xmalloc((count + 1) * sizeof *documents.items), count, count};
+    for (size_t i = 0; i < count; i++)
+        documents.items[i] = (struct scored_document){form->found.documents[i], worth};
+    return documents;
 }
 
-bool ranking_sort(struct query *query, struct search_result *result, struct error *err)
+/* The term's words as they stand among search_cache_title_words. */
+static struct strings title_needles(struct search *search, const struct term *term)
 {
-    struct scored *scored = xcalloc(result->hits.count, sizeof *scored);
-    for (size_t i = 0; i < result->hits.count; i++)
-        scored[i] = (struct scored){result->hits.items[i], i, 0};
-    bool ok = true;
-    LIST_EACH (struct term, term, result->pattern.terms)
-        if (ok && term->field == TERM_TEXT && !term->negated)
-            ok = add_scores(query, result, term, scored, err);
-    list_sort(scored, result->hits.count, sizeof *scored, by_score);
-    for (size_t i = 0; i < result->hits.count; i++)
-        result->hits.items[i] = scored[i].row;
-    free(scored);
-    return ok;
+    struct strings words = {0};
+    term_add_words(term, &search->arena, &words);
+    LIST_EACH (const char *, word, words) {
+        bool may_go_on = term->prefix && word == LIST_LAST(words);
+        *word = arena_printf(&search->arena, " %s%s", *word, may_go_on ? "" : " ");
+    }
+    return words;
+}
+
+static bool title_has(struct search *search, size_t entry, const struct strings *needles)
+{
+    const char *title = search_cache_title_words(search->cache, entry);
+    LIST_EACH (const char *const, needle, *needles)
+        if (!strstr(title, *needle))
+            return false;
+    return true;
+}
+
+static void share_form(struct ranker *ranker, const struct form *form, float worth)
+{
+    struct strings needles = title_needles(ranker->search, &form->term);
+    for (size_t i = 0; i < form->found.count; i++) {
+        struct presence presence = form->found.presences[i];
+        struct share *share = &ranker->shares[presence.entry];
+        if (!ranker->candidates[presence.entry])
+            continue;
+        share->worth = MAX(share->worth, worth);
+        if (form->is_name)
+            continue;
+        if (form->overlaps)
+            share->overlapping_documents = presence.documents;
+        else
+            share->documents += presence.documents;
+        if (!form->found.document_count)
+            share->unplaced_worth = MAX(share->unplaced_worth, worth);
+        if (worth > share->title_worth && title_has(ranker->search, presence.entry, &needles))
+            share->title_worth = worth;
+    }
+    LIST_RELEASE(needles);
+}
+
+static void add_shares(struct ranker *ranker)
+{
+    const struct catalog *catalog = ranker->search->catalog;
+    for (size_t entry = 0; entry < catalog->entries.count; entry++) {
+        const struct share *share = &ranker->shares[entry];
+        if (share->worth <= 0)
+            continue;
+        float documents = (float)MAX(MAX(share->documents, share->overlapping_documents), 1);
+        float length = catalog->entries.items[entry].prose_bytes / catalog->mean_prose_bytes;
+        float damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length);
+        struct score *score = &ranker->scores[entry];
+        score->total += share->worth * (1 + SATURATION) * documents / (documents + damping);
+        score->total += WEIGHTS[ranker->tier].title * share->title_worth;
+        /* So common a word is taken to be in the best document too. */
+        score->total += WEIGHTS[ranker->tier].together * share->unplaced_worth;
+        score->held += share->worth - share->unplaced_worth;
+    }
+}
+
+/* A guess is as rare as all the forms together, so that a rare misspelling does not outweigh the word itself. */
+static void add_clue(struct ranker *ranker, const struct clue *clue)
+{
+    struct search *search = ranker->search;
+    memset(ranker->shares, 0, search->entry_count * sizeof *ranker->shares);
+    float shared_rarity = rarity(search, sessions_with_any_form(ranker, clue));
+    struct scored_documents documents = {0};
+    LIST_EACH (const struct form, form, clue->forms) {
+        bool is_as_typed = form == clue->forms.items;
+        float worth = form->weight * (is_as_typed ? rarity(search, form->found.sessions) : shared_rarity);
+        share_form(ranker, form, worth);
+        documents = merge(documents, documents_of(form, worth), false);
+    }
+    add_shares(ranker);
+    ranker->documents = merge(ranker->documents, documents, true);
+}
+
+static void offer_document(struct score *score, float *best_to_show, const struct scored_document *document)
+{
+    score->held_together = MAX(score->held_together, document->worth);
+    if (row_kind_of(document->id) != ROW_LABEL && document->worth > *best_to_show) {
+        *best_to_show = document->worth;
+        score->best_document = document->id;
+    }
+}
+
+static void add_best_documents(struct ranker *ranker)
+{
+    struct search *search = ranker->search;
+    float *best_to_show = search_array(search, sizeof *best_to_show);
+    LIST_EACH (const struct scored_document, document, ranker->documents) {
+        int64_t entry;
+        if (!map_get(&search->catalog->by_key, (uint64_t)row_session(document->id), &entry))
+            continue;
+        uint32_t family = search->catalog->entries.items[entry].family;
+        if (ranker->candidates[entry])
+            offer_document(&ranker->scores[entry], &best_to_show[entry], document);
+        if (ranker->candidates[family] && family != entry)
+            offer_document(&ranker->scores[family], &best_to_show[family], document);
+    }
+    for (size_t entry = 0; entry < search->entry_count; entry++)
+        ranker->scores[entry].total += WEIGHTS[ranker->tier].together * ranker->scores[entry].held_together;
+}
+
+/* A date only lifts a session that has some word. */
+static void add_date(struct ranker *ranker, const struct occurrences *dated)
+{
+    for (size_t i = 0; i < dated->count; i++) {
+        struct score *score = &ranker->scores[dated->presences[i].entry];
+        if (score->total > 0)
+            score->total += DATE_WEIGHT * rarity(ranker->search, dated->sessions);
+    }
+}
+
+struct score *ranking_score(struct search *search, const struct clues *clues, enum tier tier, const bool *candidates)
+{
+    struct ranker ranker = {.search = search,
+                            .tier = tier,
+                            .candidates = candidates,
+                            .scores = search_array(search, sizeof *ranker.scores),
+                            .shares = search_array(search, sizeof *ranker.shares)};
+    LIST_EACH (const struct clue, clue, *clues)
+        add_clue(&ranker, clue);
+    add_best_documents(&ranker);
+    LIST_EACH (const struct clue, clue, *clues)
+        add_date(&ranker, &clue->dated);
+    LIST_RELEASE(ranker.documents);
+    return ranker.scores;
+}
+
+struct sort_item {
+    uint32_t key, entry;
+};
+
+/* A radix sort, a byte at a time: qsort would take two milliseconds of a keystroke that finds every session. */
+static void sort_by_key(struct sort_item *items, struct sort_item *spare, size_t count)
+{
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        size_t starts[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(items[i].key >> shift & UINT8_MAX) + 1]++;
+        for (size_t byte = 1; byte <= UINT8_MAX; byte++)
+            starts[byte] += starts[byte - 1];
+        for (size_t i = 0; i < count; i++)
+            spare[starts[items[i].key >> shift & UINT8_MAX]++] = items[i];
+        memcpy(items, spare, count * sizeof *items);
+    }
+}
+
+void ranking_add_rows(struct search *search, const struct score *scores, const bool *candidates,
+                      struct session_rows *out)
+{
+    struct sort_item *items = xmalloc((2 * search->entry_count + 1) * sizeof *items);
+    size_t count = 0;
+    for (uint32_t entry = 0; entry < search->entry_count; entry++) {
+        /* Floats that are not negative are in the order of their bits. */
+        uint32_t bits;
+        memcpy(&bits, &scores[entry].total, sizeof bits);
+        if (candidates[entry])
+            items[count++] = (struct sort_item){~bits, entry};
+    }
+    sort_by_key(items, items + search->entry_count, count);
+    for (size_t i = 0; i < count; i++)
+        LIST_ADD(*out, &search->catalog->entries.items[items[i].entry].row);
+    free(items);
 }

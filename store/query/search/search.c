@@ -1,212 +1,221 @@
 #include "store/query/search/search.h"
 
+#include "store/query/search/bulk_hits.h"
+#include "store/query/search/exact.h"
+#include "store/query/search/near.h"
 #include "store/query/search/ranking.h"
 #include "store/query/search/shortcuts.h"
-#include "store/query/search/term_sets.h"
-#include "store/util/text.h"
 #include "store/util/timestamp.h"
 
 #include <string.h>
-#include <strings.h>
 
-struct search {
-    struct query *query;
-    const struct search_request *request;
-    struct search_cache *cache;
-    const struct catalog *catalog;
-};
-
-/* Names are shared between rows, so each combination is folded and compared once. */
-static void apply_filter(const struct catalog *catalog, const struct filter *filter, bool *set)
+static void add_newest_first(struct search *search, const bool *entries)
 {
-    struct filter times = {.since_ms = filter->since_ms, .until_ms = filter->until_ms}, names = *filter;
-    names.since_ms = names.until_ms = 0;
-    bool by_name = filter->repository || filter->branch || filter->agent || filter->device;
-    struct map verdicts = {0};
-    for (size_t i = 0; i < catalog->entries.count; i++) {
-        const struct session_row *row = &catalog->entries.items[i].row;
-        struct session session = {.repository = filter->repository ? row->repository : NULL,
-                                  .branch = filter->branch ? row->branch : NULL,
-                                  .source = row->source,
-
-                                  .device = row->device,
-                                  .created_ms = row->created_ms,
-                                  .updated_ms = row->updated_ms};
-        set[i] = filter_accepts(&times, &session);
-        if (!set[i] || !by_name)
-            continue;
-        const char *combination[] = {session.repository, session.branch, session.source, session.device};
-        int64_t *verdict = map_at(&verdicts, hash_bytes(combination, sizeof combination, 0), -1);
-        if (*verdict < 0)
-            *verdict = filter_accepts(&names, &session);
-        set[i] = *verdict;
-    }
-    map_release(&verdicts);
+    for (size_t entry = 0; entry < search->entry_count; entry++)
+        if (entries[entry])
+            LIST_ADD(search->result->hits, &search->catalog->entries.items[entry].row);
 }
 
-static bool is_as_named(const struct session_row *row, const char *state)
+static void add_those_held(struct search *search, const struct session_rows *ranked, size_t first, size_t end,
+                           enum held held)
 {
-    return (row->starred && strncasecmp("starred", state, strlen(state)) == 0) ||
-           (row->archived && strncasecmp("archived", state, strlen(state)) == 0);
+    for (size_t i = first; i < end; i++)
+        if (exact_how_held(search, catalog_place(search->catalog, ranked->items[i])) == held)
+            LIST_ADD(search->result->hits, ranked->items[i]);
 }
 
-static bool find_term(const struct search *search, const struct term *term, bool *set, struct error *err)
+static void add_rows(struct search *search, const struct session_rows *rows, size_t first, size_t end)
 {
-    const struct catalog *catalog = search->catalog;
-    size_t count = catalog->entries.count;
-    if (term->field == TERM_TEXT || term->field == TERM_FILE || term->field == TERM_REF || term->field == TERM_TAG) {
-        const bool *own = term_set(search->query, search->cache, term, err);
-        if (!own)
-            return false;
-        memcpy(set, own, count);
-        for (size_t i = 0; i < count; i++)
-            set[catalog->entries.items[i].family] |= own[i];
-    } else if (term->field == TERM_IS) {
-        for (size_t i = 0; i < count; i++)
-            set[i] = is_as_named(&catalog->entries.items[i].row, term->value);
+    for (size_t i = first; i < end; i++)
+        LIST_ADD(search->result->hits, rows->items[i]);
+}
+
+static bool has_words_together(const struct score *score)
+{
+    return score->held_together >= 0.99F * score->held;
+}
+
+/* A session asked for by its id is first, and one that only a name makes a hit is last. Text comes before output,
+ * except that a pasted line which stands in output as it is comes before sessions that have its words scattered. */
+static void add_best_first(struct search *search, const bool *text_hits, const struct bulk_hits *bulk)
+{
+    struct clues clues = clues_for_exact_hits(search);
+    const struct score *scores = ranking_score(search, &clues, TIER_EXACT, text_hits);
+    struct session_rows ranked = {0};
+    ranking_add_rows(search, scores, text_hits, &ranked);
+    for (size_t entry = 0; entry < search->entry_count; entry++)
+        search->result->best_documents[entry] = scores[entry].best_document;
+    size_t together = 0;
+    while (bulk->pasted && together < ranked.count &&
+           has_words_together(&scores[catalog_place(search->catalog, ranked.items[together])]))
+        together++;
+
+    add_those_held(search, &ranked, 0, ranked.count, HELD_BY_ID);
+    add_those_held(search, &ranked, 0, together, HELD_BY_TEXT);
+    add_rows(search, &bulk->rows, 0, bulk->pasted);
+    add_those_held(search, &ranked, together, ranked.count, HELD_BY_TEXT);
+    add_rows(search, &bulk->rows, bulk->pasted, bulk->rows.count);
+    add_those_held(search, &ranked, 0, ranked.count, HELD_BY_NAME);
+    LIST_RELEASE(ranked);
+    clues_release(&clues);
+}
+
+static void find_words(struct search *search)
+{
+    struct search_result *result = search->result;
+    result->best_documents = arena_alloc(&result->arena, (search->entry_count + 1) * sizeof *result->best_documents);
+    bool *text_hits = memcpy(search_array(search, sizeof *text_hits), search->is_hit, search->entry_count);
+    size_t text_hit_count = 0;
+    for (size_t entry = 0; entry < search->entry_count; entry++)
+        text_hit_count += text_hits[entry];
+
+    struct bulk_hits bulk = bulk_hits_find(search, text_hit_count);
+    if (search->request->order == ORDER_BEST) {
+        result->flat = true;
+        add_best_first(search, text_hits, &bulk);
     } else {
-        apply_filter(catalog,
-                     &(struct filter){.repository = term->field == TERM_REPO ? term->value : NULL,
-                                      .branch = term->field == TERM_BRANCH ? term->value : NULL,
-                                      .agent = term->field == TERM_AGENT ? term->value : NULL,
-                                      .device = term->field == TERM_DEVICE ? term->value : NULL,
-                                      .since_ms = term->field == TERM_SINCE ? term->time_ms : 0,
-                                      .until_ms = term->field == TERM_UNTIL ? term->time_ms : 0},
-                     set);
+        LIST_EACH (const struct session_row *const, row, bulk.rows)
+            text_hits[catalog_place(search->catalog, *row)] = true;
+        add_newest_first(search, text_hits);
     }
-    return true;
+    LIST_RELEASE(bulk.rows);
+    if (search->request->near && text_hit_count < FEW_HITS)
+        near_find(search);
 }
 
-static bool find_hits(const struct search *search, struct search_result *out, struct error *err)
+static size_t repository_of(const struct catalog *catalog, const struct session_row *row)
 {
-    const struct catalog *catalog = search->catalog;
-    size_t count = catalog->entries.count;
-    bool *matching = xcalloc(3 * count, sizeof *matching), *alternatives = matching + count,
-         *set = alternatives + count;
-    bool ok = true;
-    apply_filter(catalog, &search->request->filter, matching);
-    for (size_t t = 0; ok && t < out->pattern.terms.count; t++) {
-        const struct term *term = &out->pattern.terms.items[t];
-        bool closes = t + 1 == out->pattern.terms.count || !term[1].or_previous;
-        ok = find_term(search, term, set, err);
-        for (size_t i = 0; i < count; i++) {
-            alternatives[i] = (term->or_previous && alternatives[i]) || set[i] != term->negated;
-            matching[i] &= alternatives[i] || !closes;
+    return catalog->entries.items[catalog_place(catalog, row)].repository;
+}
+
+/* A repository stands where its first hit did. */
+static void group_hits(struct search_result *result)
+{
+    const struct catalog *catalog = result->catalog;
+    size_t *groups = xcalloc(catalog->names.count, sizeof *groups); /* for each repository, counted from 1 */
+    LIST_EACH (const struct session_row *const, hit, result->hits) {
+        size_t *group = &groups[repository_of(catalog, *hit)];
+        if (!*group) {
+            LIST_ADD(result->groups, (struct search_group){(*hit)->repository, 0, 0});
+            *group = result->groups.count;
         }
+        result->groups.items[*group - 1].count++;
     }
-    for (size_t i = 0; ok && i < count; i++) {
-        const struct session_row *row = &catalog->entries.items[i].row;
-        out->listed += catalog_lists(row);
-        if (matching[i] && (search->request->filter.all || catalog_lists(row)))
-            LIST_ADD(out->hits, row);
-    }
-    free(matching);
-    return ok;
-}
-
-static size_t group_of(const struct session_row *row)
-{
-    return ((const struct catalog_entry *)row)->group;
-}
-
-static void group_hits(struct search_result *out)
-{
-    size_t *place_of_group = xcalloc(out->catalog->group_count, sizeof *place_of_group); /* from 1 */
-    LIST_EACH (const struct session_row *const, hit, out->hits) {
-        size_t *place = &place_of_group[group_of(*hit)];
-        if (!*place) {
-            LIST_ADD(out->groups, (struct search_group){(*hit)->repository, 0, 0});
-            *place = out->groups.count;
-        }
-        out->groups.items[*place - 1].count++;
-    }
-    LIST_EACH (struct search_group, group, out->groups) {
-        group->first = out->found;
-        out->found += group->count;
+    size_t first = 0;
+    LIST_EACH (struct search_group, group, result->groups) {
+        group->first = first;
+        first += group->count;
         group->count = 0;
     }
-    const struct session_row **grouped = xcalloc(out->hits.count, sizeof *grouped);
-    LIST_EACH (const struct session_row *const, hit, out->hits) {
-        struct search_group *group = &out->groups.items[place_of_group[group_of(*hit)] - 1];
+    const struct session_row **grouped = xcalloc(result->hits.count, sizeof *grouped);
+    LIST_EACH (const struct session_row *const, hit, result->hits) {
+        struct search_group *group = &result->groups.items[groups[repository_of(catalog, *hit)] - 1];
         grouped[group->first + group->count++] = *hit;
     }
-    free(out->hits.items);
-    out->hits.items = grouped;
-    out->hits.capacity = out->hits.count;
-    free(place_of_group);
+    free(result->hits.items);
+    result->hits.items = grouped;
+    result->hits.capacity = result->hits.count;
+    free(groups);
 }
 
-static bool search_in(struct search *search, struct search_result *out, struct error *err)
+/* `keys` is as for catalog_load. */
+static void search_catalog(struct search *search, const char *keys)
 {
-    search->catalog = out->catalog;
-    if (!find_hits(search, out, err) ||
-        (search->request->order == ORDER_BEST && !ranking_sort(search->query, out, err)))
-        return false;
-    if (search->request->flat)
-        out->found = out->hits.count;
-    else
-        group_hits(out);
-    return true;
-}
-
-/* Loads only the sessions that can be hits, where that is known to be far fewer than all. */
-static bool search_few(struct search *search, const char *keys, struct search_result *out, struct error *err)
-{
-    if (!(out->catalog = catalog_load(search->query, keys, err)))
-        return false;
-    search->cache = search_cache_new(catalog_hold(out->catalog), 0);
-    bool ok = search_in(search, out, err) && shortcut_count_listed(search->query, &out->listed, err);
-    search_cache_free(search->cache);
-    return ok;
-}
-
-static bool search_held(struct query *query, const struct search_request *request, struct search_result *out,
-                        struct error *err)
-{
-    struct search search = {query, request, NULL, NULL};
-    struct query_cache *cache = query_search_cache(query);
-    int64_t generation = query_generation(query);
-    if (!cache->contents && request->enough && shortcut_is_plain_list(request, &out->pattern))
-        return shortcut_first_page(query, request, out, err);
-    char *keys = !cache->contents && request->once && request->order == ORDER_NEWEST
-                     ? shortcut_candidates(query, &out->pattern)
-                     : NULL;
-    if (keys) {
-        bool ok = search_few(&search, keys, out, err);
-        free(keys);
-        return ok;
-    }
-    if (!search_cache_catalog(cache->contents, generation)) {
-        struct catalog *catalog = catalog_load(query, NULL, err);
+    struct search_result *result = search->result;
+    if (!search_cache_catalog(search->cache)) {
+        struct catalog *catalog = catalog_load(search->query, keys, &search->failure);
         if (!catalog)
-            return false;
-        search_cache_free(cache->contents);
-        *cache = (struct query_cache){search_cache_new(catalog, generation), search_cache_free};
+            return;
+        search_cache_set_catalog(search->cache, catalog);
     }
-    search.cache = cache->contents;
-    out->catalog = catalog_hold(search_cache_catalog(cache->contents, generation));
-    return search_in(&search, out, err);
+    search->catalog = result->catalog = catalog_hold(search_cache_catalog(search->cache));
+    search->entry_count = search->catalog->entries.count;
+    exact_find(search);
+    if (search->demands.count)
+        find_words(search);
+    else
+        add_newest_first(search, search->is_hit);
+    result->found = result->hits.count;
+    if (!result->flat)
+        group_hits(result);
+}
+
+/* To load every session would be most of a script's wait. False if that cannot be helped. */
+static bool search_few_sessions(struct search *search)
+{
+    const struct search_request *request = search->request;
+    if (!request->once || request->near || request->order != ORDER_NEWEST)
+        return false;
+    search->cache = search_cache_new(0);
+    char *keys = shortcut_candidates(search);
+    bool are_few = keys != NULL;
+    if (are_few && !search_failed(search))
+        search_catalog(search, keys);
+    if (are_few && !search_failed(search))
+        shortcut_count_listed(search->query, &search->result->listed, &search->failure);
+    search_cache_free(search->cache);
+    free(keys);
+    return are_few;
+}
+
+static void run_search(struct search *search)
+{
+    struct query_cache *kept = query_search_cache(search->query);
+    if (!kept->contents && search->request->enough &&
+        shortcut_is_plain_list(search->request, &search->result->pattern)) {
+        shortcut_first_page(search->query, search->request, search->result, &search->failure);
+        return;
+    }
+    if (!kept->contents && search_few_sessions(search))
+        return;
+    int64_t generation = query_generation(search->query);
+    if (!search_cache_is_of(kept->contents, generation)) {
+        search_cache_free(kept->contents);
+        *kept = (struct query_cache){search_cache_new(generation), search_cache_free};
+    }
+    search->cache = kept->contents;
+    search_cache_trim(search->cache);
+    search_catalog(search, NULL);
 }
 
 bool query_search(struct query *query, const struct search_request *request, struct search_result *out,
                   struct error *err)
 {
     int64_t started_us = time_monotonic_us();
-    *out = (struct search_result){0};
+    *out = (struct search_result){.flat = request->flat};
     if (!pattern_parse(request->text, time_now(), &out->pattern, err))
         return false;
+    struct search search = {.query = query, .request = request, .result = out};
     query_hold(query);
-    bool ok = search_held(query, request, out, err);
+    run_search(&search);
     query_let_go(query);
+    LIST_RELEASE(search.demands);
+    arena_release(&search.arena);
     out->elapsed_us = time_monotonic_us() - started_us;
-    return ok;
+    if (search_failed(&search))
+        return error_set(err, search.failure.kind, "%s", search.failure.message);
+    return true;
 }
 
 void search_result_release(struct search_result *result)
 {
     pattern_release(&result->pattern);
-    LIST_RELEASE(result->groups);
     LIST_RELEASE(result->hits);
+    LIST_RELEASE(result->groups);
+    LIST_RELEASE(result->near);
+    LIST_RELEASE(result->notes);
+    map_release(&result->note_by_key);
+    arena_release(&result->arena);
     catalog_let_go(result->catalog);
     *result = (struct search_result){0};
+}
+
+void search_add_what_was_tried(const struct search_result *result, struct buf *out)
+{
+    if (!pattern_has_text(&result->pattern))
+        return;
+    buf_puts(out, "Looked in prompts, replies, titles, commands, paths, branches and ids, and for whole words in ");
+    buf_puts(out, result->at_least ? "some output and written code." : "output and written code.");
+    if (result->tried_near)
+        buf_puts(out, " Also tried other forms and spellings, longer words, and fewer words.");
 }

@@ -4,6 +4,7 @@
 #include "store/query/filter.h"
 #include "store/query/query.h"
 #include "store/query/search/pattern.h"
+#include "store/util/map.h"
 
 /* What a list shows of a session. */
 struct session_row {
@@ -14,16 +15,23 @@ struct session_row {
     const struct session_row *first_subagent, *next_subagent; /* oldest first */
 };
 
+struct session_rows {
+    const struct session_row **items;
+    size_t count, capacity;
+};
+
 enum search_order {
     ORDER_NEWEST,
-    ORDER_BEST,
+    ORDER_BEST, /* one flat list, where there are words to rank by */
 };
 
 struct search_request {
     const char *text; /* NULL or blank lists everything */
     struct filter filter;
     enum search_order order;
-    bool flat; /* the hits stay in that order, and there are no groups */
+    bool flat;       /* there are no groups, whatever the order */
+    bool near;       /* where exact hits are few, guess at more */
+    bool reads_logs; /* to confirm what may be in output or written code, which is too slow for a keystroke */
     /* For a first frame: when not 0, the result may stop after this many hits and say `partial`. Counts stay exact. */
     size_t enough;
     bool once; /* no other search follows, so nothing is loaded for the sake of one */
@@ -37,48 +45,28 @@ struct search_group {
 /* It never changes and does not depend on the query that made it, so any thread may use and release it. */
 struct search_result {
     struct pattern pattern;
-    LIST(struct search_group) groups; /* by their first hit */
-    LIST(const struct session_row *) hits;
-    size_t found;  /* sessions that match */
-    size_t listed; /* sessions that an empty search with no filter lists */
-    bool partial;
+    struct session_rows hits;         /* the exact ones */
+    LIST(struct search_group) groups; /* by their first hit; none if `flat` */
+    struct session_rows near;         /* best first; they are in no count and no group */
+    size_t found;                     /* exact hits */
+    size_t listed;                    /* sessions that an empty search with no filter lists */
+    bool flat, partial;
+    bool at_least;    /* more may match in output or written code that was not read */
+    bool awaits_logs; /* the same request with `reads_logs` would read some of it */
+    bool tried_near;
     int64_t elapsed_us;
+
+    /* For the files of this folder. */
     struct catalog *catalog; /* owns the rows */
+    struct arena arena;
+    int64_t *best_documents; /* for each of the catalog's entries, or NULL */
+    LIST(struct hit_note) notes;
+    struct map note_by_key;
 };
 
 /* Release `out` even after a failure. */
 bool query_search(struct query *query, const struct search_request *request, struct search_result *out,
                   struct error *err);
 void search_result_release(struct search_result *result);
-
-enum match_place {
-    MATCH_TURN,
-    MATCH_CHECKPOINT,
-    MATCH_TOOL,
-    MATCH_FILE,
-    MATCH_REF,
-    MATCH_META,
-    MATCH_PLACE_COUNT,
-};
-extern const char *const MATCH_PLACE_NAMES[];
-
-/* Where and how a hit matched. */
-struct search_match {
-    char *snippet;  /* clean, on one line, with the match near its start; NULL if no text was asked for */
-    char *document; /* the whole text that the snippet is from */
-    struct spans highlights;
-    enum match_place place; /* of the snippet */
-    int turn;               /* the first with a match, or NO_TURN */
-    char *subagent_id;      /* if the snippet is from one; `turn` is then its turn */
-    unsigned places;        /* 1 << place: all of them with `every_place`, else the snippet's */
-};
-
-/* Reads the session's text until it has a match, so ask only for rows on screen. */
-bool query_search_match(struct query *query, const struct pattern *pattern, const struct session_row *row,
-                        bool every_place, struct search_match *out, struct error *err);
-/* Makes the snippet again from another version of its document, such as a masked one. */
-void search_match_quote(struct search_match *match, const struct pattern *pattern, const char *document);
-void search_match_release(struct search_match *match);
-/* Adds the session's turns that have a match in their text, commands, failures or checkpoints, in order. */
-bool query_matching_turns(struct query *query, const struct pattern *pattern, int64_t session_key, struct numbers *out,
-                          struct error *err);
+/* Adds a sentence or two on where and how a search with no hit looked. Nothing, if it had only filters. */
+void search_add_what_was_tried(const struct search_result *result, struct buf *out);

@@ -1,36 +1,53 @@
-/* Where a hit matched, found by reading its documents. FTS5's snippet() would first redo the search for each row. */
-#include "store/query/search/search.h"
+/* A match is found by reading the hit's documents. FTS5's snippet() would first redo the search for each row. */
+#include "store/query/search/search_match.h"
 
-#include "store/query/search/term_sets.h"
+#include "store/query/search/search_state.h"
+#include "store/query/search/snippet.h"
+#include "store/query/search/terms.h"
+#include "store/record/secrets.h"
+#include "store/schema/path_list.h"
 #include "store/schema/row_id.h"
 #include "store/util/text.h"
 
 #include <string.h>
 
 enum {
-    LEAD_BYTES = 16,
-    SNIPPET_CHARACTERS = 200,
-    MOST_HIGHLIGHTS = 32,
-    TITLE_BYTES_COMPARED = 16
+    LONGEST_WORD_SHOWN = 40 /* characters */
 };
 
-static const char DOCUMENTS[] = "SELECT turn, content FROM document WHERE id BETWEEN ?1 AND ?2";
+static const char DOCUMENTS[] = "SELECT turn, content, id FROM document WHERE id BETWEEN ?1 AND ?2";
 
-const char *const MATCH_PLACE_NAMES[] = {"turn", "checkpoint", "tool", "file", "ref", "meta", NULL};
+const char *const MATCH_PLACE_NAMES[] = {"turn",   "checkpoint", "tool",   "file",       "ref", "meta", "answer",
+                                         "output", "code",       "branch", "repository", "id",  NULL};
 
-static const enum row_kind KIND_OF_PLACE[MATCH_PLACE_COUNT] = {
+static const enum row_kind KIND_OF_PLACE[] = {
     [MATCH_TURN] = ROW_TURN, [MATCH_CHECKPOINT] = ROW_CHECKPOINT,
     [MATCH_TOOL] = ROW_CALL, [MATCH_FILE] = ROW_FILE,
     [MATCH_REF] = ROW_REF,   [MATCH_META] = ROW_LABEL,
 };
+
+struct match_finder {
+    struct query *query;
+    struct stmt *documents;
+    const struct pattern *typed; /* for its filters */
+    const struct pattern *words; /* that the hit has */
+    const struct session_row *row;
+    struct search_match *match;
+};
+
+/* The hit, then each of its subagents. */
+static const struct session_row *next_member(const struct session_row *row, const struct session_row *member)
+{
+    return member == row ? row->first_subagent : member->next_subagent;
+}
 
 /* Whether a `file:`, `ref:` or `tag:` term holds by this document. */
 static bool filter_holds(const struct term *term, enum match_place place, const char *content)
 {
     if (term->field == TERM_FILE && place == MATCH_FILE) {
         struct buf path = {0}, wanted = {0};
-        term_add_folded_path(&path, content);
-        term_add_folded_path(&wanted, term->value + (text_starts_with(term->value, "./") ? 1 : 0));
+        path_add_folded(&path, content);
+        term_add_path(&wanted, term);
         bool holds = strstr(buf_text(&path), buf_text(&wanted));
         buf_release(&path);
         buf_release(&wanted);
@@ -45,105 +62,220 @@ static bool filter_holds(const struct term *term, enum match_place place, const 
     return term->field == TERM_TAG && place == MATCH_META && text_contains_folded(content, term->value);
 }
 
-static bool any_filter_holds(const struct pattern *pattern, enum match_place place, const char *content)
+/* Where the document is to be quoted from, or SIZE_MAX if it has no match. */
+static size_t offset_of_match(const struct match_finder *finder, enum match_place place, const char *content)
 {
-    LIST_EACH (const struct term, term, pattern->terms)
+    size_t offset = snippet_best_offset(finder->words, content, finder->row->title);
+    if (offset != SIZE_MAX)
+        return offset;
+    const char *last_part = place == MATCH_FILE ? strrchr(content, '/') : NULL;
+    LIST_EACH (const struct term, term, finder->typed->terms)
         if (!term->negated && filter_holds(term, place, content))
-            return true;
-    return false;
+            return last_part ? (size_t)(last_part - content) : 0;
+    return SIZE_MAX;
 }
 
 static bool is_worth_reading(const struct pattern *pattern, enum match_place place)
 {
-    enum term_field field = place == MATCH_FILE   ? TERM_FILE
-                            : place == MATCH_REF  ? TERM_REF
-                            : place == MATCH_META ? TERM_TAG
-                                                  : TERM_TEXT;
-    LIST_EACH (const struct term, term, pattern->terms)
-        if (!term->negated && (term->field == TERM_TEXT || term->field == field))
+    LIST_EACH (const struct term, term, pattern->terms) {
+        bool is_filter_of_place = (term->field == TERM_FILE && place == MATCH_FILE) ||
+                                  (term->field == TERM_REF && place == MATCH_REF) ||
+                                  (term->field == TERM_TAG && place == MATCH_META);
+        if (!term->negated && (term->field == TERM_TEXT || is_filter_of_place))
             return true;
+    }
     return false;
 }
 
-/* A few words before the match, but none from the line before. */
-static size_t snippet_start(const char *content, size_t match)
+/* The first that is offered makes the snippet. */
+static bool offer(struct match_finder *finder, const struct session_row *member, enum match_place place,
+                  const char *text, size_t offset)
 {
-    size_t start = match > LEAD_BYTES ? match - LEAD_BYTES : 0;
-    for (size_t at = match; at > start; at--)
-        if (content[at - 1] == '\n')
-            return at;
-    for (size_t at = start; start && at <= match; at++)
-        if (content[at - 1] == ' ' || content[at - 1] == '/')
-            return at;
-    return text_floor(content, start);
+    struct search_match *match = finder->match;
+    match->places |= 1U << place;
+    if (match->snippet)
+        return false;
+    snippet_make(match, finder->words, text, offset);
+    match->document = xstrdup(text);
+    match->place = place;
+    match->subagent_id = member == finder->row ? NULL : xstrdup(member->id);
+    return true;
 }
 
-/* Where the first prompt is the title, the row shows its matches already, and a later one tells more. */
-static size_t telling_match(const struct spans *spans, const char *content, const char *title)
+/* A call's document starts with what the user said to it. */
+static bool is_in_answer(struct query *query, int64_t call_id, size_t offset)
 {
-    bool starts_with_title = strncmp(content, title, MIN(strlen(title), TITLE_BYTES_COMPARED)) == 0;
-    LIST_EACH (const struct span, span, *spans)
-        if (!starts_with_title || span->start >= strlen(title))
-            return span->start;
-    return spans->items[0].start;
+    struct stmt *length = query_kept_statement(query, "SELECT length(CAST(answer AS BLOB)) FROM call WHERE id = ?1");
+    stmt_bind_values(length, VALUES(call_id));
+    bool is_in_it = stmt_next(length) && (int64_t)offset < stmt_int(length, 0);
+    stmt_reset(length);
+    return is_in_it;
 }
 
-static void make_snippet(const struct pattern *pattern, const char *content, size_t match, struct search_match *out)
+/* Offers the first of these documents that matches. */
+static void read_documents(struct match_finder *finder, const struct session_row *member, enum match_place place,
+                           int64_t first, int64_t last)
 {
-    size_t start = snippet_start(content, match);
-    struct buf snippet = {0};
-    buf_puts(&snippet, start && content[start - 1] != '\n' ? ELLIPSIS : "");
-    text_add_line(&snippet, content + start, SNIPPET_CHARACTERS);
-    pattern_find(pattern, buf_text(&snippet), snippet.length, MOST_HIGHLIGHTS, &out->highlights);
-    out->snippet = buf_detach(&snippet);
-}
-
-void search_match_quote(struct search_match *match, const struct pattern *pattern, const char *document)
-{
-    struct spans spans = {0};
-    pattern_find(pattern, document, strlen(document), 1, &spans);
-    free(match->snippet);
-    match->highlights.count = 0;
-    make_snippet(pattern, document, spans.count ? spans.items[0].start : 0, match);
-    LIST_RELEASE(spans);
-}
-
-static void read_place(struct stmt *documents, const struct pattern *pattern, const struct session_row *row,
-                       enum match_place place, bool is_subagent, struct search_match *out)
-{
-    int64_t first = row_id(row->key, KIND_OF_PLACE[place], 0);
-    struct spans spans = {0};
-    stmt_bind_values(documents, VALUES(first, first + RECORD_NUMBER_LIMIT - 1));
-    while (!(out->places & 1U << place) && stmt_next(documents)) {
+    struct stmt *documents = finder->documents;
+    stmt_bind_values(documents, VALUES(first, last));
+    while (stmt_next(documents)) {
         const char *content = text_or(stmt_text(documents, 1), "");
-        pattern_find(pattern, content, strlen(content), out->snippet ? 1 : 4, &spans);
-        if (!spans.count && !any_filter_holds(pattern, place, content))
+        size_t offset = offset_of_match(finder, place, content);
+        if (offset == SIZE_MAX)
             continue;
-        out->places |= 1U << place;
-        if (out->snippet)
-            break;
-        size_t last_part = place == MATCH_FILE && strrchr(content, '/') ? (size_t)(strrchr(content, '/') - content) : 0;
-        make_snippet(pattern, content, spans.count ? telling_match(&spans, content, row->title) : last_part, out);
-        out->document = xstrdup(content);
-        out->place = place;
-        out->turn = (int)stmt_int_or(documents, 0, NO_TURN);
-        out->subagent_id = is_subagent ? xstrdup(row->id) : NULL;
+        if (place == MATCH_TOOL && is_in_answer(finder->query, stmt_int(documents, 2), offset))
+            place = MATCH_ANSWER;
+        if (offer(finder, member, place, content, offset))
+            finder->match->turn = (int)stmt_int_or(documents, 0, NO_TURN);
+        return;
     }
-    LIST_RELEASE(spans);
 }
 
-bool query_search_match(struct query *query, const struct pattern *pattern, const struct session_row *row,
+static void read_one_document(struct match_finder *finder, int64_t id)
+{
+    for (const struct session_row *member = finder->row; member; member = next_member(finder->row, member))
+        for (enum match_place place = 0; place < COUNT_OF(KIND_OF_PLACE); place++)
+            if (member->key == row_session(id) && KIND_OF_PLACE[place] == row_kind_of(id))
+                read_documents(finder, member, place, id, id);
+}
+
+static void read_places(struct match_finder *finder, bool every_place)
+{
+    const struct search_match *match = finder->match;
+    for (const struct session_row *member = finder->row; member; member = next_member(finder->row, member))
+        for (enum match_place place = 0; place < COUNT_OF(KIND_OF_PLACE); place++) {
+            bool is_wanted = every_place ? !(match->places & 1U << place) : !match->snippet;
+            int64_t first = row_id(member->key, KIND_OF_PLACE[place], 0);
+            if (is_wanted && is_worth_reading(finder->typed, place))
+                read_documents(finder, member, place, first, first + RECORD_NUMBER_LIMIT - 1);
+        }
+}
+
+static void read_id(struct match_finder *finder)
+{
+    struct search_match *match = finder->match;
+    LIST_EACH (const struct term, term, finder->typed->terms) {
+        if (!term_is_wanted_text(term) || !term_starts_id(term, finder->row->id))
+            continue;
+        if (offer(finder, finder->row, MATCH_ID, finder->row->id, 0) && !match->highlights.count)
+            LIST_ADD(match->highlights, (struct span){0, MIN(strlen(term->value), strlen(match->snippet))});
+    }
+}
+
+static void read_name(struct match_finder *finder, enum match_place place, const char *name)
+{
+    if (name && pattern_is_in(finder->words, name))
+        offer(finder, finder->row, place, name, 0);
+}
+
+static void take_bulk(struct match_finder *finder, const struct bulk_match *bulk)
+{
+    offer(finder, bulk->member, bulk->kind == BULK_CODE ? MATCH_CODE : MATCH_OUTPUT, bulk->excerpt, bulk->offset);
+    finder->match->turn = bulk->turn;
+    finder->match->call = bulk->call;
+}
+
+/* ---- What a near hit has instead. ---- */
+
+/* The term as it is written in the text; NULL if it is not there. A piece of a credential is not told. */
+static char *as_written_in(const struct term *term, const char *text)
+{
+    struct term copy = *term;
+    struct spans spans = {0};
+    pattern_find(&(struct pattern){.terms = {&copy, 1, 1}}, text, strlen(text), 1, &spans);
+    if (!spans.count)
+        return NULL;
+    struct span span = spans.items[0];
+    LIST_RELEASE(spans);
+    struct secrets secrets = {0};
+    secrets_find(text, &secrets);
+    bool is_secret = false;
+    LIST_EACH (const struct secret, secret, secrets)
+        is_secret |= secret->start < span.end && span.start < secret->end;
+    LIST_RELEASE(secrets);
+    return is_secret ? xstrdup("") : xstrndup(text + span.start, span.end - span.start);
+}
+
+static char *as_written_between(struct stmt *documents, const struct term *term, int64_t first, int64_t last)
+{
+    char *written = NULL;
+    stmt_bind_values(documents, VALUES(first, last));
+    while (!written && stmt_next(documents))
+        written = as_written_in(term, text_or(stmt_text(documents, 1), ""));
+    return written;
+}
+
+static char *as_written(const struct match_finder *finder, const struct word_note *word)
+{
+    char *written = as_written_in(word->found, text_or(finder->match->document, ""));
+    if (!written && word->document)
+        written = as_written_between(finder->documents, word->found, word->document, word->document);
+    for (const struct session_row *member = finder->row; member && !written; member = next_member(finder->row, member))
+        written = as_written_between(finder->documents, word->found, row_first(member->key), row_last(member->key));
+    return written;
+}
+
+static void describe_changes(struct match_finder *finder, const struct hit_note *note)
+{
+    struct buf changes = {0}, left_out = {0}, sought = {0};
+    for (const struct word_note *word = note->words; word < note->words + note->word_count; word++) {
+        char *typed = text_line(word->typed, LONGEST_WORD_SHOWN);
+        char *written = word->changed ? as_written(finder, word) : NULL;
+        if (!word->found) {
+            buf_join(&left_out, ", ", typed);
+        } else if (word->changed) {
+            buf_join(&changes, ", ", typed);
+            buf_puts(&changes, " → ");
+            text_add_line(&changes, text_or(written, ELLIPSIS), LONGEST_WORD_SHOWN);
+        }
+        const char *has = word->changed ? written : word->typed;
+        if (word->found && text_or(has, NULL) && !strchr(has, '"') && sought.length + strlen(has) < PATTERN_LIMIT / 2)
+            buf_printf(&sought, "\"%s\" ", has);
+        free(written);
+        free(typed);
+    }
+    if (left_out.length) {
+        buf_join(&changes, ", ", "without ");
+        buf_puts(&changes, left_out.data);
+    }
+    finder->match->changes = changes.data;
+    finder->match->sought = sought.data;
+    buf_release(&left_out);
+}
+
+const struct pattern *search_hit_pattern(const struct search_result *result, const struct session_row *row)
+{
+    const struct hit_note *note = search_note_of(result, row);
+    return note && note->is_near ? &note->pattern : &result->pattern;
+}
+
+bool query_search_match(struct query *query, const struct search_result *result, const struct session_row *row,
                         bool every_place, struct search_match *out, struct error *err)
 {
-    *out = (struct search_match){.turn = NO_TURN};
-    struct stmt *documents = query_kept_statement(query, DOCUMENTS);
-    for (const struct session_row *member = row; member;
-         member = member == row ? row->first_subagent : member->next_subagent)
-        for (enum match_place place = 0; place < MATCH_PLACE_COUNT && (every_place || !out->snippet); place++)
-            if (is_worth_reading(pattern, place))
-                read_place(documents, pattern, member, place, member != row, out);
-    stmt_reset(documents);
-    return stmt_check(documents, err);
+    *out = (struct search_match){.turn = NO_TURN, .call = NO_CALL};
+    struct match_finder finder = {.query = query,
+                                  .documents = query_kept_statement(query, DOCUMENTS),
+                                  .typed = &result->pattern,
+                                  .words = search_hit_pattern(result, row),
+                                  .row = row,
+                                  .match = out};
+    const struct hit_note *note = search_note_of(result, row);
+    bool is_near = note && note->is_near;
+    if (note && note->bulk.excerpt)
+        take_bulk(&finder, &note->bulk);
+    read_id(&finder);
+    if (result->best_documents && (is_near || !every_place) && !out->snippet)
+        read_one_document(&finder, result->best_documents[catalog_place(result->catalog, row)]);
+    read_places(&finder, every_place);
+    /* Most paths have their repository's name, so a name is told only where nothing else matched. */
+    if (!out->snippet) {
+        read_name(&finder, MATCH_BRANCH, row->branch);
+        read_name(&finder, MATCH_REPOSITORY, row->repository);
+    }
+    if (is_near)
+        describe_changes(&finder, note);
+    stmt_reset(finder.documents);
+    return stmt_check(finder.documents, err);
 }
 
 void search_match_release(struct search_match *match)
@@ -151,6 +283,8 @@ void search_match_release(struct search_match *match)
     free(match->snippet);
     free(match->document);
     free(match->subagent_id);
+    free(match->changes);
+    free(match->sought);
     LIST_RELEASE(match->highlights);
     *match = (struct search_match){0};
 }
@@ -162,7 +296,6 @@ bool query_matching_turns(struct query *query, const struct pattern *pattern, in
         return true;
     struct stmt *documents = query_kept_statement(query, DOCUMENTS);
     struct map found = {0};
-    struct spans spans = {0};
     for (enum match_place place = MATCH_TURN; place <= MATCH_TOOL; place++) {
         int64_t first = row_id(session_key, KIND_OF_PLACE[place], 0);
         stmt_bind_values(documents, VALUES(first, first + RECORD_NUMBER_LIMIT - 1));
@@ -170,15 +303,11 @@ bool query_matching_turns(struct query *query, const struct pattern *pattern, in
             int64_t turn = stmt_int_or(documents, 0, NO_TURN);
             if (turn == NO_TURN || map_get(&found, (uint64_t)turn, NULL))
                 continue;
-            const char *content = text_or(stmt_text(documents, 1), "");
-            spans.count = 0;
-            pattern_find(pattern, content, strlen(content), 1, &spans);
-            if (spans.count && map_add(&found, (uint64_t)turn))
+            if (pattern_is_in(pattern, text_or(stmt_text(documents, 1), "")) && map_add(&found, (uint64_t)turn))
                 LIST_ADD(*out, turn);
         }
     }
     LIST_SORT(*out, compare_numbers);
-    LIST_RELEASE(spans);
     map_release(&found);
     stmt_reset(documents);
     return stmt_check(documents, err);

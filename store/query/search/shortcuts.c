@@ -1,6 +1,7 @@
 #include "store/query/search/shortcuts.h"
 
-#include "store/query/search/term_sets.h"
+#include "store/query/search/bulk_candidates.h"
+#include "store/query/search/terms.h"
 #include "store/util/json.h"
 #include "store/util/text.h"
 
@@ -60,55 +61,86 @@ static bool first_keys_flat(struct query *query, size_t enough, struct search_re
     return stmt_finish(&newest, err);
 }
 
+static char *as_json(const struct numbers *keys)
+{
+    struct buf json = {0};
+    json_begin_array(&json, NULL);
+    LIST_EACH (const int64_t, key, *keys)
+        json_put_int(&json, NULL, *key);
+    json_end_array(&json);
+    return buf_detach(&json);
+}
+
 bool shortcut_first_page(struct query *query, const struct search_request *request, struct search_result *out,
                          struct error *err)
 {
     struct numbers keys = {0};
     bool ok = request->flat ? first_keys_flat(query, request->enough, out, &keys, err)
                             : first_keys_grouped(query, request->enough, out, &keys, err);
-    struct buf json = {0};
-    json_begin_array(&json, NULL);
-    LIST_EACH (const int64_t, key, keys)
-        json_put_int(&json, NULL, *key);
-    json_end_array(&json);
-    out->catalog = ok ? catalog_load(query, json.data, err) : NULL;
+    char *json = as_json(&keys);
+    out->catalog = ok ? catalog_load(query, json, err) : NULL;
     int64_t at;
     for (size_t i = 0; out->catalog && i < keys.count && map_get(&out->catalog->by_key, (uint64_t)keys.items[i], &at);
          i++)
         LIST_ADD(out->hits, &out->catalog->entries.items[at].row);
     out->partial = out->hits.count < out->found;
     LIST_RELEASE(keys);
-    buf_release(&json);
+    free(json);
     return out->catalog != NULL;
 }
 
-static char *sessions_of_word(struct query *query, const struct term *term)
+/* The pattern's one text term, if it has just one, which every hit needs, and which is not too short. Else NULL. */
+static const struct term *only_word(const struct pattern *pattern)
 {
-    char *expression = term_expression(term);
-    struct stmt hits = query_prepare(query, "SELECT DISTINCT {row_session(rowid)} FROM search_index(:term)");
-    stmt_bind_text(&hits, ":term", expression);
-    struct buf keys = {0};
-    int count = 0;
-    json_begin_array(&keys, NULL);
-    while (count++ < FEW && stmt_next(&hits))
-        json_put_int(&keys, NULL, stmt_int(&hits, 0));
-    json_end_array(&keys);
-    if (!stmt_finish(&hits, NULL) || count > FEW)
-        buf_release(&keys);
-    free(expression);
-    return keys.data;
+    const struct term *only = NULL;
+    LIST_EACH (const struct term, term, pattern->terms) {
+        if (term->or_previous || (only && term_is_wanted_text(term)))
+            return NULL;
+        if (term_is_wanted_text(term))
+            only = term;
+    }
+    return only && !term_is_short(only) ? only : NULL;
 }
 
-char *shortcut_candidates(struct query *query, const struct pattern *pattern)
+static bool is_in_a_name(struct search *search, const struct term *term)
 {
-    char *keys = NULL;
-    for (size_t i = 0; !keys && i < pattern->terms.count; i++) {
-        const struct term *term = &pattern->terms.items[i];
-        bool needed = !term->negated && !term->or_previous && (i + 1 == pattern->terms.count || !term[1].or_previous);
-        if (needed && term->field == TERM_TEXT && !term_is_short(term))
-            keys = sessions_of_word(query, term);
-    }
-    return keys;
+    static const char NAMES[] =
+        "SELECT DISTINCT branch FROM session UNION ALL SELECT DISTINCT repository FROM session INDEXED BY "
+        "session_by_names";
+    bool found = false;
+    struct stmt *names = search_select(search, NAMES, NO_VALUES);
+    while (!found && stmt_next(names))
+        found = term_is_in(term, stmt_text(names, 0));
+    search_done(search, names);
+    return found;
+}
+
+static void add_keys(struct search *search, const char *sql, const char *value, struct numbers *keys)
+{
+    struct stmt *rows = search_select(search, sql, VALUES(value));
+    while (keys->count <= FEW && stmt_next(rows))
+        LIST_ADD(*keys, stmt_int(rows, 0));
+    search_done(search, rows);
+}
+
+char *shortcut_candidates(struct search *search)
+{
+    static const char WITH_WORD[] = "SELECT DISTINCT {row_session(rowid)} FROM search_index(?1)";
+    static const char WITH_ID[] =
+        "SELECT key FROM session INDEXED BY session_by_id WHERE lower(substr(id, 1, length(?1))) = lower(?1)";
+    const struct term *term = only_word(&search->result->pattern);
+    if (!term)
+        return NULL;
+    struct numbers keys = {0};
+    char *expression = term_expression(term);
+    add_keys(search, WITH_WORD, expression, &keys);
+    free(expression);
+    if (term_may_be_id(term))
+        add_keys(search, WITH_ID, term->value, &keys);
+    bulk_add_sessions(search, term, FEW, &keys);
+    char *json = keys.count <= FEW && !is_in_a_name(search, term) ? as_json(&keys) : NULL;
+    LIST_RELEASE(keys);
+    return json;
 }
 
 bool shortcut_count_listed(struct query *query, size_t *out, struct error *err)

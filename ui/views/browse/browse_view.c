@@ -51,12 +51,16 @@ static void update(struct view *view)
     const struct session_row *session = entry->session;
     const struct search_match *match = listing_match(listing, session);
     const char *search = listing->has_snippets ? listing->text : NULL;
+    if (match && match->sought)
+        search = match->sought;
     const char *shown_id = match && match->subagent_id ? match->subagent_id : session->id;
     const struct session_reader *reader = &browse->panes.reader;
     if (!text_equal(browse->panes.session_id, session->id) || !text_equal(reader->search, search) ||
         !text_equal(reader->session_id, shown_id) || (match && !browse->at_match)) {
         session_panes_show(&browse->panes, session->id, session->title, shown_id, match ? match->turn : NO_TURN,
                            search);
+        if (match && match->call != NO_CALL)
+            reader_show_call(&browse->panes.reader, match->call);
         browse->at_match = match != NULL;
     }
 }
@@ -70,8 +74,10 @@ static void draw_search_line(struct view *view, struct rect row)
     canvas_put(rect_take_left(&row, 3), 0, &mark);
     const struct search_result *result = list_pane_answer(list);
     if (result && list->search.text.length) {
-        line_printf(&count, result->found ? ROLE_ACCENT : ROLE_WARNING, " %s found ",
-                    number_grouped((int64_t)result->found).text);
+        if (result->near.count)
+            line_printf(&count, ROLE_MUTED, " %zu near ·", result->near.count);
+        line_printf(&count, result->found ? ROLE_ACCENT : ROLE_WARNING, " %s%s found ",
+                    result->at_least && result->found ? "at least " : "", number_grouped((int64_t)result->found).text);
         if (row.width >= 50)
             line_printf(&count, ROLE_MUTED, "in %d ms ", (int)MAX((result->elapsed_us + 500) / 1000, 1));
     }
@@ -84,10 +90,19 @@ static void draw_search_line(struct view *view, struct rect row)
 
 static void add_no_match(const struct view *view, struct rows *rows, int width)
 {
+    const struct list_pane *list = &((const struct browse *)view->state)->list;
+    const struct search_result *result = &list->listing->result;
+    if (result->awaits_logs) {
+        rows_add_text(rows, ROLE_MUTED, "Looking in output and written code…", 0, width);
+        return;
+    }
     struct buf advice = {0};
-    buf_puts(&advice, "Every word must be somewhere in one session. Try fewer words, or a OR b.\n\n");
+    search_add_what_was_tried(result, &advice);
+    if (pattern_binds(&result->pattern))
+        buf_join(&advice, "\n\n", "Filters, quotes and minus signs always hold.");
+    buf_puts(&advice, advice.length ? "\n\n" : "");
     buf_printf(&advice, "%s clears the search.\n", view_key(view, ACTION_BACK).text);
-    if (!((const struct browse *)view->state)->list.search.text.length)
+    if (!list->search.text.length)
         buf_truncate(&advice, 0);
     if (view_filter(view).agent)
         buf_printf(&advice, "%s shows another agent.\n", view_key(view, ACTION_AGENT).text);
@@ -130,7 +145,8 @@ static void draw_list(struct view *view, struct rect area)
     struct box box = {.focused = view->focus == &view->pane};
     line_add(&box.title, (box.focused ? ROLE_FOCUS : ROLE_TEXT) | STYLE_BOLD, "Sessions");
     line_add_fact(&box.note, ROLE_WARNING, list->shows_empty ? "all" : NULL);
-    line_add_fact(&box.note, ROLE_WARNING, list->order == ORDER_BEST ? "best match" : NULL);
+    if (list->listing && list->listing->has_snippets)
+        line_add_fact(&box.note, ROLE_MUTED, list->order == ORDER_BEST ? "best first" : "newest first");
     struct rect inside = view_draw_box(area, &box), text = rect_inset(inside, 1, inside.height > 20);
     view_draw_pane(view, &view->pane, inside);
     struct rows rows = {0};

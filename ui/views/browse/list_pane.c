@@ -35,7 +35,7 @@ static bool read_first_matches(struct search_job *job, struct query *query, stru
         struct search_match match = {0};
         if (entry->kind == ENTRY_SUBAGENT || listing_match(listing, entry->session))
             continue;
-        ok = query_search_match(query, &listing->result.pattern, entry->session, false, &match, err);
+        ok = query_search_match(query, &listing->result, entry->session, false, &match, err);
         listing_add_match(listing, entry->session, &match);
     }
     return ok;
@@ -65,7 +65,10 @@ static const struct entry *kept_entry(const struct list_pane *list)
 
 static int64_t first_session_place(const struct listing *listing)
 {
-    return listing->style.flat ? 0 : 1;
+    for (size_t place = 0; place < listing->entries.count; place++)
+        if (listing->entries.items[place].kind == ENTRY_SESSION || listing->entries.items[place].folded)
+            return (int64_t)place;
+    return 0;
 }
 
 /* A session that was folded away leaves the cursor on its repository. One that has gone leaves it where it is. */
@@ -74,7 +77,7 @@ static int64_t place_of_kept(const struct listing *listing, const struct entry *
     int64_t place;
     if (map_get(&listing->places, entry_key(kept), &place))
         return place;
-    if (listing->style.flat &&
+    if (listing->result.flat &&
         map_get(&listing->places, entry_key(&(struct entry){kept->session, .kind = ENTRY_SESSION}), &place))
         return place;
     struct search_group group = {.repository = kept->session->repository};
@@ -84,10 +87,18 @@ static int64_t place_of_kept(const struct listing *listing, const struct entry *
     return (int64_t)cursor;
 }
 
+/* The cursor rests on the first guess, and the logs have since shown an exact hit. That takes its place at the top. */
+static bool is_first_guess_outdone(const struct list_pane *list, const struct listing *next)
+{
+    const struct listing *shown = list->listing;
+    return shown && shown->result.awaits_logs && !shown->result.found && next->result.found &&
+           (int64_t)list->view->pane.cursor == first_session_place(shown);
+}
+
 static void replace_listing(struct list_pane *list, struct listing *listing)
 {
     struct pane *pane = &list->view->pane;
-    const struct entry *selected = kept_entry(list);
+    const struct entry *selected = is_first_guess_outdone(list, listing) ? NULL : kept_entry(list);
     int64_t place = selected ? place_of_kept(listing, selected, pane->cursor) : first_session_place(listing);
     int above = selected ? (int)(pane->cursor - pane->top) : (int)place;
     /* A list that is scrolled to its top stays there, so that new sessions are seen. */
@@ -122,7 +133,7 @@ static void take_search(struct view *view, void *data, const struct error *err)
     view_set_session_count(view, list->listing->result.listed);
     if (!*job->text)
         view_set_skipped_count(view, job->skipped);
-    if (list->listing->result.partial)
+    if (list->listing->result.partial || list->listing->result.awaits_logs)
         list_pane_search(list, false);
 }
 
@@ -151,7 +162,7 @@ static bool read_snippets(void *data, struct query *query, struct error *err)
 {
     struct snippets_job *job = data;
     LIST_EACH (struct snippet, snippet, job->snippets)
-        if (!query_search_match(query, &job->listing->result.pattern, snippet->session, false, &snippet->match, err))
+        if (!query_search_match(query, &job->listing->result, snippet->session, false, &snippet->match, err))
             return false;
     return true;
 }
@@ -180,6 +191,7 @@ static const struct job_ops SNIPPETS = {LANE_SEARCH, sizeof(struct snippets_job)
 void list_pane_init(struct list_pane *list, struct view *view)
 {
     list->view = view;
+    list->order = ORDER_BEST;
     list->search.limit = PATTERN_LIMIT;
     editor_set(&list->search, view_first_search(view));
     list->shows_empty = view_filter(view).all;
@@ -201,6 +213,9 @@ void list_pane_search(struct list_pane *list, bool starts_over)
         .text = xstrdup(editor_text(&list->search)),
         .request = {.filter = view_filter(list->view),
                     .order = list->order,
+                    .near = true,
+                    /* A keystroke is answered from the index alone, and that answer asks for the logs. */
+                    .reads_logs = list_pane_answer(list) != NULL,
                     .enough = list->listing ? 0 : FIRST_FRAME_HITS},
         .style = list->style,
         .reads_style = !list->knows_style,
@@ -334,7 +349,8 @@ bool list_pane_act(struct list_pane *list, enum action action)
     struct view *view = list->view;
     if (action == ACTION_ORDER) {
         list->order = list->order == ORDER_NEWEST ? ORDER_BEST : ORDER_NEWEST;
-        view_say(view, list->order == ORDER_BEST ? "Best match first" : "Newest first");
+        view_say(view,
+                 list->order == ORDER_BEST ? "A search lists the best match first" : "A search lists the newest first");
     } else if (action == ACTION_FLAT || action == ACTION_ONE_LINE) {
         change_style(list, action);
     } else if (action == ACTION_SHOW_EMPTY) {

@@ -83,7 +83,7 @@ static void add_title(const struct list_pane *list, const struct entry *entry, i
     else if (session->is_subagent)
         line_add(line, ROLE_MUTED, "↳ ");
     line_add_clipped(line, ROLE_TEXT, session->title, width - line->cells - right.cells - 1);
-    line_highlight(line, &list->listing->result.pattern);
+    line_highlight(line, search_hit_pattern(&listing->result, session));
     line_justify(line, &right, width);
 }
 
@@ -113,7 +113,7 @@ static void add_snippet(const struct search_match *match, int width, struct line
 {
     struct line snippet = {0};
     line_add(line, ROLE_ACCENT, MATCH_PLACE_NAMES[match->place]);
-    line_add(line, ROLE_TEXT, " ");
+    line_add(line, ROLE_ACCENT, ": ");
     line_add(&snippet, ROLE_MUTED, match->snippet);
     line_mark(&snippet, &match->highlights);
     size_t start = 0;
@@ -129,11 +129,29 @@ static void add_snippet(const struct search_match *match, int width, struct line
     line_release(&snippet);
 }
 
+static void add_near_heading(int width, struct line *line)
+{
+    line_add(line, ROLE_TITLE, "Near matches ");
+    line_repeat(line, ROLE_BORDER, "─", width - line->cells);
+}
+
+static void add_changes(const struct search_match *match, int width, struct line *line)
+{
+    line_add(line, ROLE_WARNING, "~ ");
+    line_add_clipped(line, ROLE_WARNING, text_or(match->changes, "without the small words"), width - line->cells);
+}
+
 void list_pane_format_row(void *context, size_t index, int width, struct row *out)
 {
     const struct list_pane *list = context;
     const struct entry *entry = &list->listing->entries.items[index];
-    if (entry->kind == ENTRY_GROUP) {
+    if (entry->kind == ENTRY_NEAR_HEADING) {
+        out->rest = REST_NEVER;
+        add_near_heading(width, &out->line);
+    } else if (entry->kind == ENTRY_CHANGES) {
+        out->rest = REST_NEVER;
+        add_changes(listing_match(list->listing, entry->session), width, &out->line);
+    } else if (entry->kind == ENTRY_GROUP) {
         add_group(entry, width, &out->line);
     } else if (entry->kind != ENTRY_DETAIL) {
         add_title(list, entry, width, &out->line);

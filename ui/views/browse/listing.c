@@ -1,5 +1,7 @@
 #include "ui/views/browse/listing.h"
 
+#include "store/util/text.h"
+
 enum {
     MOST_SUBAGENTS_SHOWN = 3
 };
@@ -11,7 +13,7 @@ uint64_t entry_key(const struct entry *entry)
 
 static void add_entry(struct listing *listing, struct entry entry)
 {
-    if (entry.kind != ENTRY_DETAIL)
+    if (entry.kind == ENTRY_GROUP || entry.kind == ENTRY_SESSION || entry.kind == ENTRY_SUBAGENT)
         map_put(&listing->places, entry_key(&entry), (int64_t)listing->entries.count);
     LIST_ADD(listing->entries, entry);
 }
@@ -45,6 +47,28 @@ static void add_group(struct listing *listing, const struct search_group *group,
         add_session(listing, (struct entry){result->hits.items[hit], ENTRY_SESSION, 0, group}, &folds->folds, nests);
 }
 
+/* They are few, and their matches are read at once, since those tell where a label is due. */
+static bool add_near_hits(struct listing *listing, struct query *query, const struct folds *folds, bool nests,
+                          struct error *err)
+{
+    const struct search_result *result = &listing->result;
+    const char *last_changes = NULL;
+    LIST_EACH (const struct session_row *const, hit, result->near) {
+        struct search_match match;
+        bool ok = query_search_match(query, result, *hit, false, &match, err);
+        if (hit == result->near.items)
+            add_entry(listing, (struct entry){.session = *hit, .kind = ENTRY_NEAR_HEADING});
+        if (hit == result->near.items || !text_equal(match.changes, last_changes))
+            add_entry(listing, (struct entry){.session = *hit, .kind = ENTRY_CHANGES});
+        add_session(listing, (struct entry){.session = *hit, .kind = ENTRY_SESSION}, folds, nests);
+        last_changes = match.changes;
+        listing_add_match(listing, *hit, &match);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
 bool listing_build(struct query *query, const struct search_request *request, struct list_style style,
                    const struct list_folds *folds, struct listing **out, struct error *err)
 {
@@ -60,15 +84,13 @@ bool listing_build(struct query *query, const struct search_request *request, st
     listing->has_snippets = pattern_has_text(&result->pattern);
 
     bool nests = !request->filter.all;
-    if (style.flat) {
+    if (result->flat)
         LIST_EACH (const struct session_row *const, hit, result->hits)
             add_session(listing, (struct entry){.session = *hit, .kind = ENTRY_SESSION}, &folds->folds, nests);
-        return true;
-    }
     LIST_EACH (const struct search_group, group, result->groups)
         if (group->first < result->hits.count)
             add_group(listing, group, folds, nests);
-    return true;
+    return add_near_hits(listing, query, &folds->folds, nests, err);
 }
 
 const struct search_match *listing_match(const struct listing *listing, const struct session_row *session)

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "store/config/list_style.h"
-#include "store/query/search/search.h"
+#include "store/query/search/search_match.h"
 #include "store/util/map.h"
 #include "ui/widgets/folds.h"
 
 enum entry_kind {
+    ENTRY_NEAR_HEADING,
+    ENTRY_CHANGES, /* what the near hits below it have instead of what was typed */
     ENTRY_GROUP,
     ENTRY_SESSION,
     ENTRY_DETAIL, /* a session's second row */
@@ -14,7 +16,7 @@ enum entry_kind {
 };
 
 struct entry {
-    const struct session_row *session; /* of a group: its first */
+    const struct session_row *session; /* of a heading: the first under it */
     enum entry_kind kind;
     int folded;                       /* how many sessions or subagents are folded away under it */
     const struct search_group *group; /* NULL in a flat list */

@@ -42,7 +42,7 @@ static void format_row(void *context, size_t index, int width, struct row *out)
 
 void reader_init(struct session_reader *reader, struct view *view, const struct session_cost *cost)
 {
-    *reader = (struct session_reader){.view = view, .cost = cost};
+    *reader = (struct session_reader){.view = view, .cost = cost, .call = NO_CALL};
     reader->pane = (struct pane){.format_row = format_row, .context = reader, .prose = true};
 }
 
@@ -104,11 +104,38 @@ static bool select_match(struct session_reader *reader, size_t from, int directi
     return false;
 }
 
+static size_t matched_bytes(const struct line *line)
+{
+    size_t bytes = 0, start = 0;
+    LIST_EACH (const struct stretch, stretch, line->stretches) {
+        if (stretch->style == ROLE_MATCH)
+            bytes += stretch->end - start;
+        start = stretch->end;
+    }
+    return bytes;
+}
+
+static bool select_match_in_call(struct session_reader *reader, int call)
+{
+    const struct rows *rows = &reader->page.rows;
+    size_t best = 0, most = 0;
+    for (size_t index = 0; index < rows->count; index++) {
+        const struct row *row = &rows->items[index];
+        if (row->target.kind == PIECE_OUTPUT && row->target.item == call && matched_bytes(&row->line) > most) {
+            most = matched_bytes(&row->line);
+            best = index;
+        }
+    }
+    return most && select_match(reader, best, 1);
+}
+
 static void reach_goal(struct session_reader *reader)
 {
     const struct reader_page *page = &reader->page;
     size_t start = first_row_of(&page->rows, page->turn);
     pane_reveal(&reader->pane, page->goal == GOAL_END ? page->rows.count : start, 0);
+    if (page->goal == GOAL_MATCH && select_match_in_call(reader, page->call))
+        return;
     if (page->goal == GOAL_MATCH || page->goal == GOAL_NEXT_MATCH)
         select_match(reader, start, 1);
     else if (page->goal == GOAL_PREVIOUS_MATCH)
@@ -184,6 +211,7 @@ void reader_reload(struct session_reader *reader)
                                .seeks_all = reader->find != NULL,
                                .goal = reader->goal,
                                .turn = reader->goal == GOAL_KEEP ? reader_turn(reader) : reader->turn,
+                               .call = reader->call,
                                .radius = radius_of(reader),
                                .width = reader->width,
                                .raw = reader->raw,
@@ -204,6 +232,7 @@ void reader_show(struct session_reader *reader, const char *session_id, int turn
     xreplace(&reader->session_id, session_id);
     xreplace(&reader->search, search);
     xreplace(&reader->find, NULL);
+    reader->call = NO_CALL;
     if (!same_session)
         folds_release(&reader->folds);
     if (!session_id) {
@@ -215,6 +244,12 @@ void reader_show(struct session_reader *reader, const char *session_id, int turn
     } else {
         go(reader, search && turn != NO_TURN ? GOAL_MATCH : GOAL_TURN, MAX(turn, 0));
     }
+}
+
+void reader_show_call(struct session_reader *reader, int call)
+{
+    reader->call = call;
+    go(reader, GOAL_MATCH, reader->turn);
 }
 
 void reader_update(struct session_reader *reader)

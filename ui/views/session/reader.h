@@ -15,7 +15,7 @@ struct session_reader {
     char *search;     /* the session list's */
     char *find;       /* within this session; it takes the place of `search` */
     enum goal goal;
-    int turn, width;
+    int turn, call, width;
     bool raw;
     struct folds folds;
 };
@@ -23,6 +23,8 @@ struct session_reader {
 void reader_init(struct session_reader *reader, struct view *view, const struct session_cost *cost);
 /* `session_id` and `search` may be NULL, and `turn` NO_TURN. */
 void reader_show(struct session_reader *reader, const char *session_id, int turn, const char *search);
+/* After reader_show: unfolds this call of that turn, and goes to the line of it that matches best. */
+void reader_show_call(struct session_reader *reader, int call);
 void reader_reload(struct session_reader *reader);
 /* Reads on when the cursor nears the edge of what is held, and lays out again when the width has changed. */
 void reader_update(struct session_reader *reader);

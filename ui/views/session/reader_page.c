@@ -1,7 +1,7 @@
 #include "ui/views/session/reader_page.h"
 
 #include "store/query/originals.h"
-#include "store/query/search/search.h"
+#include "store/query/search/search_match.h"
 #include "store/query/sessions.h"
 #include "store/util/timestamp.h"
 
@@ -78,7 +78,7 @@ bool reader_page_read(struct reader_page *page, struct query *query, struct erro
     if (ok)
         transcript_lay_out(&(struct transcript){&page->history, page->first, page->end, page->width, page->raw,
                                                 &page->folds, &reading.pattern, reading.whole ? NULL : load_call,
-                                                &reading, &page->arena, &page->rows});
+                                                &reading, &page->arena, &page->rows, &page->call});
     pattern_release(&reading.pattern);
     return ok;
 }

@@ -21,6 +21,7 @@ struct reader_page {
     bool seeks_all; /* in tool output too, which takes the agent's own log */
     enum goal goal;
     int turn, radius, width;
+    int call; /* with the match in its output or code, so that it is unfolded; else NO_CALL */
     bool raw;
     struct folds folds;
 

@@ -24,6 +24,7 @@ uint64_t transcript_fold_key(enum piece piece, int item)
 bool transcript_is_open(const struct transcript *transcript, enum piece piece, int item, bool at_first)
 {
     at_first |= folds_toggled(transcript->folds, transcript_fold_key(PIECE_HEADING, transcript->rows->target.turn));
+    at_first |= piece == PIECE_CALL && transcript->shown_call && *transcript->shown_call == item;
     return at_first != folds_toggled(transcript->folds, transcript_fold_key(piece, item));
 }
 
@@ -194,6 +195,7 @@ static bool add_run_fold(const struct transcript *transcript, const struct step 
         if (step->kind == STEP_CALL) {
             first = calls++ ? first : step->call->number;
             failed += step->call->status == CALL_FAILED;
+            matches |= transcript->shown_call && *transcript->shown_call == step->call->number;
         }
         matches =
             matches || (step->kind == STEP_CALL      ? transcript_call_matches(transcript->pattern, step->call)

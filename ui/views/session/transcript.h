@@ -34,6 +34,7 @@ struct transcript {
     void *context;
     struct arena *arena; /* takes the text that rows borrow from nowhere else */
     struct rows *rows;
+    const int *shown_call; /* the number of one that starts out unfolded, or NULL */
 };
 
 uint64_t transcript_fold_key(enum piece piece, int item);

@@ -1,6 +1,6 @@
 #include "tests/support/support.h"
 
-#include "store/query/search/search.h"
+#include "store/query/search/search_match.h"
 #include "store/util/text.h"
 #include "tests/support/made_up.h"
 
@@ -39,7 +39,7 @@ static const char *match_of(const char *typed)
     struct search_match match;
     struct error err;
     assert_true(result->hits.count > 0);
-    require(query_search_match(query, &result->pattern, result->hits.items[0], false, &match, &err), &err);
+    require(query_search_match(query, result, result->hits.items[0], false, &match, &err), &err);
     const char *text = format("%s/%d: ", MATCH_PLACE_NAMES[match.place], match.turn);
     size_t at = 0;
     LIST_EACH (const struct span, span, match.highlights) {

@@ -1,7 +1,7 @@
 /* Every way of answering a search gives what a naive scan of the text gives, which knows nothing of the tokenizer. */
 #include "tests/support/support.h"
 
-#include "store/query/search/search.h"
+#include "store/query/search/search_match.h"
 #include "store/util/text.h"
 #include "tests/support/made_up.h"
 #include "tests/support/random.h"
@@ -156,7 +156,7 @@ static const char *listed(struct query *query, struct search_request request)
         buf_join(&ids, " ", (*hit)->id);
     if (result.hits.count && result.pattern.terms.count == 1 && pattern_has_text(&result.pattern)) {
         struct search_match match;
-        require(query_search_match(query, &result.pattern, *LIST_LAST(result.hits), false, &match, &err), &err);
+        require(query_search_match(query, &result, *LIST_LAST(result.hits), false, &match, &err), &err);
         assert_true(match.highlights.count > 0);
         search_match_release(&match);
     }
