@@ -4,6 +4,7 @@ project(daybook VERSION 1.0.0 DESCRIPTION "A terminal browser for what your codi
 option(DAYBOOK_TESTS "Build the tests, which need cmocka and libvterm" OFF)
 option(DAYBOOK_WERROR "Treat warnings as errors" OFF)
 option(DAYBOOK_PORTABLE "Use the portable twin of each *_linux.c, even on Linux" OFF)
+option(DAYBOOK_STATIC "Link every library but the C library into the program" OFF)
 set(DAYBOOK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 set(CMAKE_C_STANDARD 11)
@@ -15,14 +16,23 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(Threads REQUIRED)
+# Homebrew keeps its ncurses and SQLite off the search paths, because macOS has older ones.
+find_program(BREW brew HINTS /opt/homebrew/bin /usr/local/bin)
+if(APPLE AND BREW)
+  execute_process(COMMAND "${BREW}" --prefix OUTPUT_VARIABLE homebrew OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(APPEND CMAKE_PREFIX_PATH "${homebrew}/opt/ncurses" "${homebrew}/opt/sqlite" "${homebrew}")
+endif()
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(STORE REQUIRED IMPORTED_TARGET sqlite3>=3.38 libcjson yaml-0.1 libutf8proc inih libzstd libxxhash libmd md4c md4c-html)
+if(DAYBOOK_STATIC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
+pkg_check_modules(STORE REQUIRED IMPORTED_TARGET sqlite3>=3.38 libcjson yaml-0.1 libutf8proc inih libzstd libxxhash libmd md4c-html md4c)
 pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
 # Its flags ask for an older POSIX than we do.
 set_property(TARGET PkgConfig::CURSES PROPERTY INTERFACE_COMPILE_OPTIONS "")
 
 # The vendors' macros are for posix_spawn_file_actions_addchdir_np, which POSIX.1-2024 has without the suffix.
-add_compile_definitions(_XOPEN_SOURCE=700 _GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64 DAYBOOK_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_XOPEN_SOURCE=700 _GNU_SOURCE _DARWIN_C_SOURCE NCURSES_WIDECHAR=1 _FILE_OFFSET_BITS=64 DAYBOOK_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
 if(DAYBOOK_WERROR)
   add_compile_options(-Werror)
@@ -59,6 +69,13 @@ endfunction()
 add_layer(store PkgConfig::STORE Threads::Threads m)
 add_layer(ui daybook_store PkgConfig::CURSES)
 add_layer(src daybook_ui)
+
+# The browser carries one terminal's description, for a machine that has none.
+execute_process(COMMAND infocmp -x -0 -q -Q2 xterm-256color OUTPUT_VARIABLE terminfo ERROR_QUIET)
+string(REGEX MATCH "b64:[^\n]*" terminfo "${terminfo}")
+string(REGEX REPLACE "(.)" "'\\1'," terminfo "${terminfo}")
+file(CONFIGURE OUTPUT embedded/terminfo.c CONTENT "const char BUILT_IN_TERMINFO[] = {${terminfo}0};\n" @ONLY)
+target_sources(daybook_ui PRIVATE "${PROJECT_BINARY_DIR}/embedded/terminfo.c")
 
 add_executable(daybook src/main.c)
 target_link_libraries(daybook PRIVATE daybook_src)

@@ -44,7 +44,8 @@ static const char PORTABLE_HEADERS[] =
     " assert.h ctype.h errno.h float.h inttypes.h limits.h locale.h math.h setjmp.h signal.h stdalign.h stdarg.h"
     " stdatomic.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h wchar.h wctype.h"
     " dirent.h fcntl.h fnmatch.h ftw.h glob.h langinfo.h poll.h pthread.h pwd.h regex.h sched.h spawn.h strings.h"
-    " sys/mman.h sys/resource.h sys/socket.h sys/stat.h sys/statvfs.h sys/time.h sys/types.h sys/wait.h termios.h "
+    " sys/mman.h sys/resource.h sys/select.h sys/socket.h sys/stat.h sys/statvfs.h sys/time.h sys/types.h sys/wait.h "
+    "termios.h "
     "unistd.h"
     " getopt.h sys/file.h sys/ioctl.h"
     " cJSON.h ini.h md4c.h md4c-html.h sha2.h sqlite3.h utf8proc.h xxhash.h yaml.h zstd.h ";

@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <ini.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -16,9 +17,11 @@ enum {
     LONGEST_LINE = 16 * 1024
 };
 
-/* Only Debian's inih has this setting. Others keep their limit of about 200 bytes, which a message then names. */
-#ifdef __ELF__
-extern int ini_max_line __attribute__((weak)); /* NOLINT(readability-redundant-declaration) */
+/* On a Mac ~/Work is ~/work, and an exclusion must not depend on which was typed. */
+#if defined(__APPLE__) || defined(DAYBOOK_PORTABLE)
+#define FOLDERS_IGNORE_CASE true
+#else
+#define FOLDERS_IGNORE_CASE false
 #endif
 
 enum value_kind {
@@ -52,7 +55,8 @@ static const char *const NO[] = {"false", "no", "off", "0", NULL};
 struct config_reader {
     struct settings *settings;
     const char *rest;
-    const char *section; /* inih cuts its own copy at 49 bytes */
+    const char *section;    /* inih cuts its own copy at 49 bytes */
+    const char *whole_line; /* and a line at about 200 */
     int line;
     struct error failure;
 };
@@ -177,11 +181,23 @@ static const char *find_hash_comment(const char *value)
     return NULL;
 }
 
-static int take_entry(void *context, const char *section, const char *key, const char *value)
+/* As inih reads it: what follows the first = or :, up to a ; that has a space before it. */
+static const char *whole_value(struct arena *arena, const char *line)
 {
-    (void)section;
+    const char *start = line + strcspn(line, "=:");
+    start += *start != '\0';
+    const char *end = start;
+    while (*end && !(*end == ';' && isspace((unsigned char)end[-1])))
+        end++;
+    return text_skip_space(arena_strndup(arena, start, (size_t)(end - start)));
+}
+
+static int take_entry(void *context, const char *section, const char *key, const char *start_of_value)
+{
+    (void)section, (void)start_of_value;
     struct config_reader *reader = context;
     struct arena *arena = &reader->settings->arena;
+    const char *value = whole_value(arena, reader->whole_line);
     const char *comment = text_equal(reader->section, "keys") ? NULL : find_hash_comment(value); /* # is a key */
     struct config_entry entry = {reader->section, lower_case(arena, key),
                                  bare(arena, value, comment ? (size_t)(comment - value) : strlen(value)), reader->line};
@@ -206,7 +222,8 @@ static void take_heading(struct config_reader *reader, const char *line)
         config_error(reader->settings, reader->line, &reader->failure, "'%s' needs a line of its own", after);
 }
 
-/* inih would cut a long line without a word, and take an indented one as more of the value before it. */
+/* inih would take an indented line as more of the value before it. It gets as much of a line as it has room for, which
+ * differs from build to build, and the value is taken from the whole. */
 static char *give_line(char *into, int size, void *context)
 {
     struct config_reader *reader = context;
@@ -217,14 +234,15 @@ static char *give_line(char *into, int size, void *context)
     reader->line++;
     size_t indent = strspn(line, " \t");
     length = strchr("#;", line[indent]) ? 0 : length - indent;
-    if (length >= (size_t)size - 1) {
+    if (length > LONGEST_LINE) {
         config_error(reader->settings, reader->line, &reader->failure,
-                     "the line is longer than %d bytes; a list can go on in further lines with the same key", size - 2);
+                     "the line is longer than %d bytes; a list can go on in further lines with the same key",
+                     LONGEST_LINE);
         return NULL;
     }
-    memcpy(into, line + indent, length);
-    into[length] = '\0';
-    take_heading(reader, into);
+    reader->whole_line = arena_strndup(&reader->settings->arena, line + indent, length);
+    snprintf(into, (size_t)size - 1, "%s", reader->whole_line);
+    take_heading(reader, reader->whole_line);
     return into;
 }
 
@@ -242,10 +260,6 @@ static const char *plain_text(struct arena *arena, const char *text)
 
 static int parse(struct config_reader *reader, const char *text)
 {
-#ifdef __ELF__
-    if (&ini_max_line)
-        ini_max_line = LONGEST_LINE + 2;
-#endif
     reader->rest = plain_text(&reader->settings->arena, text);
     return ini_parse_stream(give_line, reader, take_entry, reader);
 }
@@ -337,6 +351,15 @@ const char *settings_expand(const struct settings *settings, const char *path, s
     return arena_adopt(arena, path_resolve(NULL, path));
 }
 
+static bool glob_matches(struct arena *arena, const char *glob, const char *name, bool ignore_case)
+{
+    if (!name)
+        return false;
+    if (ignore_case)
+        return fnmatch(lower_case(arena, glob), lower_case(arena, name), 0) == 0;
+    return fnmatch(glob, name, 0) == 0;
+}
+
 bool config_matches(const struct settings *settings, const char *section, const char *key, const char *repository,
                     const char *folder)
 {
@@ -346,9 +369,9 @@ bool config_matches(const struct settings *settings, const char *section, const 
     bool matches = false;
     for (size_t i = 0; i < globs.count && !matches; i++) {
         const char *glob = settings_expand(settings, globs.items[i], &arena);
-        matches =
-            (repository && fnmatch(lower_case(&arena, glob), lower_case(&arena, repository), 0) == 0) ||
-            (folder && (fnmatch(glob, folder, 0) == 0 || fnmatch(arena_printf(&arena, "%s/*", glob), folder, 0) == 0));
+        matches = glob_matches(&arena, glob, repository, true) ||
+                  glob_matches(&arena, glob, folder, FOLDERS_IGNORE_CASE) ||
+                  glob_matches(&arena, arena_printf(&arena, "%s/*", glob), folder, FOLDERS_IGNORE_CASE);
     }
     LIST_RELEASE(globs);
     arena_release(&arena);

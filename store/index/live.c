@@ -57,6 +57,7 @@ static bool refresh_once(struct live *live, struct watch *watch)
 {
     struct refresh_options options = {.force = atomic_exchange(&live->force_wanted, false),
                                       .cancel = &live->stopping,
+                                      .for_watching = true,
                                       .on_progress = note_progress,
                                       .context = live};
     struct refresh_result result;
@@ -77,7 +78,7 @@ static bool refresh_once(struct live *live, struct watch *watch)
                                            .error = ok ? (struct error){0} : failure};
         publish(live);
     }
-    bool again = !atomic_load(&live->stopping) && (watch_add(watch, &result.folders) || !ok);
+    bool again = !atomic_load(&live->stopping) && (watch_add(watch, &result.watched) || !ok);
     refresh_result_release(&result);
     return again;
 }

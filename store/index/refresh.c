@@ -12,6 +12,7 @@
 #include "store/index/search_tables.h"
 #include "store/index/survey.h"
 #include "store/index/units.h"
+#include "store/index/watch_list.h"
 #include "store/index/word_starts.h"
 #include "store/source/kit/foreign_db.h"
 #include "store/util/file.h"
@@ -282,10 +283,8 @@ static void summarize(struct refresh *refresh)
     result->processed = (int64_t)refresh->processed.count;
     result->skipped = (int64_t)discovery->units.count - result->processed;
     result->generation = index_meta(&refresh->index, "generation");
-    LIST_EACH (const char *const, folder, discovery->folders)
-        LIST_ADD(result->folders, arena_strdup(&result->arena, *folder));
-    LIST_EACH (const char *const, place, discovery->unreachable)
-        LIST_ADD(result->folders, arena_strdup(&result->arena, *place));
+    if (refresh->options->for_watching)
+        watch_list_fill(&result->watched, discovery, &result->arena);
 }
 
 static bool refresh_locked(const struct settings *settings, const struct refresh_options *options,
@@ -363,8 +362,8 @@ bool index_refresh(const struct settings *settings, const struct refresh_options
         file_write_all(lock, "\n", 1);
     if (lock >= 0)
         close(lock);
-    LIST_ADD(result->folders, arena_adopt(&result->arena, lock_path));
-    LIST_ADD(result->folders, settings->data_folder);
+    LIST_ADD(result->watched.folders, arena_adopt(&result->arena, lock_path));
+    LIST_ADD(result->watched.folders, settings->data_folder);
     if (result == &unwanted)
         refresh_result_release(result);
     return ok || error_set(err, failure.kind, "%s", failure.message);
@@ -373,7 +372,8 @@ bool index_refresh(const struct settings *settings, const struct refresh_options
 void refresh_result_release(struct refresh_result *result)
 {
     LIST_RELEASE(result->warnings);
-    LIST_RELEASE(result->folders);
+    LIST_RELEASE(result->watched.folders);
+    LIST_RELEASE(result->watched.busy_files);
     arena_release(&result->arena);
     *result = (struct refresh_result){0};
 }

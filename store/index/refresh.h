@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/config/settings.h"
+#include "store/index/watch.h"
 
 #include <stdatomic.h>
 
@@ -22,6 +23,7 @@ struct refresh_options {
     bool count;                /* fill in `before` and `after` */
     bool journal_only;         /* copy the journal in and look at no source */
     const atomic_bool *cancel; /* stops it at once with ERROR_CANCELLED; what was committed stays */
+    bool for_watching;         /* fills the result's `watched` */
     void (*on_progress)(void *context, const struct refresh_progress *progress); /* on the calling thread */
     void *context;
 };
@@ -33,7 +35,7 @@ struct refresh_result {
     struct arena arena;
     struct strings warnings; /* "PATH:LINE: cause" for the first of what this refresh could not read */
     int64_t more_warnings;
-    struct strings folders; /* where a change would matter; some may not exist yet */
+    struct watch_list watched;
 };
 
 /* `result` may be NULL. Release it even after a failure. */

@@ -16,10 +16,6 @@
 enum {
     MOST_WATCHES = 16384
 };
-/* Network file systems send no events, and neither does mounting one. */
-enum {
-    SAFETY_POLL_MS = 60 * 1000
-};
 
 #define CHANGES (IN_MODIFY | IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO | IN_DELETE_SELF | IN_MOVE_SELF)
 #define ARRIVALS (IN_CREATE | IN_MOVED_TO | IN_DELETE_SELF | IN_MOVE_SELF)
@@ -58,8 +54,9 @@ static bool add_path(struct watch *watch, const char *path, const char *awaited)
     return added;
 }
 
-bool watch_add(struct watch *watch, const struct strings *paths)
+bool watch_add(struct watch *watch, const struct watch_list *list)
 {
+    const struct strings *paths = &list->folders;
     bool added = false;
     watch->incomplete = watch->fd < 0 || paths->count > MOST_WATCHES;
     for (size_t i = 0; i < paths->count && !watch->incomplete; i++)
@@ -90,7 +87,7 @@ static bool any_event_matters(struct watch *watch)
 void watch_wait(struct watch *watch, int wake_fd)
 {
     struct pollfd sources[] = {{wake_fd, POLLIN, 0}, {watch->fd, POLLIN, 0}};
-    while (poll(sources, 2, watch->incomplete ? WATCH_POLL_MS : SAFETY_POLL_MS) > 0 && !sources[0].revents &&
+    while (poll(sources, 2, watch->incomplete ? WATCH_POLL_MS : WATCH_SAFETY_MS) > 0 && !sources[0].revents &&
            !any_event_matters(watch)) {
     }
 }

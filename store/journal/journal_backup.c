@@ -97,7 +97,7 @@ static bool copy_database(const char *from_path, const char *to_path, struct err
 {
     sqlite3 *from = db_open(from_path, SQLITE_OPEN_READONLY, err);
     sqlite3 *to = from ? db_open(to_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) : NULL;
-    bool ok = to && db_exec(to, "PRAGMA journal_mode = OFF", err);
+    bool ok = to && db_exec(to, "PRAGMA journal_mode = OFF; PRAGMA fullfsync = ON", err);
     if (ok) {
         sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
         int step = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(to);

@@ -51,7 +51,7 @@ static sqlite3 *open_migrated(const struct settings *settings, struct error *err
                       : NULL;
     /* A rollback journal keeps all of it in the one file that people back up. */
     if (db && migrate(db, settings->journal_path, err) &&
-        db_exec(db, "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON", err))
+        db_exec(db, "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON", err))
         return db;
     sqlite3_close_v2(db);
     return NULL;

@@ -73,11 +73,21 @@ bool file_write_all(int fd, const void *bytes, size_t length)
     return true;
 }
 
+/* On macOS, fsync leaves the bytes in the drive's cache. Some file systems there offer no more than that. */
+static bool sync_to_disk(int fd)
+{
+#ifdef F_FULLFSYNC
+    if (fcntl(fd, F_FULLFSYNC) == 0)
+        return true;
+#endif
+    return fsync(fd) == 0;
+}
+
 static void sync_folder(const char *folder)
 {
     int fd = open(folder, O_RDONLY | O_CLOEXEC);
     if (fd >= 0) {
-        fsync(fd);
+        sync_to_disk(fd);
         close(fd);
     }
 }
@@ -89,7 +99,7 @@ bool file_replace(const char *path, const void *bytes, size_t length, enum file_
     struct stat old;
     int fd = mkstemp(temporary);
     bool ok = fd >= 0 && (stat(path, &old) != 0 || fchmod(fd, old.st_mode & 0777) == 0) &&
-              file_write_all(fd, bytes, length) && (durability == FILE_CACHED || fsync(fd) == 0);
+              file_write_all(fd, bytes, length) && (durability == FILE_CACHED || sync_to_disk(fd));
     if (fd >= 0)
         ok = close(fd) == 0 && ok && rename(temporary, path) == 0;
     if (!ok)

@@ -7,12 +7,14 @@
 #include "ui/terminal/sequence.h"
 
 #include <curses.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 #include <termcap.h>
 #include <termios.h>
 #include <unistd.h>
@@ -30,6 +32,18 @@ enum {
     LONGEST_SEQUENCE = 64 * 1024,
     PASTE_PAUSE_MS = 500,
 };
+
+/* Apple's ncurses knows four buttons, and reports a fifth, the wheel going down, as a movement. */
+#ifdef BUTTON5_PRESSED
+#define BUTTON_COUNT 5
+#define WHEEL_DOWN BUTTON5_PRESSED
+#else
+#define BUTTON_COUNT 4
+#define WHEEL_DOWN REPORT_MOUSE_POSITION
+#endif
+
+/* Made by the build: xterm-256color in the form that ncurses takes in $TERMINFO, or "". */
+extern const char BUILT_IN_TERMINFO[];
 
 static const int NOTED_SIGNALS[] = {SIGWINCH, SIGTSTP, SIGHUP, SIGTERM, SIGINT};
 static const int FATAL_SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT};
@@ -101,6 +115,25 @@ static void catch_signals(void)
     atexit(rescue);
 }
 
+static SCREEN *screen_of_type(const char *name)
+{
+    return tgetent(NULL, name) == 1 ? newterm(name, stdout, stdin) : NULL; /* a newterm that fails leaks */
+}
+
+/* For a machine with no terminfo at all. The programs that we start do not inherit it. */
+static SCREEN *built_in_screen(void)
+{
+    char *before = xstrdup(getenv("TERMINFO"));
+    setenv("TERMINFO", BUILT_IN_TERMINFO, 1);
+    SCREEN *made = screen_of_type("xterm-256color");
+    if (before)
+        setenv("TERMINFO", before, 1);
+    else
+        unsetenv("TERMINFO");
+    free(before);
+    return made;
+}
+
 static bool open_screen(struct error *err)
 {
     const char *name = text_or(getenv("TERM"), "xterm-256color");
@@ -110,8 +143,9 @@ static bool open_screen(struct error *err)
     /* A terminal newer than this machine's terminfo speaks xterm's language. */
     const char *const tries[] = {name, "xterm-256color", "xterm"};
     for (size_t i = 0; i < COUNT_OF(tries) && !screen; i++)
-        if (tgetent(NULL, tries[i]) == 1) /* a newterm that fails leaks */
-            screen = newterm(tries[i], stdout, stdin);
+        screen = screen_of_type(tries[i]);
+    if (!screen)
+        screen = built_in_screen();
     if (!screen)
         return error_set(err, ERROR_FAILED, "this machine has no terminfo entry for TERM=%s, nor for xterm", name);
     if (tigetstr("cup"))
@@ -146,7 +180,7 @@ bool terminal_start(const struct theme *theme, struct error *err)
     if (theme->mouse) {
         /* After an event that is not asked for, curses would wait for the next key. */
         mmask_t events = REPORT_MOUSE_POSITION;
-        for (int button = 1; button <= 5; button++)
+        for (int button = 1; button <= BUTTON_COUNT; button++)
             events |= (mmask_t)NCURSES_MOUSE_MASK(button, NCURSES_BUTTON_PRESSED | NCURSES_BUTTON_RELEASED);
         mousemask(events, NULL);
         mouseinterval(0);
@@ -197,10 +231,24 @@ void terminal_stop(void)
     buf_release(&pasted);
 }
 
+/* Not with poll, which on macOS refuses /dev/tty. False if the terminal is gone. */
+static bool wait_for_input(int timeout_ms)
+{
+    fd_set readable;
+    FD_ZERO(&readable);
+    FD_SET(STDIN_FILENO, &readable);
+    FD_SET(wake_pipe[0], &readable);
+    struct timeval limit = {.tv_sec = timeout_ms / 1000, .tv_usec = timeout_ms % 1000 * 1000};
+    if (select(wake_pipe[0] + 1, &readable, NULL, NULL, timeout_ms < 0 ? NULL : &limit) < 0)
+        return errno == EINTR;
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+    poll(&input, 1, 0);
+    return !(input.revents & (POLLHUP | POLLERR));
+}
+
 bool terminal_wait(int timeout_ms)
 {
-    struct pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {wake_pipe[0], POLLIN, 0}};
-    poll(watched, COUNT_OF(watched), timeout_ms);
+    bool is_there = wait_for_input(timeout_ms);
     char wakes[256];
     while (read(wake_pipe[0], wakes, sizeof wakes) > 0) {
     }
@@ -208,7 +256,7 @@ bool terminal_wait(int timeout_ms)
         terminal_suspend();
     if (atomic_exchange(&resized, false))
         follow_size();
-    return !atomic_load(&asked_to_end) && !(watched[0].revents & (POLLHUP | POLLERR | POLLNVAL));
+    return !atomic_load(&asked_to_end) && is_there;
 }
 
 /* Curses reports events that arrive together as one key, and hands them over newest first. */
@@ -223,10 +271,11 @@ static int32_t next_mouse_event(struct press *out)
     MEVENT event = mouse_events[--mouse_event_count];
     out->x = event.x;
     out->y = event.y;
-    return event.bstate & BUTTON1_PRESSED   ? PRESS_CLICK
-           : event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP
-           : event.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN
-                                            : 0;
+    if (event.bstate & BUTTON1_PRESSED)
+        return PRESS_CLICK;
+    if (event.bstate & BUTTON4_PRESSED)
+        return PRESS_WHEEL_UP;
+    return event.bstate & WHEEL_DOWN ? PRESS_WHEEL_DOWN : 0;
 }
 
 /* Curses gives a number to each key in terminfo, such as Ctrl-Left, but not the same one on every terminal. */

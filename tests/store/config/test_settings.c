@@ -2,8 +2,6 @@
 
 #include "store/util/text.h"
 
-#include <dlfcn.h>
-
 #define CONFIG ".config/daybook/config.ini"
 
 static const char *mistake_in(const char *config)
@@ -101,10 +99,20 @@ static void long_names_and_lines_are_read_whole(void **state)
     const char *section = "price us.anthropic.claude-3-5-sonnet-20241022-v2:0-thinking";
     write_file(CONFIG, format("[%s]\ninput = 3\n", section));
     assert_non_null(config_find(test_settings(), section, "input"));
-    /* Other builds of inih cannot be given longer lines. */
-    if (!dlsym(RTLD_DEFAULT, "ini_max_line"))
-        skip();
     assert_string_equal(excluded_by(format("[history]\nexclude = /%09000d, notes\n", 0)), format("/%09000d|notes", 0));
+}
+
+static void a_folders_glob_ignores_case_where_the_disk_does(void **state)
+{
+    (void)state;
+    write_file(CONFIG, "[history]\nexclude = /work/Secret\n");
+    bool matches = config_matches(test_settings(), "history", "exclude", NULL, "/Work/secret/src");
+#if defined(__APPLE__) || defined(DAYBOOK_PORTABLE)
+    assert_true(matches);
+#else
+    assert_false(matches);
+#endif
+    assert_false(config_matches(test_settings(), "history", "exclude", NULL, "/Work/secrets"));
 }
 
 static void xdg_variables_move_our_files(void **state)
@@ -119,9 +127,13 @@ static void xdg_variables_move_our_files(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        HOME_TEST(a_mistake_gets_its_file_line_and_cause),   HOME_TEST(a_config_as_people_save_it_reads_clean),
-        HOME_TEST(a_comment_after_a_value_is_no_part_of_it), HOME_TEST(a_list_means_the_same_however_it_is_typed),
-        HOME_TEST(long_names_and_lines_are_read_whole),      HOME_TEST(xdg_variables_move_our_files),
+        HOME_TEST(a_mistake_gets_its_file_line_and_cause),
+        HOME_TEST(a_config_as_people_save_it_reads_clean),
+        HOME_TEST(a_comment_after_a_value_is_no_part_of_it),
+        HOME_TEST(a_list_means_the_same_however_it_is_typed),
+        HOME_TEST(long_names_and_lines_are_read_whole),
+        HOME_TEST(xdg_variables_move_our_files),
+        HOME_TEST(a_folders_glob_ignores_case_where_the_disk_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
