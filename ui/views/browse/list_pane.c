@@ -304,7 +304,7 @@ static bool act_on_entry(struct list_pane *list, const struct entry *entry, enum
         list_pane_search(list, false);
     } else if (action == ACTION_NEXT_TAB || action == ACTION_PREVIOUS_TAB) {
         step_group(list, entry, action == ACTION_NEXT_TAB);
-    } else if (action == ACTION_COPY && entry->kind == ENTRY_GROUP) {
+    } else if (action == ACTION_COPY && entry->group && entry->kind == ENTRY_GROUP) {
         view_copy(list->view, "the repository's name", entry->group->repository);
     } else if (action == ACTION_COPY) {
         view_copy(list->view, "the session's id", entry->session->id);
