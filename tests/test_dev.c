@@ -116,12 +116,40 @@ static void a_build_is_quiet_unless_it_fails(void **state)
     assert_contains(run.errors, "a.c:1: error: oops");
 }
 
+static void uninstall_takes_away_what_install_put_there_and_no_more(void **state)
+{
+    (void)state;
+    make_machine(NULL);
+    home_add_program("rmdir");
+    write_program("pkg-config", "");
+    write_program(
+        "cmake",
+        format("if [ \"$1\" = --install ]; then\n"
+               "  mkdir -p \"$4/bin\" \"$4/share/man/man1\"\n"
+               "  touch \"$4/bin/daybook\" \"$4/share/man/man1/daybook.1\"\n"
+               "  printf '%%s\\n%%s' \"$4/bin/daybook\" \"$4/share/man/man1/daybook.1\" >\"$2/install_manifest.txt\"\n"
+               "  exit\n"
+               "fi\n%s",
+               CMAKE));
+    write_file(".local/share/daybook/journal.db", "mine");
+    const char *said = succeed(run_program(NULL, NULL, ARGS("sh", "checkout/dev", "install")));
+    assert_contains(said, format("Add %s to your PATH", home_path(".local/bin")));
+    assert_true(file_exists(home_path(".local/share/man/man1/daybook.1")));
+    remove_path("checkout/build");
+    succeed(run_program(NULL, NULL, ARGS("sh", "checkout/dev", "uninstall")));
+    assert_false(file_exists(home_path(".local/bin/daybook")));
+    assert_false(file_exists(home_path(".local/share/man")));
+    assert_false(file_exists(home_path(".local/share/doc")));
+    assert_string_equal(read_file(".local/share/daybook/journal.db"), "mine");
+    assert_false(file_exists(home_path("calls"))); /* no sudo */
+    assert_contains(run_program(NULL, NULL, ARGS("sh", "checkout/dev", "uninstall")).errors, "nothing was installed");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        HOME_TEST(each_manager_gets_its_own_names),
-        HOME_TEST(on_a_terminal_it_asks),
-        HOME_TEST(what_it_cannot_install_it_names),
+        HOME_TEST(each_manager_gets_its_own_names),  HOME_TEST(on_a_terminal_it_asks),
+        HOME_TEST(what_it_cannot_install_it_names),  HOME_TEST(uninstall_takes_away_what_install_put_there_and_no_more),
         HOME_TEST(a_build_is_quiet_unless_it_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

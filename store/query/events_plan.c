@@ -112,7 +112,7 @@ static void choose_route(const struct planning *planning)
 {
     sqlite3_index_info *plan = planning->plan;
     plan->idxNum = planning->has_session && planning->has_filter ? ROUTE_REMEMBERED : ROUTE_DIRECT;
-    plan->estimatedCost = planning->has_session ? EVENTS_PER_SESSION : COST_OF_ALL;
+    plan->estimatedCost = planning->has_session ? (double)EVENTS_PER_SESSION : COST_OF_ALL;
     plan->estimatedRows = (sqlite3_int64)plan->estimatedCost;
     for (int i = 0; i < plan->nConstraint; i++) {
         struct condition condition;
@@ -120,7 +120,7 @@ static void choose_route(const struct planning *planning)
             continue;
         plan->idxNum = condition.column;
         plan->aConstraintUsage[i].argvIndex = planning->parameters + 1;
-        plan->estimatedCost = planning->has_session ? EVENTS_PER_VALUE : COST_OF_INDEXING_ALL;
+        plan->estimatedCost = planning->has_session ? (double)EVENTS_PER_VALUE : COST_OF_INDEXING_ALL;
         plan->estimatedRows = EVENTS_PER_VALUE;
         return;
     }

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Makes the .deb and the source tarball in build-package/, and shows that they and a clone each work on their own.
-# The three builds are in Release with -Werror: by gcc, by clang, and with the portable twins of *_linux.c.
+# Makes the .deb, the source tarball and the standalone one in build-package/, and shows that they and a clone each work
+# on their own. The builds are in Release with -Werror: by gcc, by clang, and with the portable twins of *_linux.c.
 set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 out=$root/build-package
@@ -89,7 +89,7 @@ configure() {
 }
 
 echo "The .deb, built by gcc"
-rm -f "$out"/*.deb "$out"/*.tar.gz
+rm -f "$out"/*.deb "$out"/*.tar.gz "$out"/*.sha256
 configure -S "$root" -B "$out" -DCMAKE_C_COMPILER=gcc
 quietly cmake --build "$out" -j "$cores" --target package
 quietly cmake --build "$out" --target package_source
@@ -125,5 +125,8 @@ configure -S "$work/clone" -B "$work/clone/build" -DDAYBOOK_PORTABLE=ON
 ! objdump -T "$work/clone/build/daybook" | grep -q inotify || fail "the portable build uses inotify"
 try_browser "$work/clone/dev" run
 
-echo "All three run the browser and the demo. Made:"
-ls "$out"/*.deb "$out"/*.tar.gz
+echo "The standalone tarball"
+"$root/tests/package/standalone.sh" "$out"
+
+echo "All run the browser. Made:"
+ls "$out"/*.deb "$out"/*.tar.gz "$out"/*.sha256

@@ -31,7 +31,7 @@ static bool add_progress(struct app *app, struct line *line)
         return true;
     }
     double fraction = (double)progress->bytes_done / (double)MAX(progress->bytes_total, 1);
-    int filled = (int)(MAX(MIN(fraction, 1), 0) * PROGRESS_CELLS);
+    int filled = (int)(MAX(MIN(fraction, 1), 0) * (double)PROGRESS_CELLS);
     line_add_fact(line, ROLE_MUTED, "indexing ");
     line_repeat(line, ROLE_CHART, "█", filled);
     line_repeat(line, ROLE_MUTED, "░", PROGRESS_CELLS - filled);

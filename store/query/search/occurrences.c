@@ -153,7 +153,7 @@ static void find_short_text(struct tally *tally, const struct term *term)
     if (!sessions || sessions > MOST_DOCUMENTS / 2)
         return;
     struct term counted = *term;
-    counted.prefix = term->prefix && prose_bytes <= MOST_PROSE_FOR_SHORT_PREFIX;
+    counted.prefix = term->prefix && prose_bytes <= (float)MOST_PROSE_FOR_SHORT_PREFIX;
     struct tally closer = tally_new(search);
     if (count_documents(&closer, &counted, MOST_DOCUMENTS))
         for (size_t entry = 0; entry < search->entry_count; entry++)

@@ -23,7 +23,7 @@ static const struct {
 
 static const char *small_model_for(const struct price *price)
 {
-    for (size_t i = 0; price && price->rates.output >= COSTLY_OUTPUT_RATE && i < COUNT_OF(SMALL_MODELS); i++)
+    for (size_t i = 0; price && price->rates.output >= (double)COSTLY_OUTPUT_RATE && i < COUNT_OF(SMALL_MODELS); i++)
         if (text_starts_with(price->model, SMALL_MODELS[i].family))
             return SMALL_MODELS[i].model;
     return NULL;
@@ -38,7 +38,7 @@ static bool is_small_job(const struct history *history)
         if (call->kind == CALL_AGENT)
             return false;
     return history->turns.count && history->turns.count <= SMALL_JOB_TURNS && history->calls.count <= SMALL_JOB_CALLS &&
-           output <= SMALL_JOB_OUTPUT && !history->session.forked_from &&
+           output <= (double)SMALL_JOB_OUTPUT && !history->session.forked_from &&
            LIST_LAST(history->turns)->outcome == TURN_DONE;
 }
 

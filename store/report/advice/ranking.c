@@ -89,7 +89,7 @@ void select_cost_tips(struct survey *survey, struct advice_report *report)
     LIST_EACH (struct candidate, candidate, survey->candidates) {
         const struct group *group = &candidate->group;
         if (report->items.count == MOST_SHOWN ||
-            (group->saving.usd < LEAST_USD && group->saving.tokens < LEAST_TOKENS) ||
+            (group->saving.usd < LEAST_USD && group->saving.tokens < (double)LEAST_TOKENS) ||
             !map_add(&kinds, hash_text(candidate->advice.kind)))
             continue;
         /* A group with a key is one case, which its finding has summed up already. */

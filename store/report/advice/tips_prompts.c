@@ -33,7 +33,7 @@ static bool is_vague(const char *prompt)
         return false;
     struct word_set words = word_set_of(prompt, length), vague = word_set_of(VAGUE_WORDS, strlen(VAGUE_WORDS));
     double share = word_set_coverage(&words, &vague);
-    bool is_empty = share > 0 && (1 - share) * (double)words.hashes.count < VAGUE_OTHER_WORDS + 0.5;
+    bool is_empty = share > 0 && (1 - share) * (double)words.hashes.count < (double)VAGUE_OTHER_WORDS + 0.5;
     word_set_release(&words);
     word_set_release(&vague);
     return is_empty;

@@ -28,7 +28,7 @@ static unsigned style_of(const struct budget *budget)
 static void add_budget(struct line *line, const struct budget *budget)
 {
     unsigned style = style_of(budget);
-    int filled = (int)lround(GAUGE_CELLS * fmin(budget->used / budget->limit, 1));
+    int filled = (int)lround((double)GAUGE_CELLS * fmin(budget->used / budget->limit, 1));
     line_printf(line, ROLE_MUTED, "%s budget ", time_local(time_now(), "%b").text);
     line_repeat(line, style, "█", filled);
     line_repeat(line, ROLE_BORDER, "─", GAUGE_CELLS - filled);

@@ -56,7 +56,7 @@ static void add_title(struct rows *rows, const struct advice_report *report, con
         line_add(&right, ROLE_COST | STYLE_BOLD, buf_text(&saving));
         buf_release(&saving);
         if (width >= WIDTH_FOR_BARS) {
-            int filled = (int)ceil(share_of_largest(report, advice) * BAR_CELLS);
+            int filled = (int)ceil(share_of_largest(report, advice) * (double)BAR_CELLS);
             line_add(&right, ROLE_TEXT, " ");
             line_repeat(&right, ROLE_CHART, "━", filled);
             line_repeat(&right, ROLE_MUTED, "─", BAR_CELLS - filled);

@@ -130,7 +130,7 @@ static void take_usage(struct load *load, const struct stmt *row)
         .cache_write = stmt_int_or(row, 7, UNKNOWN),
         .flags = stmt_is_null(row, 8) ? 0 : USAGE_SUBAGENT,
     };
-    copilot_usage_initiator(&usage, stmt_text(row, 9), stmt_is_null(row, 10) ? UNKNOWN : stmt_double(row, 10));
+    copilot_usage_initiator(&usage, stmt_text(row, 9), stmt_is_null(row, 10) ? (double)UNKNOWN : stmt_double(row, 10));
     copilot_usage_charge(&usage, stmt_int_or(row, 11, UNKNOWN));
     cJSON *details =
         usage.flags & USAGE_COMPACTION && !stmt_is_null(row, 12) ? json_parse(stmt_text(row, 12), NULL) : NULL;
