@@ -94,7 +94,7 @@ static void wrong_arguments_are_explained(void **state)
     assert_contains(misuse("search_sessions", "'limit':101"), "limit must be at most 100");
     assert_contains(misuse("cost", "'repository':'x'"), "repository is no parameter; there are by");
     assert_contains(misuse("standup", "'since':'soonish'"), "since takes a time");
-    assert_contains(misuse("standup", "'agent':'cursor'"), "unknown agent 'cursor' (copilot-cli, claude-code,");
+    assert_contains(misuse("standup", "'agent':'nobody'"), "unknown agent 'nobody' (copilot-cli, claude-code,");
     assert_contains(misuse("log_intent", "'task':'t','model':'m','transcript':[{'role':'user'}]"),
                     "content is required");
     assert_contains(misuse("log_turn", "'role':'user','content':'x','trace_id':'nope'"),
