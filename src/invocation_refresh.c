@@ -66,7 +66,9 @@ bool invocation_refresh(struct invocation *invocation, struct refresh_options op
 
 static bool open_history(struct invocation *invocation, struct error *err)
 {
-    bool as_it_is = invocation_option(invocation, "no-refresh") && !invocation->must_refresh;
+    /* The demo starts without an index. */
+    bool skips = (invocation->command->flags & SKIPS_REFRESH) && !invocation_option(invocation, "demo");
+    bool as_it_is = (skips || invocation_option(invocation, "no-refresh")) && !invocation->must_refresh;
     if (as_it_is && !invocation->query && (invocation->command->flags & READS_HISTORY)) {
         enum index_loss loss = INDEX_KEPT;
         if (!history_open_as_is(&invocation->settings, &invocation->query, &loss, err))

@@ -110,6 +110,8 @@ static unsigned command_flags(unsigned report_flags)
         flags |= PRINTS_CSV;
     if (report_flags & REPORT_TAKES_PATHS)
         flags |= TAKES_PATHS;
+    if (report_flags & REPORT_SKIPS_REFRESH)
+        flags |= SKIPS_REFRESH;
     return flags;
 }
 

@@ -32,8 +32,9 @@ enum report_flag {
     REPORT_TAKES_FILTERS = 1 << 0,
     REPORT_HAS_JSON = 1 << 1,
     REPORT_HAS_CSV = 1 << 2,
-    REPORT_USES_GH = 1 << 3,    /* so MCP does not call it closed to the world */
-    REPORT_TAKES_PATHS = 1 << 4 /* of the user's own files, so --demo does not move into the demo's repository */
+    REPORT_USES_GH = 1 << 3,       /* so MCP does not call it closed to the world */
+    REPORT_TAKES_PATHS = 1 << 4,   /* of the user's own files, so --demo does not move into the demo's repository */
+    REPORT_SKIPS_REFRESH = 1 << 5, /* its command takes the index as it is */
 };
 
 struct report {

@@ -3,6 +3,7 @@
 /* X(name) stands for `const struct report name_report`, in reports/. */
 /* clang-format off */
 #define EACH_REPORT(X) \
+    X(status) \
     X(standup) \
     X(cost) \
     X(cost_tips) \

@@ -99,4 +99,5 @@ const struct source claude_code_source = {
     .discover = discover,
     .read = claude_read,
     .resume = resume,
+    .look = claude_look,
 };

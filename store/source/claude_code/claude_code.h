@@ -58,7 +58,12 @@ void claude_read_answer(struct claude_log *log, const struct call *call, const c
 /* claude_code_tasks.c. For a call that succeeded, before its result is recorded. */
 void claude_read_task_result(struct claude_log *log, const struct call *call, const char *output);
 
+/* claude_code_life.c */
+void claude_look(struct life_look *look, const char *root);
+
 /* claude_code_tools.c */
+/* Of a tool_use block; see tool_subject. */
+const char *claude_tool_subject(const cJSON *block, struct buf *scratch);
 void claude_read_tool_use(struct claude_log *log, const cJSON *block);
 void claude_read_tool_result(struct claude_log *log, const cJSON *block);
 

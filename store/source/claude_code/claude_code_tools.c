@@ -34,6 +34,11 @@ static const struct tool TOOLS[] = {
     {NULL, CALL_OTHER, "description"},
 };
 
+const char *claude_tool_subject(const cJSON *block, struct buf *scratch)
+{
+    return tool_subject(tool_named(TOOLS, json_text(block, "name")), json_get(block, "input"), scratch);
+}
+
 static void add_replacement(struct buf *diff, const cJSON *edit)
 {
     const char *whole = text_or(json_text(edit, "content"), json_text(edit, "new_source"));

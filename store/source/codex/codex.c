@@ -1,6 +1,7 @@
 /* Codex: sessions/YYYY/MM/DD/rollout-TIME-ID.jsonl, which it later compresses or moves to archived_sessions/. */
 #include "store/source/codex/codex.h"
 
+#include "store/source/codex/codex_life.h"
 #include "store/source/kit/discovery.h"
 #include "store/util/jsonl.h"
 #include "store/util/text.h"
@@ -105,4 +106,5 @@ const struct source codex_source = {
     .discover = discover,
     .read = codex_read,
     .resume = resume,
+    .look = codex_look,
 };

@@ -68,6 +68,8 @@ void codex_read_compaction(struct codex_log *log, const cJSON *payload);
 
 /* codex_calls.c */
 void codex_start_call(struct codex_log *log, const cJSON *item);
+/* Adds what such a call is about, and gives its kind. */
+enum call_kind codex_add_call_subject(struct buf *out, const cJSON *item);
 void codex_read_web_search(struct codex_log *log, const cJSON *item);
 /* What one thread tells another may be encrypted by the provider. NULL then. */
 const char *codex_unless_sealed(const char *text);

@@ -65,12 +65,20 @@ char *codex_resolve(const struct codex_log *log, const char *folder, const char 
     return resolved;
 }
 
+static void add_patched_paths(struct buf *out, const char *patch)
+{
+    struct patched_file file = {0};
+    while (diff_next_patched_file(&patch, &file))
+        buf_join(out, ", ", buf_text(&file.path));
+    buf_release(&file.path);
+    buf_release(&file.diff);
+}
+
 static void start_patch(struct codex_log *log, struct call_start start, const char *patch, const char *folder)
 {
     struct patched_file file = {0};
     struct buf paths = {0};
-    for (const char *rest = patch; diff_next_patched_file(&rest, &file);)
-        buf_join(&paths, ", ", buf_text(&file.path));
+    add_patched_paths(&paths, patch);
     start.kind = CALL_EDIT;
     start.subject = paths.data;
     recorder_call(log->recorder, &start);
@@ -122,7 +130,12 @@ static cJSON *literal_at(const char *script)
 
 /* Newer models call tools from JavaScript. A script that makes one plain call is that call; the commands and patches of
  * any other are logged by themselves when they end. */
-static void start_script(struct codex_log *log, const struct call_start *start, const char *script)
+struct scripted_call {
+    cJSON *argument, *folder; /* the first is NULL for any other script */
+    bool is_patch;
+};
+
+static struct scripted_call read_script(const char *script)
 {
     const char *tool = strstr(script, "tools.");
     tool = tool && !strstr(tool + 1, "await tools.") ? tool + strlen("tools.") : NULL;
@@ -130,19 +143,52 @@ static void start_script(struct codex_log *log, const struct call_start *start, 
     command = command ? strstr(command, "cmd") : NULL;
     command = command ? command + strlen("cmd") + (command[strlen("cmd")] == '"') : NULL;
     command = text_after(command, ":");
-    const char *workdir = command ? strstr(tool, "workdir") : NULL;
-    cJSON *folder = workdir && strchr(workdir, ':') ? literal_at(strchr(workdir, ':') + 1) : NULL;
-    cJSON *literal = patch ? literal_at(patch) : command ? literal_at(command) : NULL;
-    const char *argument = cJSON_GetStringValue(literal);
+    const char *workdir = command ? strstr(tool, "workdir") : NULL, *literal = patch ? patch : command;
+    return (struct scripted_call){.argument = literal ? literal_at(literal) : NULL,
+                                  .folder =
+                                      workdir && strchr(workdir, ':') ? literal_at(strchr(workdir, ':') + 1) : NULL,
+                                  .is_patch = patch != NULL};
+}
+
+static void start_script(struct codex_log *log, const struct call_start *start, const char *script)
+{
+    struct scripted_call call = read_script(script);
+    const char *argument = cJSON_GetStringValue(call.argument);
     if (!argument)
         recorder_call(log->recorder, start);
-    else if (patch)
+    else if (call.is_patch)
         start_patch(log, *start, argument, NULL);
     else
-        start_command(log, *start, argument, cJSON_GetStringValue(folder));
+        start_command(log, *start, argument, cJSON_GetStringValue(call.folder));
     reading_keep_text(log->reading, "script", start->id);
-    cJSON_Delete(literal);
-    cJSON_Delete(folder);
+    cJSON_Delete(call.argument);
+    cJSON_Delete(call.folder);
+}
+
+enum call_kind codex_add_call_subject(struct buf *out, const cJSON *item)
+{
+    const struct tool *tool = tool_named(TOOLS, json_text(item, "name"));
+    const char *input = json_text(item, "input"), *encoded = json_text(item, "arguments");
+    cJSON *arguments = encoded ? json_parse(encoded, NULL) : NULL;
+    struct scripted_call call = read_script(input && json_is(item, "name", "exec") ? input : "");
+    enum call_kind kind = tool->kind;
+    const cJSON *subject = tool_argument(tool, arguments);
+    if (call.argument) {
+        kind = call.is_patch ? CALL_EDIT : CALL_SHELL;
+        subject = call.argument;
+    }
+    struct buf scratch = {0};
+    if (kind == CALL_EDIT)
+        add_patched_paths(out, text_or(cJSON_GetStringValue(subject), input));
+    else if (kind == CALL_SHELL)
+        codex_add_command(out, subject);
+    else
+        buf_puts(out, codex_unless_sealed(tool_subject(tool, arguments, &scratch)));
+    buf_release(&scratch);
+    cJSON_Delete(arguments);
+    cJSON_Delete(call.argument);
+    cJSON_Delete(call.folder);
+    return kind;
 }
 
 static void start_tool(struct codex_log *log, struct call_start start, const struct tool *tool)

@@ -1,5 +1,6 @@
 /* Copilot CLI. The log is the record, workspace.yaml has the title, and the store has the exact usage. */
 #include "store/source/copilot_cli/copilot_fork.h"
+#include "store/source/copilot_cli/copilot_life.h"
 #include "store/source/copilot_cli/copilot_spend.h"
 #include "store/source/copilot_cli/copilot_workspace.h"
 #include "store/source/kit/copilot/copilot_events.h"
@@ -226,4 +227,5 @@ const struct source copilot_cli_source = {
     .discover = discover,
     .read = read_session,
     .resume = resume,
+    .look = copilot_look,
 };

@@ -6,6 +6,7 @@
 #include "store/util/error.h"
 
 struct discovery;
+struct life_look;
 struct reading;
 
 /* Roles of the files that the archive adds to any source's session. */
@@ -46,6 +47,8 @@ struct source {
     /* The command that reopens the session in its client, to be run in its cwd. NULL if the client has none.
      * The id is untrusted, so it must not be able to pass for an option. */
     void (*resume)(const struct session *session, struct arena *arena, struct strings *argv);
+    /* Adds the sessions that run now (life.h), for each of the agent's homes. NULL if the client gives no such sign. */
+    void (*look)(struct life_look *look, const char *root);
 };
 
 /* Ends with NULL. Where two sources have a session of one id, the earlier keeps it (store/record/namesake.h). */

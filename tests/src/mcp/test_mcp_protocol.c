@@ -115,7 +115,7 @@ static void a_stateless_request_needs_no_handshake(void **state)
     assert_string_equal(json_text(json_array(answer, "result.supportedVersions")->child, ""), "2026-07-28");
     assert_string_equal(json_text(answer->next, "result.resultType"), "complete");
     assert_string_equal(json_text(answer->next, "result.cacheScope"), "private");
-    assert_int_equal(cJSON_GetArraySize(json_array(answer->next, "result.tools")), 8);
+    assert_int_equal(cJSON_GetArraySize(json_array(answer->next, "result.tools")), 9);
 }
 
 static void read_only_leaves_out_the_tools_that_write(void **state)
@@ -124,7 +124,7 @@ static void read_only_leaves_out_the_tools_that_write(void **state)
     const char *lines = format("%s\n%s", request("tools/list", ""),
                                request("tools/call", "'name':'log_turn','arguments':{'role':'user','content':'x'}"));
     const cJSON *answer = answers_with(lines, ARGS("mcp", "--read-only"))->child;
-    assert_int_equal(cJSON_GetArraySize(json_array(answer, "result.tools")), 6);
+    assert_int_equal(cJSON_GetArraySize(json_array(answer, "result.tools")), 7);
     for (const cJSON *tool = json_array(answer, "result.tools")->child; tool; tool = tool->next)
         assert_true(json_true(tool, "annotations.readOnlyHint"));
     assert_int_equal(json_int(answer->next, "error.code", 0), -32602);

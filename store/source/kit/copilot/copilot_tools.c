@@ -135,6 +135,13 @@ static void add_subject(struct buf *out, const struct tool *tool, const struct c
     buf_release(&scratch);
 }
 
+enum call_kind copilot_add_call_subject(struct buf *out, const char *name, const cJSON *arguments)
+{
+    const struct tool *tool = tool_named(TOOLS, name);
+    add_subject(out, tool, &(struct call_start){.name = name, .arguments = arguments});
+    return tool->kind;
+}
+
 static void note_edit(struct recorder *recorder, const struct call_start *start, const cJSON *edit)
 {
     const char *path = either(edit, "filePath", "path"), *whole = either(edit, "file_text", "content");

@@ -5,6 +5,8 @@
 
 /* Opens the call. Its kind, files and subject come from its name and arguments; `start.subject` is the fallback. */
 void copilot_start_call(struct recorder *recorder, struct call_start start);
+/* Adds what such a call is about, and gives its kind. */
+enum call_kind copilot_add_call_subject(struct buf *out, const char *name, const cJSON *arguments);
 /* What the tool does to the file that it names. False if it names none. */
 bool copilot_tool_touch(const char *name, enum touch_kind *kind);
 /* False if a call of this session has read the file, or changed it, as `kind` says; or if this was asked before. */
