@@ -188,8 +188,10 @@ static void reconcile_call(struct join *join, const struct record_kind *kind, vo
 
 static bool admit_call(struct join *join, const void *record)
 {
-    join->difference->missing_work++;
-    note_missing(join, ((const struct call *)record)->turn);
+    const struct call *call = record;
+    /* The first release kept a slash command as a call, where it is now a turn. */
+    join->difference->missing_work += !(call->by_user && call->kind == CALL_SKILL);
+    note_missing(join, call->turn);
     return true;
 }
 

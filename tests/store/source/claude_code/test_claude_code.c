@@ -528,6 +528,29 @@ static void a_copied_response_with_a_new_time_is_still_a_copy(void **state)
     assert_sql("11", "SELECT sum(output_tokens) FROM usage");
 }
 
+static void the_first_releases_telling_of_a_slash_command_is_replaced(void **state)
+{
+    (void)state;
+    write_file(
+        ".local/share/daybook/archive/s1.jsonl",
+        quoted("{'type':'session','daybook':1,'id':'s1','source':'claude-code','whole':true}\n"
+               "{'type':'turn','turn':0,'time':'2026-12-25T09:03:00Z','prompt':'thanks','reply':'Wrote "
+               "it.\\n\\nWelcome.'}\n"
+               "{'type':'call','number':0,'time':'2026-12-25T09:01:00Z','id':'u1','name':'SlashCommand',"
+               "'kind':'skill','subject':'/init','by_user':true,'status':'ok'}\n"
+               "{'type':'usage','number':0,'turn':0,'time':'2026-12-25T09:04:00Z','model':'claude-opus-4-6',"
+               "'requests':1,'input_tokens':100,'cache_read_tokens':0,'cache_write_tokens':0,'output_tokens':10}\n"
+               "{'type':'end'}\n"));
+    assert_turns("thanks|Wrote it.\n\nWelcome.");
+    begin_log(LOG);
+    user("<command-name>/init</command-name>");
+    reply("Wrote it.");
+    user("thanks");
+    reply("Welcome.");
+    assert_turns("/init|Wrote it.\nthanks|Welcome.");
+    assert_string_equal(describe_calls("s1"), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -556,6 +579,7 @@ int main(void)
         HOME_TEST(the_fuller_of_two_copies_is_read),
         HOME_TEST(damage_and_novelty_are_reported_and_cost_only_themselves),
         HOME_TEST(a_copied_response_with_a_new_time_is_still_a_copy),
+        HOME_TEST(the_first_releases_telling_of_a_slash_command_is_replaced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
