@@ -2,8 +2,8 @@
  * members are those of `struct agent` in agents.h. A row defines `ID_agent`, and the agent's folder in store/source/
  * defines `ID_source`.
  *
- * Where two have a session of one id, the earlier row's is read. So a client's own log comes before another tool's
- * record of it. */
+ * Where two have a session of one id, the earlier row's keeps it (namesake.h). So a client's own log comes before
+ * another tool's record of it. */
 
 /* clang-format off */
 AGENT(copilot_cli,

@@ -143,7 +143,7 @@ static struct scripted_call read_script(const char *script)
     command = command ? strstr(command, "cmd") : NULL;
     command = command ? command + strlen("cmd") + (command[strlen("cmd")] == '"') : NULL;
     command = text_after(command, ":");
-    const char *workdir = command ? strstr(tool, "workdir") : NULL, *literal = patch ? patch : command;
+    const char *workdir = tool && command ? strstr(tool, "workdir") : NULL, *literal = patch ? patch : command;
     return (struct scripted_call){.argument = literal ? literal_at(literal) : NULL,
                                   .folder =
                                       workdir && strchr(workdir, ':') ? literal_at(strchr(workdir, ':') + 1) : NULL,

@@ -145,7 +145,8 @@ void transcript_add_call(const struct transcript *transcript, const struct call 
     if (!open) {
         if (!line_has_match(&LIST_LAST(*transcript->rows)->line))
             transcript_add_excerpts(transcript, call->subject);
-        transcript_add_excerpts(transcript, call->output);
+        if (!transcript_matches(transcript->pattern, call->answer)) /* which the output quotes */
+            transcript_add_excerpts(transcript, call->output);
         return;
     }
     if (call->kind == CALL_PLAN && !text_is_blank(call->subject)) {
