@@ -35,7 +35,8 @@ static bool has_all_work(const struct history *held, const struct history *next,
 {
     struct map settled = {0};
     LIST_EACH (const struct call, call, held->calls)
-        map_add(&settled, (uint64_t)call->turn);
+        if (!call->by_user)
+            map_add(&settled, (uint64_t)call->turn);
     LIST_EACH (const struct usage, usage, held->usage)
         if (!(usage->flags & USAGE_DERIVED))
             map_add(&settled, (uint64_t)usage->turn);

@@ -90,6 +90,7 @@ static void reconcile_turn(struct join *join, struct turn *ours, const struct tu
 {
     reconcile_text(join, ours->index, &ours->prompt, other->prompt, retelling_of_text(ours->prompt, other->prompt));
     reconcile_text(join, ours->index, &ours->reply, other->reply, retelling_of_reply(ours->reply, other->reply));
+    ours->time_ms = ours->time_ms ? ours->time_ms : other->time_ms;
     if (other->end_ms <= ours->end_ms)
         return;
     ours->end_ms = other->end_ms;
@@ -108,7 +109,7 @@ static void place_turn(struct history *joined, const struct turn *turn, struct m
 static void join_turns(struct join *join)
 {
     struct history *ours = join->ours, joined = {0};
-    size_t *matches = records_match(&RECORD_ARRAY(ours->turns), &RECORD_ARRAY(join->other.turns), turn_key), next = 0;
+    size_t *matches = turns_match(ours, &join->other), next = 0;
     for (size_t i = 0; i < join->other.turns.count; i++) {
         struct turn turn = join->other.turns.items[i];
         size_t match = matches[i];

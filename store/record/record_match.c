@@ -2,10 +2,16 @@
 
 #include "store/util/map.h"
 
-uint64_t turn_key(const void *record, bool loose)
+static uint64_t turn_key(const void *record, bool loose)
 {
     const struct turn *turn = record;
     return hash_mix((uint64_t)turn->time_ms, loose ? 0 : hash_text(turn->prompt));
+}
+
+static uint64_t prompt_key(const void *record, bool loose)
+{
+    (void)loose;
+    return hash_text(((const struct turn *)record)->prompt);
 }
 
 uint64_t call_key(const void *record, bool loose)
@@ -74,5 +80,25 @@ size_t *records_match(const struct record_array *ours, const struct record_array
     match_by(ours, other, key, false, matches, taken);
     match_by(ours, other, key, true, matches, taken);
     free(taken);
+    return matches;
+}
+
+size_t *turns_match(const struct history *ours, const struct history *other)
+{
+    struct record_array our_turns = RECORD_ARRAY(ours->turns), other_turns = RECORD_ARRAY(other->turns);
+    size_t *matches = records_match(&our_turns, &other_turns, turn_key);
+    size_t *by_prompt = xcalloc(other_turns.count, sizeof *by_prompt);
+    bool *taken = xcalloc(our_turns.count, sizeof *taken);
+    for (size_t i = 0; i < other_turns.count; i++) {
+        by_prompt[i] = matches[i];
+        if (matches[i] != NO_MATCH)
+            taken[matches[i]] = true;
+    }
+    match_by(&our_turns, &other_turns, prompt_key, true, by_prompt, taken);
+    for (size_t i = 0; i < other_turns.count; i++)
+        if (by_prompt[i] != NO_MATCH && (!other->turns.items[i].time_ms || !ours->turns.items[by_prompt[i]].time_ms))
+            matches[i] = by_prompt[i];
+    free(taken);
+    free(by_prompt);
     return matches;
 }

@@ -22,8 +22,10 @@ static inline void *record_at(const struct record_array *array, size_t place)
 
 /* What tells a record from the others of its kind. The loose key is the same also when its text was edited. */
 typedef uint64_t record_key(const void *record, bool loose);
-record_key turn_key, call_key, thought_key, touch_key, checkpoint_key, usage_key;
+record_key call_key, thought_key, touch_key, checkpoint_key, usage_key;
 
 /* For each of `other`, its place in `ours` or NO_MATCH; the caller frees that. Exact keys are paired first, and
  * records with one key in their order. */
 NEVER_NULL size_t *records_match(const struct record_array *ours, const struct record_array *other, record_key *key);
+/* The same for turns, by time and prompt. One whose time is lost is known by its prompt alone. */
+NEVER_NULL size_t *turns_match(const struct history *ours, const struct history *other);

@@ -190,7 +190,7 @@ void claude_reply(struct claude_log *log, const char *text)
 {
     if (log->on_sidechain || text_is_blank(text))
         return;
-    if (recorder_turn_count(log->recorder)) {
+    if (recorder_turn_count(log->recorder) || unit_file(log->reading->unit, ROLE_EARLIER_PART)) {
         recorder_reply(log->recorder, log->time_ms, text);
         return;
     }

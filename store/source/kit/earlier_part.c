@@ -30,7 +30,9 @@ static void attach_lead_in(struct history *joined, const char *reply, int64_t fr
             into = turn;
     if (!into)
         return;
-    if (reply && !strstr(text_or(into->reply, ""), reply)) {
+    /* A reader that met it before there was an earlier part may have put it at the head of the next turn. */
+    bool is_in_next = into != LIST_LAST(joined->turns) && reply && text_starts_with(into[1].reply, reply);
+    if (reply && !is_in_next && !strstr(text_or(into->reply, ""), reply)) {
         into->reply =
             arena_printf(&joined->arena, "%s%s%s", text_or(into->reply, ""), into->reply ? "\n\n" : "", reply);
         into->outcome = TURN_DONE;
