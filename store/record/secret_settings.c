@@ -258,7 +258,7 @@ static const char *match_user_and_password(const char *at, const char **start)
     if (!colon)
         return NULL;
     /* Some services take the key as the user's name, with no password. */
-    if (colon + 1 == end && !quote_length(end + (quote > 0)) && (quote || !quote_length(end))) {
+    if (colon + 1 == end && (quote || !quote_length(end))) {
         *start = pair.text;
         pair.length--;
         return secret_value_fits(NAME_HINT, &pair) ? colon : NULL;

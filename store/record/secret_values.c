@@ -14,7 +14,7 @@ static bool holds(const struct setting_value *value, const char *part)
 {
     size_t length = strlen(part);
     for (size_t i = 0; i + length <= value->length; i++)
-        if (strncasecmp(value->text + i, part, length) == 0)
+        if ((value->text[i] | ' ') == (*part | ' ') && strncasecmp(value->text + i, part, length) == 0)
             return true;
     return false;
 }
@@ -122,7 +122,7 @@ bool secret_value_fits(enum name_kind kind, const struct setting_value *value)
         return false;
     /* Masking that knew less punctuation may have left the rest of it. */
     if (holds(value, "[masked"))
-        return kind != NAME_HINT && text_starts_with(text, MASK) && !memchr(text, ' ', length) &&
+        return kind != NAME_HINT && length > strlen(MASK) && text_starts_with(text, MASK) && !memchr(text, ' ', length) &&
                count_of(text + strlen(MASK), length - strlen(MASK), is_alphanumeric);
     if (is_placeholder(value))
         return false;

@@ -132,12 +132,21 @@ static void ordinary_text_and_code_stay(void **state)
     assert_masked(NULL, "");
 }
 
+static void what_narrower_masking_left_of_a_password_is_masked(void **state)
+{
+    (void)state;
+    assert_masked("DB_PASSWORD='[masked]&" RANDOM "'", "DB_PASSWORD='[masked]'");
+    assert_masked("(curl -u me]]:[masked]", "(curl -u me]]:[masked]");
+}
+
 static void json_stays_valid(void **state)
 {
     (void)state;
     const char *json = quoted("{'a':['x\\n" TOKEN "',1],'API_KEY':'" RANDOM "','url':'https:\\/\\/u:p\\u0077@h'}");
     assert_string_equal(masked_by(mask_json, json),
                         quoted("{'a':['x\\n[masked]',1],'API_KEY':'[masked]','url':'https://u:[masked]@h'}"));
+    assert_string_equal(masked_by(mask_json, quoted("{'Authorization':'Basic ZGV2OnB3ZA==','password':'a&b(1?c'}")),
+                        quoted("{'Authorization':'Basic [masked]','password':'[masked]'}"));
     assert_string_equal(masked_by(mask_json, "[ 9007199254740993 ]"), "[ 9007199254740993 ]");
     assert_string_equal(masked_by(mask_json, "{\"cut\":\"" TOKEN), "{\"cut\":\"[masked]");
 }
@@ -172,6 +181,7 @@ int main(void)
         HOME_TEST(no_cut_of_a_title_shows_the_start_of_a_password),
         HOME_TEST(escapes_of_markdown_do_not_hide_a_secret),
         HOME_TEST(ordinary_text_and_code_stay),
+        HOME_TEST(what_narrower_masking_left_of_a_password_is_masked),
         HOME_TEST(json_stays_valid),
         HOME_TEST(calls_keep_their_place_in_a_masked_reply),
     };
