@@ -4,6 +4,7 @@
 
 #include "store/archive/aside.h"
 #include "store/index/refresh.h"
+#include "store/journal/journal_backup.h"
 #include "store/ops/unread_agents.h"
 #include "store/query/health.h"
 #include "store/util/file.h"
@@ -190,10 +191,11 @@ static void print_report(const struct checkup *checkup)
     print_unread(&checkup->unread);
     print_source(health, own_copies.source, "daybook's own files");
     for (const struct own_file *file = checkup->files; file < checkup->files + checkup->file_count; file++) {
+        const char *unit = text_equal(file->name, "archive") ? "session" : "file";
         print_styled(STYLE_MUTED, "  %-10s ", file->name);
         print_styled(STYLE_PLAIN, "%s (%s%s%s)\n", file->path,
                      file->bytes < 0 ? "none yet" : number_bytes(file->bytes).text, file->files < 0 ? "" : ", ",
-                     file->files < 0 ? "" : number_of(file->files, "session").text);
+                     file->files < 0 ? "" : number_of(file->files, unit).text);
     }
     print_kept_copies(&checkup->copies);
     if (health->withheld)
@@ -298,6 +300,7 @@ static bool run(struct invocation *invocation, struct error *err)
     }
     const struct own_file files[] = {
         measure("index", settings->index_path, arena), measure("journal", settings->journal_path, arena),
+        measure("backups", arena_adopt(arena, path_join(settings->data_folder, BACKUPS_FOLDER)), arena),
         measure("archive", settings->archive_folder, arena), measure("config", settings->config_path, arena)};
     struct checkup checkup = {.settings = settings, .files = files, .file_count = COUNT_OF(files)};
     archive_list_copies(settings, NULL, &checkup.copies);

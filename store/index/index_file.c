@@ -1,6 +1,7 @@
 /* Creating the index's file, and replacing one that is damaged or of another version. */
 #include "store/index/refresh.h"
 
+#include "store/journal/folder_memory.h"
 #include "store/schema/checked_pages.h"
 #include "store/schema/index_db.h"
 #include "store/schema/sql_names.h"
@@ -56,8 +57,28 @@ void index_discard(const struct settings *settings)
     }
 }
 
+/* Release 1.0 kept what git said of folders in its index, and some of those folders may be gone by now. */
+static void rescue_folders(const struct settings *settings)
+{
+    struct stat status;
+    bool is_file = stat(settings->index_path, &status) == 0 && S_ISREG(status.st_mode);
+    sqlite3 *db = is_file ? db_open(settings->index_path, SQLITE_OPEN_READONLY, NULL) : NULL;
+    if (!db)
+        return;
+    struct folder_memory memory;
+    folder_memory_load(settings, &memory);
+    struct stmt rows = stmt_prepare(db, "SELECT path, git_root, repository FROM folder WHERE repository NOT NULL");
+    while (stmt_next(&rows))
+        if (stmt_text(&rows, 0) && !folder_memory_recall(&memory, stmt_text(&rows, 0)))
+            folder_memory_add(settings, &memory, stmt_text(&rows, 0), stmt_text(&rows, 1), stmt_text(&rows, 2), NULL);
+    stmt_finish(&rows, NULL);
+    sqlite3_close(db);
+    folder_memory_release(&memory);
+}
+
 static bool create(const struct settings *settings, struct error *err)
 {
+    rescue_folders(settings);
     index_discard(settings);
     sqlite3 *db = index_db_open(settings->index_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
     if (!db)

@@ -24,7 +24,7 @@ enum {
 
 static char *path_of(const struct settings *settings, const char *name)
 {
-    return xformat("%s/backups/%s", settings->data_folder, name);
+    return xformat("%s/" BACKUPS_FOLDER "/%s", settings->data_folder, name);
 }
 
 static bool parse_name(const char *name, struct backup *out)

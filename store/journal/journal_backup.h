@@ -4,6 +4,8 @@
 
 #include "store/config/settings.h"
 
+#define BACKUPS_FOLDER "backups"
+
 struct backup {
     int64_t number; /* rises from 1 */
     int64_t day;    /* YYYYMMDD */

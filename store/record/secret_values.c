@@ -122,8 +122,8 @@ bool secret_value_fits(enum name_kind kind, const struct setting_value *value)
         return false;
     /* Masking that knew less punctuation may have left the rest of it. */
     if (holds(value, "[masked"))
-        return kind != NAME_HINT && length > strlen(MASK) && text_starts_with(text, MASK) && !memchr(text, ' ', length) &&
-               count_of(text + strlen(MASK), length - strlen(MASK), is_alphanumeric);
+        return kind != NAME_HINT && length > strlen(MASK) && text_starts_with(text, MASK) &&
+               !memchr(text, ' ', length) && count_of(text + strlen(MASK), length - strlen(MASK), is_alphanumeric);
     if (is_placeholder(value))
         return false;
     if (memchr(text, ' ', length))

@@ -46,6 +46,18 @@ static void a_folders_repository_outlasts_the_checkout_and_the_cache(void **stat
     assert_sql("plain|NULL\nshop|acme/shop", "SELECT id, repository FROM sessions ORDER BY id");
 }
 
+static void what_the_first_releases_index_knew_of_a_folder_is_kept(void **state)
+{
+    (void)state;
+    work_in("gone", "old");
+    assert_true(folder_make(".cache/daybook", NULL));
+    run_sqlite(
+        ".cache/daybook/index.db",
+        format("CREATE TABLE folder (path, git_root, repository); INSERT INTO folder VALUES ('%s', '%s', 'acme/shop')",
+               home_path("gone"), home_path("gone")));
+    assert_sql("acme/shop", "SELECT repository FROM sessions");
+}
+
 static void a_folder_that_became_something_else_stays_excluded(void **state)
 {
     (void)state;
@@ -145,6 +157,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(a_folders_repository_outlasts_the_checkout_and_the_cache),
+        HOME_TEST(what_the_first_releases_index_knew_of_a_folder_is_kept),
         HOME_TEST(a_folder_that_became_something_else_stays_excluded),
         HOME_TEST(what_cannot_be_told_waits_until_it_is_released),
         HOME_TEST(a_glob_of_folders_needs_no_repository),

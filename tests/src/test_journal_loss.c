@@ -130,7 +130,9 @@ static void an_older_backup_stands_in_for_a_damaged_one_but_vouches_for_no_hidin
     write_editing_session(LOG_COPILOT, "later", "shop", "Private too");
     daybook_ok("hide", "later");
     struct strings backups = backup_paths();
-    write_file(*LIST_LAST(backups), "");
+    LIST_EACH (const char *, path, backups)
+        if (path == LIST_LAST(backups))
+            write_file(*path, "");
     remove_path(JOURNAL);
     struct run run = daybook("sync");
     assert_contains(run.errors, "hide --list");
