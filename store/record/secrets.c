@@ -34,7 +34,7 @@ static const char *match_url_password(const char *at, const char **start)
     bool could_be_port = next - colon <= 6 && colon + 1 + strspn(colon + 1, "0123456789") == next;
     if (!end && is_cut(next) && !could_be_port)
         end = next;
-    *start = colon + 1;
+    *start = match_token(user, user) ? user : colon + 1; /* as in https://TOKEN:x-oauth-basic@host */
     return end && end > colon + 1 && !text_starts_with(colon + 1, "${") ? end : NULL;
 }
 

@@ -53,6 +53,7 @@ static void passwords_and_headers_are_masked(void **state)
     assert_masked("postgres://app:hunter2@db:5432/shop", "postgres://app:[masked]@db:5432/shop");
     assert_masked("redis://:p@ss:w0rd@cache and a@b.example", "redis://:[masked]@cache and a@b.example");
     assert_masked("https://" TOKEN "@github.com/a/b", "https://[masked]@github.com/a/b");
+    assert_masked("https://" TOKEN ":x-oauth-basic@github.com/a/b", "https://[masked]@github.com/a/b");
     assert_masked("-H 'Authorization: Basic ZGV2OnB3ZA=='", "-H 'Authorization: Basic [masked]'");
     assert_masked("Bearer " RANDOM "\n", "Bearer [masked]\n");
     assert_masked("aws_secret_access_key = " RANDOM "/x+y\n", "aws_secret_access_key = [masked]\n");
