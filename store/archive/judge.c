@@ -13,6 +13,8 @@ bool judge_is_same_log(const struct provenance *held, const struct provenance *n
 {
     if (!next->log_path || !held->log.lines || held->log.lines > next->log.lines || held->roles & ~next->roles)
         return false;
+    if (held->side_lines > next->side_lines)
+        return false;
     if (held->earlier_part && held->earlier_part != next->earlier_part)
         return false;
     if (held->log.lines == next->log.lines)

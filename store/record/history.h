@@ -228,6 +228,7 @@ struct provenance {
     int64_t reader;        /* rises with the version of the code that read it; 0 where unknown */
     struct log_digest log; /* no lines unless the history is all that they say, and no more */
     uint64_t roles;        /* 1 << role for each of the unit's files */
+    int64_t side_lines;    /* read from those beside the log */
     uint64_t earlier_part; /* its stamp, if one was joined in */
     const char *log_path;  /* only in a history that is fresh from its log */
     bool restored;         /* of an earlier part: the user wants its words in place of the log's */

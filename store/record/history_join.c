@@ -124,7 +124,7 @@ static void join_turns(struct join *join)
             fields_copy_text(TURN_FIELDS, &turn, &ours->arena);
             place_turn(&joined, &turn, &join->other_turns);
             join->difference->shift.turns.by++;
-        } else {
+        } else if (match < ours->turns.count) {
             map_put(&join->other_turns, (uint64_t)turn.index,
                     mapped(&join->our_turns, ours->turns.items[match].index, 0));
         }

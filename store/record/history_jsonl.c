@@ -43,6 +43,7 @@ static void write_provenance(const struct history *history, struct buf *out)
         json_put_int(out, "log_lines", provenance->log.lines);
         put_hash(out, "log_hash", provenance->log.hash);
         put_hash(out, "files", provenance->roles);
+        json_put_int(out, "side_lines", provenance->side_lines);
     }
     if (provenance->log.lines && provenance->earlier_part)
         put_hash(out, "earlier_part", provenance->earlier_part);

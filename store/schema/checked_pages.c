@@ -1,5 +1,5 @@
 /* The hash is put in as a page goes into the database file, and checked as it comes out. Pages in the write-ahead log
- * go unchecked: it is emptied when the last daybook closes it, and SQLite checks what a crash left there. */
+ * go unchecked: they lie there only until the writer closes it, or SQLite next moves them over. */
 #include "store/schema/checked_pages.h"
 
 #include "store/util/map.h"

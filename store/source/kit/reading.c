@@ -39,6 +39,7 @@ struct read {
     struct jsonl_place place;
     struct short_text fingerprint;
     bool log_was_read;
+    int64_t side_lines, side_lines_before; /* streamed from other files, by this read and the one it goes on from */
     struct joint joint; /* with the earlier part */
 };
 
@@ -174,6 +175,8 @@ static bool stream(struct read *read, struct jsonl *file, record_handler *handle
     }
     if (read->in_log)
         read->place = jsonl_place(file);
+    else
+        read->side_lines += jsonl_place(file).filled_lines;
     read->recorder.offset = UNKNOWN;
     return jsonl_close(file, err) && !read->starting_over &&
            (!reading_is_cancelled(&read->reading) || error_set(err, ERROR_CANCELLED, "cancelled"));
@@ -225,6 +228,7 @@ static const char *saved_state(struct read *read, struct arena *arena)
     json_put_int(&json, "line", read->place.line);
     json_put_int(&json, "filled_lines", read->place.filled_lines);
     json_put_text(&json, "hash", arena_printf(arena, "%" PRIx64, read->place.hash));
+    json_put_int(&json, "side_lines", MAX(read->side_lines, read->side_lines_before));
     joint_save(&read->joint, &json, "joint");
     json_put_text(&json, "fingerprint", fingerprint(read->log_path, read->place.offset).text);
     json_put_int(&json, "named_problems", read->named_problems);
@@ -247,6 +251,7 @@ static void restore_state(struct read *read, const char *state)
     read->place = (struct jsonl_place){json_int(saved, "offset", 0), json_int(saved, "line", 0),
                                        json_int(saved, "filled_lines", 0),
                                        strtoull(text_or(json_text(saved, "hash"), "0"), NULL, 16)};
+    read->side_lines_before = json_int(saved, "side_lines", 0);
     read->joint = joint_restore(json_get(saved, "joint"));
     snprintf(read->fingerprint.text, sizeof read->fingerprint.text, "%s", json_text(saved, "fingerprint"));
     read->named_problems = (int)json_int(saved, "named_problems", 0);
@@ -258,7 +263,8 @@ static struct provenance provenance_of(const struct read *read, struct arena *ar
 {
     const struct unit *unit = read->reading.unit;
     struct provenance provenance = {.reader = unit->source->version + RECORDER_VERSION,
-                                    .earlier_part = earlier_part_stamp(unit)};
+                                    .side_lines = MAX(read->side_lines, read->side_lines_before),
+.earlier_part = earlier_part_stamp(unit)};
     LIST_EACH (const struct unit_file, file, unit->files)
         provenance.roles |= file->role < ROLE_ARCHIVED_SUBAGENT ? UINT64_C(1) << file->role : 0;
     if (read->log_was_read && !read->batch.try_again) {

@@ -153,6 +153,12 @@ static void store_turn(struct recorder *recorder)
     recorder->turn_changed = false;
 }
 
+void recorder_note_undone_turn(struct recorder *recorder, int64_t time_ms)
+{
+    if (time_ms)
+        LIST_ADD(recorder->batch.rewinds, (struct rewind){time_ms, time_ms});
+}
+
 void recorder_rewind(struct recorder *recorder, int kept)
 {
     kept = MAX(kept, 0);
@@ -160,11 +166,8 @@ void recorder_rewind(struct recorder *recorder, int kept)
         return;
     store_turn(recorder);
     history_rewind(&recorder->batch, kept);
-    for (size_t i = (size_t)kept; i < recorder->turn_starts.count; i++) {
-        int64_t time_ms = recorder->turn_starts.items[i].time_ms;
-        if (time_ms)
-            LIST_ADD(recorder->batch.rewinds, (struct rewind){time_ms, time_ms});
-    }
+    for (size_t i = (size_t)kept; i < recorder->turn_starts.count; i++)
+        recorder_note_undone_turn(recorder, recorder->turn_starts.items[i].time_ms);
     recorder->turn_starts.count = (size_t)kept;
     recorder->turn_is_open = false;
     for (size_t i = recorder->open_calls.count; i-- > 0;)

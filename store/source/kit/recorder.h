@@ -39,6 +39,8 @@ void recorder_outcome(struct recorder *recorder, int64_t time_ms, enum turn_outc
 void recorder_rewind(struct recorder *recorder, int kept);
 /* For a client that deletes rewound turns from its log and then says so: they are not lost, for the archive to save. */
 void recorder_note_erased_turns(struct recorder *recorder, int64_t time_ms);
+/* The same for one turn that began then, and that the adapter leaves out because the log takes it back. */
+void recorder_note_undone_turn(struct recorder *recorder, int64_t time_ms);
 
 struct call_start {
     const char *id, *name;

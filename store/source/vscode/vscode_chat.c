@@ -81,6 +81,19 @@ static void record_request(struct vscode_merge *merge, const cJSON *request)
     record_summary(recorder, request, json_get(request, "result.metadata.summary"));
 }
 
+/* `undone` also has the earlier versions of requests that stand. */
+static void note_undone_turns(struct recorder *recorder, const cJSON *requests, const cJSON *undone)
+{
+    struct map known = {0};
+    const cJSON *request;
+    cJSON_ArrayForEach (request, requests)
+        map_add(&known, (uint64_t)json_time(request, "timestamp"));
+    cJSON_ArrayForEach (request, undone)
+        if (map_add(&known, (uint64_t)json_time(request, "timestamp")))
+            recorder_note_undone_turn(recorder, json_time(request, "timestamp"));
+    map_release(&known);
+}
+
 void vscode_record_chat(struct vscode_merge *merge, const cJSON *chat, const cJSON *undone)
 {
     struct recorder *recorder = merge->reading->recorder;
@@ -93,6 +106,7 @@ void vscode_record_chat(struct vscode_merge *merge, const cJSON *chat, const cJS
         recorder_time(recorder, json_time(chat, "lastMessageDate"));
     cJSON_ArrayForEach (request, undone)
         note_request(merge, request, json_text(request, "message.text"));
+    note_undone_turns(recorder, requests, undone);
 }
 
 static bool is_logged(const struct vscode_merge *merge, const cJSON *request)

@@ -66,15 +66,15 @@ static void rewind_log(void)
 static void harm_file(const char *path)
 {
     struct buf bytes = bytes_or_none(path);
+    if (!bytes.length)
+        return;
     size_t at = pick(bytes.length), length = pick(bytes.length - at), line = at;
     while (line && bytes.data[line - 1] != '\n')
         line--;
     static const char *const HARMS[] = {"cut",         "cut at a line", "zero the tail",
                                         "zero a part", "spoil a line",  "delete"};
     size_t harm = pick(COUNT_OF(HARMS));
-    if (!bytes.length)
-        return;
-    world_tell(&world, "%s: %s at %zu of %zu", HARMS[harm], path + strlen(getenv("HOME")), at, bytes.length);
+    world_tell(&world, "%s: %s at %zu of %zu", HARMS[harm], path, at, bytes.length);
     if (harm <= 1)
         bytes.length = harm ? line : at;
     else if (harm <= 3)

@@ -1,4 +1,7 @@
 /* The rule, case by case. tests/src/model/ tries it against random ones. */
+#include "store/archive/judge.h"
+#include "store/index/refresh.h"
+#include "store/query/sessions.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
 #include "tests/support/agent_logs.h"
@@ -11,6 +14,10 @@
 #define PROMPTS "SELECT user_message FROM turns ORDER BY turn_index"
 #define ID "11111111-0000-4000-8000-000000000000"
 #define ARCHIVED ARCHIVE "/" ID ".jsonl"
+
+enum {
+    MANY_SESSIONS = 200 /* more than a refresh reads before its first commit */
+};
 
 static const enum log_client CLIENTS[] = {LOG_CLAUDE, LOG_CODEX, LOG_COPILOT};
 
@@ -246,6 +253,34 @@ static void turns_that_copilot_erased_and_said_so_stay_gone(void **state)
     assert_string_equal(kept_copies(), "");
 }
 
+static void a_request_that_vs_code_undid_stays_gone(void **state)
+{
+    (void)state;
+    static const char CHAT[] = ".config/Code/User/workspaceStorage/w/chatSessions/" ID ".jsonl";
+    write_file(".config/daybook/config.ini", "[history]\narchive = vscode\n");
+    write_file(CHAT, quoted("{'kind':0,'v':{'sessionId':'" ID "','requests':["
+                            "{'requestId':'a','timestamp':1790000000000,'message':{'text':'Kept'}},"
+                            "{'requestId':'b','timestamp':1790000060000,'message':{'text':'Undone'}}]}}\n"));
+    assert_sql("Kept\nUndone", PROMPTS);
+    append_file(CHAT, quoted("{'kind':2,'k':['requests'],'i':1}\n"));
+    assert_sql("Kept", PROMPTS);
+    assert_string_equal(kept_copies(), "");
+}
+
+static void a_side_file_that_lost_lines_is_not_the_same_log(void **state)
+{
+    (void)state;
+    struct provenance held = {.log = {3, 7}, .roles = 3, .side_lines = 2}, next = held;
+    assert_false(judge_is_same_log(&held, &next));
+    next.log_path = "log.jsonl";
+    assert_true(judge_is_same_log(&held, &next));
+    next.side_lines = 1;
+    assert_false(judge_is_same_log(&held, &next));
+    next.side_lines = 2;
+    next.roles = 1;
+    assert_false(judge_is_same_log(&held, &next));
+}
+
 /* The archive's file is made to say what a worse reader would have: another prompt, and a turn that is none. */
 static void a_better_reader_sets_nothing_aside(void **state)
 {
@@ -328,6 +363,48 @@ static void a_file_of_a_newer_format_is_not_replaced(void **state)
     assert_string_equal(read_file(ARCHIVED), newer);
 }
 
+static void doctor_finds_a_flipped_bit_in_the_index(void **state)
+{
+    (void)state;
+    write_three_turns(LOG_CLAUDE, "home");
+    refresh();
+    struct buf index = {0};
+    assert_true(file_read(home_path(".cache/daybook/index.db"), SIZE_MAX / 2, &index, NULL));
+    size_t flipped = 0;
+    for (size_t at = 0; at + strlen("Turn 2") < index.length; at++)
+        if (memcmp(index.data + at, "Turn 2", strlen("Turn 2")) == 0) {
+            index.data[at] ^= 1;
+            flipped++;
+        }
+    assert_true(flipped > 0);
+    write_bytes(".cache/daybook/index.db", index.data, index.length);
+    assert_contains(daybook_ok("show", ID), "Turn 2");
+    remove_path(".cache");
+    write_bytes(".cache/daybook/index.db", index.data, index.length);
+    buf_release(&index);
+    assert_contains(daybook("doctor").errors, "the index was damaged");
+    assert_string_equal(daybook("doctor").errors, "");
+}
+
+static void check_whole_state(void *context, const struct refresh_progress *progress)
+{
+    (void)progress;
+    struct session_list sessions = {0};
+    assert_true(query_sessions(context, &(struct filter){0}, &sessions, NULL));
+    assert_int_equal(sessions.count, MANY_SESSIONS);
+    session_list_release(&sessions);
+}
+
+static void a_reader_sees_all_sessions_throughout_a_rebuild(void **state)
+{
+    (void)state;
+    for (int i = 0; i < MANY_SESSIONS; i++)
+        write_editing_session(LOG_CLAUDE, format("s%d", i), "shop", "Work");
+    struct refresh_options options = {.force = true, .on_progress = check_whole_state, .context = test_query()};
+    struct error err;
+    require(index_refresh(test_settings(), &options, NULL, &err), &err);
+}
+
 static void export_writes_over_no_agents_file_and_none_of_ours(void **state)
 {
     (void)state;
@@ -336,8 +413,9 @@ static void export_writes_over_no_agents_file_and_none_of_ours(void **state)
     assert_int_equal(link(turns.path, home_path("hard")), 0);
     assert_int_equal(symlink(home_path(".claude/projects/new.jsonl"), home_path("dangling")), 0);
     daybook_ok("sync", "init", home_path("shared"), "--device", "one");
+    const char *archived = ARCHIVED;
     const char *const paths[] = {
-        turns.path, "soft", "hard", "dangling", ".claude/settings.json", ARCHIVED, "shared/one/device.json"};
+        turns.path, "soft", "hard", "dangling", ".claude/settings.json", archived, "shared/one/device.json"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         struct run run = daybook("export", "--output", paths[i]);
         assert_int_equal(run.status, 2);
@@ -361,11 +439,15 @@ int main(void)
         HOME_TEST(a_masked_export_is_no_other_copy),
         HOME_TEST(the_sync_folder_gives_back_what_only_it_has),
         HOME_TEST(turns_that_copilot_erased_and_said_so_stay_gone),
+        HOME_TEST(a_request_that_vs_code_undid_stays_gone),
+        HOME_TEST(a_side_file_that_lost_lines_is_not_the_same_log),
         HOME_TEST(a_better_reader_sets_nothing_aside),
         HOME_TEST(a_released_file_with_more_than_the_log_is_still_joined),
         HOME_TEST(any_one_line_of_an_only_copy_costs_that_line_and_the_index_gives_it_back),
         HOME_TEST(a_session_stays_in_the_index_until_the_archive_can_take_it),
         HOME_TEST(a_file_of_a_newer_format_is_not_replaced),
+        HOME_TEST(doctor_finds_a_flipped_bit_in_the_index),
+        HOME_TEST(a_reader_sees_all_sessions_throughout_a_rebuild),
         HOME_TEST(export_writes_over_no_agents_file_and_none_of_ours),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
