@@ -55,8 +55,11 @@ bool invocation_refresh(struct invocation *invocation, struct refresh_options op
     if (bar.drawn)
         fputs("\r\033[K", stderr);
     /* `doctor` is about to list them itself. */
-    if (text_equal(invocation->command->name, "doctor"))
+    if (text_equal(invocation->command->name, "doctor")) {
+        if (result->was_damaged)
+            print_warning("the index was damaged, and has been built again");
         return ok;
+    }
     LIST_EACH (const char *const, warning, result->warnings)
         print_warning("%s", *warning);
     if (result->more_warnings)

@@ -355,6 +355,7 @@ bool index_refresh(const struct settings *settings, const struct refresh_options
     if (!ok && failure.kind == ERROR_INDEX_CORRUPT) {
         index_discard(settings);
         refresh_result_release(result);
+        result->was_damaged = true;
         ok = refresh_locked(settings, options, result, &changed, &failure);
     }
     /* Other daybooks watch this file to learn that the index moved. */

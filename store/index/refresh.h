@@ -32,6 +32,7 @@ struct refresh_result {
     struct index_counts before, after;
     int64_t processed, skipped, removed; /* sessions read, left as they were, and dropped */
     int64_t generation;                  /* of the index afterwards; see query_generation */
+    bool was_damaged;                    /* the index, which is therefore new */
     struct arena arena;
     struct strings warnings; /* "PATH:LINE: cause" for the first of what this refresh could not read */
     int64_t more_warnings;

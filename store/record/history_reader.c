@@ -255,7 +255,7 @@ struct provenance history_read_provenance(const cJSON *line)
     return (struct provenance){.reader = json_int(line, "reader", 0),
                                .log = {json_int(line, "log_lines", 0), read_hash(line, "log_hash")},
                                .roles = read_hash(line, "files"),
-.side_lines = json_int(line, "side_lines", 0),
+                               .side_lines = json_int(line, "side_lines", 0),
                                .earlier_part = read_hash(line, "earlier_part"),
                                .restored = json_true(line, "restored")};
 }

@@ -40,7 +40,7 @@ struct read {
     struct short_text fingerprint;
     bool log_was_read;
     int64_t side_lines, side_lines_before; /* streamed from other files, by this read and the one it goes on from */
-    struct joint joint; /* with the earlier part */
+    struct joint joint;                    /* with the earlier part */
 };
 
 static struct read *read_of(struct reading *reading)
@@ -264,7 +264,7 @@ static struct provenance provenance_of(const struct read *read, struct arena *ar
     const struct unit *unit = read->reading.unit;
     struct provenance provenance = {.reader = unit->source->version + RECORDER_VERSION,
                                     .side_lines = MAX(read->side_lines, read->side_lines_before),
-.earlier_part = earlier_part_stamp(unit)};
+                                    .earlier_part = earlier_part_stamp(unit)};
     LIST_EACH (const struct unit_file, file, unit->files)
         provenance.roles |= file->role < ROLE_ARCHIVED_SUBAGENT ? UINT64_C(1) << file->role : 0;
     if (read->log_was_read && !read->batch.try_again) {
