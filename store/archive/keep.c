@@ -77,6 +77,8 @@ static bool keep_file_locking(const struct settings *settings, const char *path,
     struct history held;
     enum file_state state = session_file_read(path, next->session.id, &held, err);
     struct verdict verdict = {.differs = state == FILE_FOREIGN};
+    if (state == FILE_DAMAGED && !held.provenance.reader)
+        held.provenance.reader = next->provenance.reader; /* it may have lost the line that says so */
     if (state == FILE_WHOLE || state == FILE_DAMAGED)
         verdict = judge_copies(settings, &held, next);
     bool ok = state != FILE_UNREADABLE;
@@ -199,6 +201,8 @@ static bool mend_locked(const struct settings *settings, const struct history *i
     enum file_state state = load_held(settings, indexed->session.id, &held, err);
     bool ok = state != FILE_UNREADABLE;
     if (ok && !is_ahead_of(&held, state, indexed)) {
+        if (state != FILE_WHOLE && !held.provenance.reader)
+            held.provenance.reader = indexed->provenance.reader;
         copy.provenance = (struct provenance){.reader = held.provenance.reader};
         struct verdict verdict = judge_copies(settings, &copy, &held);
         *rewritten = verdict.lacks || state == FILE_DAMAGED;

@@ -19,6 +19,8 @@ static bool recall(struct index *index, int64_t key, bool has_log, struct histor
         return false;
     out->session.title = NULL; /* the index's own making */
     claims_recall(index, key, out);
+    const struct source *source = source_named(out->session.source);
+    out->provenance.reader = source ? source->version + RECORDER_VERSION : 0;
     if (has_log)
         out->provenance.log.lines = index_number(index, "SELECT log_lines FROM unit WHERE key = ?1", VALUES(key));
     return !index_failed(index) && (out->turns.count || out->usage.count);

@@ -167,13 +167,31 @@ static cJSON *recover_last_record(struct arena *arena, const struct jsonl_line *
     return NULL;
 }
 
+/* Where a crash zeroed some blocks, the start of one record and the end of another can pass for a record together, with
+ * a wrong folder or time. True if the line has such a run, and now is what follows it. */
+static bool skip_past_zeros(struct jsonl_line *line)
+{
+    char *end = line->text + line->length, *rest = NULL;
+    for (char *at = line->text; (at = memchr(at, '\0', (size_t)(end - at))); at++)
+        if (at > line->text && !at[-1])
+            rest = at + 1;
+    if (!rest)
+        return false;
+    line->text = rest;
+    line->length = (size_t)(end - rest);
+    return true;
+}
+
 static void parse_line(struct jsonl *file, struct jsonl_line *line)
 {
     if (line->too_long) {
         error_set(&file->fault, ERROR_LIMIT, "a record larger than the limit of 256 MB");
         return;
     }
+    bool was_zeroed = skip_past_zeros(line);
     file->value = json_parse_into(&file->arena, line->text, line->length, &file->fault);
+    if (was_zeroed)
+        error_set(&file->fault, ERROR_CORRUPT, "a record was cut off by zero bytes");
     if (!file->value && line->ended && file->fault.kind == ERROR_CORRUPT &&
         (file->value = recover_last_record(&file->arena, line)))
         error_set(&file->fault, ERROR_CORRUPT, "a record was cut off; the one after it on the line was read");

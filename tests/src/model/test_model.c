@@ -78,7 +78,7 @@ static void harm_file(const char *path)
     if (harm <= 1)
         bytes.length = harm ? line : at;
     else if (harm <= 3)
-        memset(bytes.data + at, 0, harm == 2 ? bytes.length - at : length);
+        memset(bytes.data + at, 0, harm == 2 ? bytes.length - at : length / 2 * 2);
     else
         bytes.data[line] = 'X';
     if (harm == COUNT_OF(HARMS) - 1)

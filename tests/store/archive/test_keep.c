@@ -313,6 +313,21 @@ static void a_released_file_with_more_than_the_log_is_still_joined(void **state)
     assert_sql("Turn 0\nTurn 1\nTurn 2", PROMPTS);
 }
 
+static void a_cut_file_does_not_pass_for_an_older_readers(void **state)
+{
+    (void)state;
+    for (int has_cache = 0; has_cache < 2; has_cache++) {
+        struct three_turns turns = write_three_turns(LOG_CLAUDE, has_cache ? "with" : "without");
+        refresh();
+        const char *whole = read_file(ARCHIVED);
+        write_bytes(ARCHIVED, whole, (size_t)(strstr(whole, "{\"type\":\"provenance\"") - whole));
+        write_file(turns.path, replaced(turns.text, "Turn 1", "Edited"));
+        if (!has_cache)
+            remove_path(".cache");
+        assert_string_equal(kept_copies(), "1");
+    }
+}
+
 static void any_one_line_of_an_only_copy_costs_that_line_and_the_index_gives_it_back(void **state)
 {
     (void)state;
@@ -443,6 +458,7 @@ int main(void)
         HOME_TEST(a_side_file_that_lost_lines_is_not_the_same_log),
         HOME_TEST(a_better_reader_sets_nothing_aside),
         HOME_TEST(a_released_file_with_more_than_the_log_is_still_joined),
+        HOME_TEST(a_cut_file_does_not_pass_for_an_older_readers),
         HOME_TEST(any_one_line_of_an_only_copy_costs_that_line_and_the_index_gives_it_back),
         HOME_TEST(a_session_stays_in_the_index_until_the_archive_can_take_it),
         HOME_TEST(a_file_of_a_newer_format_is_not_replaced),

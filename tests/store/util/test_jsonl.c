@@ -42,6 +42,14 @@ static void padding_after_a_crash_costs_nothing(void **state)
     assert_string_equal(read_from("log.jsonl", &(struct jsonl_place){0}), "1=a 2=b ");
 }
 
+static void zeros_across_two_records_make_no_third(void **state)
+{
+    (void)state;
+    static const char LOG[] = "{\"v\":\"a\0\0\0\0b\"}\n{\"v\":\"c\"}\n";
+    write_bytes("log.jsonl", LOG, sizeof LOG - 1);
+    assert_string_equal(read_from("log.jsonl", &(struct jsonl_place){0}), "1! 2=c ");
+}
+
 static void a_bad_line_costs_only_itself(void **state)
 {
     (void)state;
@@ -104,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HOME_TEST(a_file_as_people_save_it_reads_clean),
         HOME_TEST(padding_after_a_crash_costs_nothing),
+        HOME_TEST(zeros_across_two_records_make_no_third),
         HOME_TEST(a_bad_line_costs_only_itself),
         HOME_TEST(strings_come_out_valid),
         HOME_TEST(a_torn_last_line_is_read_once_it_is_whole),
