@@ -38,8 +38,10 @@ static void follow_index(struct app *app)
         if (!app->status.error.kind)
             view_say(app_view(app), "The index is up to date");
     }
-    if (app->status.changes != before.changes || app->status.finished_once != before.finished_once)
+    if (app->status.changes != before.changes || app->status.finished_once != before.finished_once) {
         app_reload(app, false);
+        lookout_notice_index(app->lookout);
+    }
 }
 
 /* Until the first refresh is through, it is usual to find no index, or an older release's. */
@@ -63,10 +65,13 @@ static void run_loop(struct app *app)
         int count = 0;
         for (struct press press; count < PRESSES_PER_FRAME && !app->quitting && terminal_read(&press); count++)
             app_press(app, &press);
+        if (count)
+            app->unseen_finishes = 0;
         if (app->quitting)
             return;
         replace_index(app, jobs_deliver(app->jobs));
         follow_index(app);
+        app_follow_agents(app);
         view_catch_up(app_view(app));
         app_draw(app);
         chores_follow(app);
@@ -88,6 +93,7 @@ bool browser_run(const struct settings *settings, const struct browser_options *
     app.folder = arena_adopt(&app.arena, getcwd(NULL, 0));
     app.folder = app.folder ? app.folder : settings->home;
     app.jobs = jobs_new(settings, terminal_wake);
+    app.lookout = lookout_start(settings, terminal_wake);
     app_open_views(&app, VIEWS);
     run_loop(&app);
     terminal_stop();
@@ -96,6 +102,8 @@ bool browser_run(const struct settings *settings, const struct browser_options *
     jobs_free(app.jobs);
     live_stop(app.live);
     chores_finish(&app);
+    lookout_stop(app.lookout);
+    lookout_let_go(app.roll);
     line_release(&app.message);
     LIST_RELEASE(app.zones);
     arena_release(&app.arena);

@@ -27,6 +27,7 @@ enum {
 enum value_kind {
     VALUE_TEXT,
     VALUE_FLAG,
+    VALUE_SECONDS,
     VALUE_AGENTS,
     VALUE_PATHS,
 };
@@ -43,6 +44,9 @@ static const struct known_key {
     {"privacy", (const char *const[]){"mask", "offline", NULL}, VALUE_FLAG},
     {"sync", (const char *const[]){"exclude", NULL}, VALUE_TEXT},
     {"sync", (const char *const[]){"auto", NULL}, VALUE_FLAG},
+    {"notify", (const char *const[]){"bell", "title", "desktop", NULL}, VALUE_FLAG},
+    {"notify", (const char *const[]){"command", NULL}, VALUE_TEXT},
+    {"notify", (const char *const[]){"long_turn", NULL}, VALUE_SECONDS},
     {"keys", NULL, VALUE_TEXT},
     {"colors", NULL, VALUE_TEXT},
     {"price", NULL, VALUE_TEXT},
@@ -126,6 +130,10 @@ static bool check_value(struct settings *settings, const struct config_entry *en
 {
     if (kind == VALUE_FLAG && !text_is_one_of(entry->value, YES) && !text_is_one_of(entry->value, NO))
         return config_error(settings, entry->line, err, "%s is true or false, not '%s'", entry->key, entry->value);
+    int64_t seconds;
+    if (kind == VALUE_SECONDS && (!text_to_int(entry->value, &seconds) || seconds < 0))
+        return config_error(settings, entry->line, err, "%s is a number of seconds, not '%s'", entry->key,
+                            entry->value);
     struct strings values = {0};
     split_list(entry->value, &settings->arena, &values);
     bool ok = true;

@@ -189,6 +189,15 @@ bool roll_call_is_active(const struct roll_call *roll, const struct session *ses
     return session->device || !source || !source->look || (roll && strings_contain(&roll->unseen, session->id));
 }
 
+struct running_ids roll_call_ids(const struct roll_call *roll, struct arena *arena)
+{
+    struct running_ids running = {.waiting = (size_t)roll_call_count(roll).waiting};
+    running.ids.items = arena_alloc(arena, (roll->running.count + 1) * sizeof *running.ids.items);
+    LIST_EACH (const struct attendee, attendee, roll->running)
+        running.ids.items[running.ids.count++] = arena_strdup(arena, attendee->life.id);
+    return running;
+}
+
 struct head_count roll_call_count(const struct roll_call *roll)
 {
     struct head_count count = {0};

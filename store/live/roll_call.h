@@ -3,6 +3,7 @@
 
 #include "store/live/tmux.h"
 #include "store/query/query.h"
+#include "store/query/running_ids.h"
 #include "store/source/kit/life.h"
 
 /* For so long after its last record, a session whose client gives no sign of life is called active. */
@@ -46,6 +47,8 @@ void roll_call_release(struct roll_call *roll);
 const struct attendee *roll_call_find(const struct roll_call *roll, const char *id);
 /* Whether the session wrote just now, and nothing tells if it runs. */
 bool roll_call_is_active(const struct roll_call *roll, const struct session *session, int64_t now_ms);
+
+struct running_ids roll_call_ids(const struct roll_call *roll, struct arena *arena);
 
 struct head_count {
     int waiting, limited, working, idle;

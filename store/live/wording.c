@@ -62,6 +62,18 @@ void attendee_add_place(struct buf *out, const struct attendee *attendee)
     buf_printf(out, " (pid %d)", attendee->life.pid);
 }
 
+void attendee_add_warning(struct buf *out, const struct attendee *attendee)
+{
+    buf_puts(out, "This session is running ");
+    attendee_add_place(out, attendee);
+    buf_putc(out, '.');
+    if (!attendee->pane.id)
+        return;
+    buf_puts(out, " `");
+    tmux_add_attach_command(out, attendee->pane);
+    buf_puts(out, "` shows it.");
+}
+
 void head_count_add(struct buf *out, struct head_count count)
 {
     const struct {

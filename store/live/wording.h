@@ -18,6 +18,9 @@ NEVER_NULL const char *attendee_title(const struct attendee *attendee);
 NEVER_NULL const char *attendee_project(const struct attendee *attendee);
 /* "in tmux pane %3 (pid 41)", "on pts/3 (pid 41)" or "without a terminal (pid 41)". */
 void attendee_add_place(struct buf *out, const struct attendee *attendee);
+/* Sentences that say where it runs, and how to get there. */
+void attendee_add_warning(struct buf *out, const struct attendee *attendee);
+#define SECOND_CLIENT_QUESTION "Start a second client on it?"
 
 /* "2 waiting · 1 working", leaving out what there is none of. */
 void head_count_add(struct buf *out, struct head_count count);

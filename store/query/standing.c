@@ -2,6 +2,8 @@
 
 #include "store/record/namesake.h"
 
+#define OWN_TURNS " FROM turn WHERE id BETWEEN {row_first(:key)} AND {row_last(:key)}"
+
 bool query_standing(struct query *query, const char *source, const char *id, struct arena *arena, struct session *out,
                     enum standing *standing, struct error *err)
 {
@@ -26,10 +28,9 @@ bool query_standing(struct query *query, const char *source, const char *id, str
 
 struct turn query_last_turn(struct query *query, const struct session *session, struct arena *arena)
 {
-    struct stmt row = query_prepare(query,
-                                    "SELECT time_ms, reply FROM turn"
-                                    " WHERE id BETWEEN {row_first(:key)} AND {row_last(:key)}"
-                                    " ORDER BY id DESC LIMIT 1");
+    static const char LAST_TURN[] = "SELECT time_ms, (SELECT reply" OWN_TURNS
+                                    " AND reply <> '' ORDER BY id DESC LIMIT 1)" OWN_TURNS " ORDER BY id DESC LIMIT 1";
+    struct stmt row = query_prepare(query, LAST_TURN);
     stmt_bind_int(&row, ":key", session->key);
     struct turn turn = {0};
     if (stmt_next(&row))

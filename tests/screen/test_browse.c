@@ -182,7 +182,7 @@ static void new_sessions_and_turns_appear_and_the_selection_stays(void **state)
     log_prompt(log, "Ship it now");
     log_reply(log, "Shipping.");
     assert_true(log_flush(log, NULL));
-    assert_contains(screen_row("Ship it now"), "● live");
+    screen_wait("Ship it now");
     screen_wait_selected("Add coupon codes");
     screen_keys("kk");
     screen_wait("Shipping.");

@@ -53,7 +53,7 @@ static void the_whole_screen_by_day_and_by_month(void **state)
     (void)state;
     show_three_months();
     screen_wait_whole(
-        " daybook   Browse  Standup  Cost  Tips  SQL                          4 sessions\n"
+        " daybook   Browse  Standup  Cost  Tips  SQL  Now                     4 sessions\n"
         "╭  Day  Week  Month  Repo  Branch  PR  Model  Agent  Session  ── last 30 days ─╮\n"
         "│ $4.00 billed · 400 credits                                                   │\n"
         "│ 2 sessions · 180K in · 1.8K out · 50% from cache · 100:1 in to out           │\n"
@@ -75,7 +75,7 @@ static void the_whole_screen_by_day_and_by_month(void **state)
         " Enter drill down  ] next table  o sort  w wider  y copy  ? help  q quit\n");
     screen_keys("]]");
     screen_wait_whole(
-        " daybook   Browse  Standup  Cost  Tips  SQL                          4 sessions\n"
+        " daybook   Browse  Standup  Cost  Tips  SQL  Now                     4 sessions\n"
         "╭  Day  Week  Month  Repo  Branch  PR  Model  Agent  Session  ───── 12 months ─╮\n"
         "│ $16.00 billed · 1,600 credits                                                │\n"
         "│ 4 sessions · 360K in · 3.6K out · 50% from cache · 100:1 in to out           │\n"

@@ -42,7 +42,7 @@ static void the_browser(void **state)
     (void)state;
     browse(24);
     screen_wait_whole(
-        " daybook   Browse  Standup  Cost  Tips  SQL                          4 sessions\n"
+        " daybook   Browse  Standup  Cost  Tips  SQL  Now                     4 sessions\n"
         " / Search\n"
         "╭ Sessions ──────────────────────────╮╭ Round the total ──────────── 0c0ffee0 ─╮\n"
         "│ ▾ acme/shop                      3 ││ copilot · fix/tax · 2 turns · $0.42    │\n"
@@ -76,7 +76,7 @@ static void the_browser_flat_with_nothing_in_files_or_refs(void **state)
     screen_wait_gone("copilot · main");
     screen_keys("j");
     screen_wait_whole(
-        " daybook   Browse  Standup  Cost  Tips  SQL                          4 sessions\n"
+        " daybook   Browse  Standup  Cost  Tips  SQL  Now                     4 sessions\n"
         " / Search\n"
         "╭ Sessions ──────────────────────────╮╭ Fix the flaky checkout ───── ** ─╮\n"
         "│   Round the total      shop     1h ││ copilot · main · 1 turn                │\n"
@@ -98,7 +98,7 @@ static void the_reader(void **state)
     browse(24);
     screen_keys("<Enter>zjjjj<Enter>");
     screen_wait_whole(
-        " daybook   Browse  Standup  Cost  Tips  SQL                          4 sessions\n"
+        " daybook   Browse  Standup  Cost  Tips  SQL  Now                     4 sessions\n"
         " / Search\n"
         "╭ Round the total ────────────────────────────────────────────────── 0c0ffee0 ─╮\n"
         "│ copilot · fix/tax · 2 turns · $0.42 · ~/src/acme/shop                        │\n"
@@ -130,7 +130,7 @@ static void the_diff(void **state)
     browse(22);
     screen_keys("d");
     screen_wait_whole(
-        " daybook   Browse  Standup  Cost  Tips  SQL                          4 sessions\n"
+        " daybook   Browse  Standup  Cost  Tips  SQL  Now                     4 sessions\n"
         "╭ Diff · Round the total ──────────────────────────────────── 3 files · +2 -1 ─╮\n"
         "│▌M cart.js                                                          +1 -1     │\n"
         "│ A cart.test.js                                                     +1 -0     │\n"
@@ -162,7 +162,7 @@ static void the_session_that_a_hunk_leads_to(void **state)
     screen_wait("3 files");
     screen_keys("J<Enter>");
     screen_wait_whole(
-        " daybook   Browse  Standup  Cost  Tips  SQL                          4 sessions\n"
+        " daybook   Browse  Standup  Cost  Tips  SQL  Now                     4 sessions\n"
         "╭ Round the total ────────────────────────────────────────────────── 0c0ffee0 ─╮\n"
         "│ copilot · fix/tax · 2 turns · $0.42 · ~/src/acme/shop                        │\n"
         "│                                                                              │\n"
@@ -193,7 +193,7 @@ static void the_tips(void **state)
     screen_start(80, 16);
     screen_keys("t");
     screen_wait_whole(
-        " daybook   Browse  Standup  Cost  Tips  SQL                          2 sessions\n"
+        " daybook   Browse  Standup  Cost  Tips  SQL  Now                     2 sessions\n"
         "╭  Tips  Cost tips  Improve  ────────────────── 2 sessions in the last 7 days ─╮\n"
         "│                                                                              │\n"
         "│ 1  Write down a correction that you keep making                              │\n"
@@ -217,7 +217,7 @@ static void the_sql_view(void **state)
     browse(16);
     screen_keys(":SELECT title, repository, source FROM sessions ORDER BY title<Enter>");
     screen_wait_whole(
-        " daybook   Browse  Standup  Cost  Tips  SQL                          4 sessions\n"
+        " daybook   Browse  Standup  Cost  Tips  SQL  Now                     4 sessions\n"
         "╭ Query ────────────────────────────────────────────────────────────── SQLite ─╮\n"
         "│ SELECT title, repository, source FROM sessions ORDER BY title                │\n"
         "╰──────────────────────────────────────────────────────────────────────────────╯\n"

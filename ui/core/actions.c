@@ -11,6 +11,7 @@ const struct action_info ACTIONS[ACTION_COUNT] = {
     [ACTION_COST] = {"cost", "c 3", SCOPE_ALL, "Show tokens and cost", NULL},
     [ACTION_TIPS] = {"tips", "t 4", SCOPE_ALL, "Show tips, cost tips and improve", NULL},
     [ACTION_SQL] = {"sql", ": 5", SCOPE_ALL, "Query the history with SQL", NULL},
+    [ACTION_NOW] = {"now", "u 6", SCOPE_ALL, "Show the agents that are running", NULL},
     [ACTION_DIFF] = {"diff", "d", SCOPE_ALL, "Show all that the session changed", NULL},
     [ACTION_HELP] = {"help", "? F1", SCOPE_ALL, "List the keys", NULL},
     [ACTION_SOURCES] = {"sources", "!", SCOPE_ALL, "Show where daybook looked and what it skipped", NULL},
@@ -56,7 +57,7 @@ const struct action_info ACTIONS[ACTION_COUNT] = {
     [ACTION_RAW] = {"raw", "M", SCOPE_SESSION, "Show replies as Markdown source", NULL},
     [ACTION_PAGER] = {"pager", "p", SCOPE_SESSION, "Open the session or the tool call in $PAGER", NULL},
     [ACTION_EDIT_FILE] = {"edit-file", "e", SCOPE_SESSION, "Open the file in $EDITOR", NULL},
-    [ACTION_RESUME] = {"resume", "r", SCOPE_SESSION, "Resume the session in its agent", NULL},
+    [ACTION_RESUME] = {"resume", "r", SCOPE_SESSION | SCOPE_NOW, "Resume the session, or go to where it runs", NULL},
     [ACTION_COPY_RESUME] = {"copy-resume", "Y", SCOPE_SESSION, "Copy the command that resumes it", NULL},
 
     [ACTION_STAR] = {"star", "*", SCOPE_SESSION, "Star the session, or take the star away", "Journal"},

@@ -13,8 +13,9 @@ enum scope {
     SCOPE_TIPS = 1 << 4,
     SCOPE_SQL = 1 << 5,
     SCOPE_PAGE = 1 << 6, /* help, a commit and other plain pages */
+    SCOPE_NOW = 1 << 7,
     SCOPE_REPORTS = SCOPE_STANDUP | SCOPE_COST | SCOPE_TIPS,
-    SCOPE_ALL = (1 << 7) - 1,
+    SCOPE_ALL = (1 << 8) - 1,
 };
 
 enum action {
@@ -24,6 +25,7 @@ enum action {
     ACTION_COST,
     ACTION_TIPS,
     ACTION_SQL,
+    ACTION_NOW,
     ACTION_DIFF,
     ACTION_HELP,
     ACTION_SOURCES,

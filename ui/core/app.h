@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/index/live.h"
+#include "store/live/lookout.h"
 #include "ui/core/chores.h"
 #include "ui/core/view.h"
 
@@ -45,6 +46,10 @@ struct app {
     size_t session_count;
     int64_t skipped_count;
 
+    struct lookout *lookout;
+    struct roll_call *roll; /* NULL until an agent is seen */
+    int unseen_finishes;    /* of long turns, since the last key */
+
     const struct view_row *view_table;
     LIST(struct main_view) main_views;
     struct main_view *shown_main;
@@ -82,5 +87,7 @@ void app_press(struct app *app, const struct press *press);
 /* filters.c */
 void app_next_agent(struct app *app);
 void app_toggle_here(struct app *app);
+/* running.c */
+void app_follow_agents(struct app *app);
 /* frame.c */
 void app_draw(struct app *app);

@@ -2,10 +2,12 @@
 #include "store/util/number.h"
 #include "store/util/text.h"
 #include "ui/core/app.h"
+#include "ui/widgets/life_mark.h"
 
 enum {
     PROGRESS_DELAY_MS = 250,
     PROGRESS_CELLS = 10,
+    HEAD_COUNT_CELLS = 12, /* " · 2 working" */
     MOST_MESSAGE_ROWS = 4,
     LEAST_HEIGHT_FOR_HEADER = 8,
 };
@@ -69,6 +71,28 @@ static void add_state(struct app *app, struct line *line, int room)
         line_add_fact(line, ROLE_MUTED, number_of((int64_t)app->session_count, "session").text);
 }
 
+/* Where room is short, those that need the user least are left out first. */
+static struct line head_counts(const struct app *app, int room)
+{
+    struct head_count count = roll_call_count(view_roll_call(app_view(app)));
+    const struct {
+        enum life_state state;
+        int count;
+        const char *word;
+    } parts[] = {{LIFE_PERMISSION, count.waiting, "waiting"},
+                 {LIFE_WORKING, count.working, "working"},
+                 {LIFE_LIMITED, count.limited, "limited"},
+                 {LIFE_IDLE, count.idle, "idle"}};
+    struct line line = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!parts[i].count || (line.cells && line.cells + HEAD_COUNT_CELLS > room))
+            continue;
+        line_add_fact(&line, life_style(parts[i].state), number_plain(parts[i].count).text);
+        line_printf(&line, life_style(parts[i].state), " %s", parts[i].word);
+    }
+    return line;
+}
+
 static void draw_header(struct app *app, struct rect row)
 {
     struct line line = {0}, state = {0};
@@ -83,8 +107,16 @@ static void draw_header(struct app *app, struct rect row)
         add_zone(app, row, start, line.cells, each->row->action);
     }
     int room = row.width - line.cells - 2;
+    struct line counts = head_counts(app, filter_narrows(&app->filter) ? room / 2 : room);
+    room -= counts.cells ? counts.cells + 3 : 0;
     add_state(app, &state, room);
-    line_clip(&state, room);
+    line_clip(&state, MAX(room, 0));
+    if (counts.cells) {
+        line_add(&state, ROLE_MUTED, state.cells ? " · " : "");
+        line_append(&state, &counts);
+        add_zone(app, row, row.width - 1 - counts.cells, row.width - 1, ACTION_NOW);
+    }
+    line_release(&counts);
     line_justify(&line, &state, row.width - 1);
     canvas_put(row, 0, &line);
 }

@@ -2,6 +2,7 @@
  * draws a frame after every key and every finished job. All of this is for the input thread. */
 #pragma once
 
+#include "store/live/roll_call.h"
 #include "store/query/filter.h"
 #include "ui/core/jobs.h"
 #include "ui/core/pane.h"
@@ -109,6 +110,11 @@ void view_notice_change(struct view *view);
 /* For the header. */
 void view_set_session_count(struct view *view, size_t count);
 void view_set_skipped_count(struct view *view, int64_t count);
+
+/* ---- Running agents. ---- */
+
+/* Borrowed until the next frame. When it changes, the view is laid out and loads again. */
+NEVER_NULL const struct roll_call *view_roll_call(const struct view *view);
 
 /* ---- Jobs: see jobs.h. ---- */
 

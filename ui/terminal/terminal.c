@@ -22,6 +22,9 @@
 #define SHOW_CURSOR "\033[?25h"
 #define PASTE_ON "\033[?2004h"
 #define PASTE_OFF "\033[?2004l"
+#define SAVE_TITLE "\033[22;2t"
+/* The empty title is for terminals that cannot save one. */
+#define RESTORE_TITLE "\033]2;\a\033[23;2t"
 /* Ends a frame, the mouse, paste mode, application keys, attributes and the alternate screen, and shows the cursor. */
 #define RESET_ALL "\033[?2026l\033[?1006;1000l" PASTE_OFF "\033[?1l\033>\033[m\033[?1049l" SHOW_CURSOR
 
@@ -55,6 +58,7 @@ static int wake_pipe[2] = {-1, -1};
 static atomic_bool on_screen, resized, asked_to_stop, asked_to_end;
 static struct buf pasted;
 static bool pasting;
+static char *window_title; /* NULL while it is the window's own */
 static int64_t last_pasted_us;
 static MEVENT mouse_events[16];
 static size_t mouse_event_count;
@@ -192,6 +196,7 @@ bool terminal_start(const struct theme *theme, struct error *err)
 
 void terminal_leave(void)
 {
+    terminal_set_title(NULL);
     endwin();
     /* Some terminals bring a hidden cursor back with the main screen. */
     if (atomic_exchange(&on_screen, false))
@@ -406,4 +411,20 @@ void terminal_copy(const char *text)
     buf_putc(&out, '\a');
     send_text(buf_text(&out));
     buf_release(&out);
+}
+
+void terminal_ring(void)
+{
+    send_text("\a");
+}
+
+void terminal_set_title(const char *title)
+{
+    /* The Linux console would print the sequences. */
+    if (text_equal(title, window_title) || text_equal(getenv("TERM"), "linux"))
+        return;
+    char *sequence = title ? xformat("%s\033]2;%s\a", window_title ? "" : SAVE_TITLE, title) : xstrdup(RESTORE_TITLE);
+    send_text(sequence);
+    free(sequence);
+    xreplace(&window_title, title);
 }

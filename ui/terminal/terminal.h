@@ -22,3 +22,6 @@ bool terminal_read(struct press *out);
 /* Asks the terminal to put text on the clipboard, by OSC 52. That works over ssh too, but many terminals ignore it,
  * and none answers. */
 void terminal_copy(const char *text);
+void terminal_ring(void);
+/* With NULL, and when daybook leaves the terminal, the window gets its own title back. */
+void terminal_set_title(const char *title);

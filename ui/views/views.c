@@ -9,6 +9,7 @@
     X(ACTION_COST, cost, VIEW_IN_HEADER) \
     X(ACTION_TIPS, tips, VIEW_IN_HEADER) \
     X(ACTION_SQL, sql, VIEW_IN_HEADER) \
+    X(ACTION_NOW, now, VIEW_IN_HEADER) \
     X(ACTION_HELP, help, VIEW_ON_TOP) \
     X(ACTION_SOURCES, sources, VIEW_ON_TOP) \
     X(ACTION_TAGS, tags, VIEW_ON_TOP) \

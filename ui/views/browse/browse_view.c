@@ -224,23 +224,13 @@ static const struct hint *current_hints(const struct view *view)
 {
     static const struct hint TYPING[] = {
         {ACTION_OPEN, "keep"}, {ACTION_BACK, "clear"}, {ACTION_DOWN, "move"}, {ACTION_NEXT_PANE, "read"}, {0}};
-    static const struct hint LIST[] = {{ACTION_SEARCH, "search"},
-                                       {ACTION_STANDUP, "standup"},
-                                       {ACTION_COST, "cost"},
-                                       {ACTION_TIPS, "tips"},
-                                       {ACTION_RESUME, "resume"},
-                                       {ACTION_DIFF, "diff"},
-                                       {ACTION_COPY, "copy"},
-                                       {ACTION_OPEN, "read"},
-                                       {ACTION_FLAT, "flat"},
-                                       {ACTION_ONE_LINE, "one line"},
-                                       {ACTION_AGENT, "agent"},
-                                       {ACTION_HERE, "this repo"},
-                                       {ACTION_FOLD, "fold"},
-                                       {ACTION_STAR, "star"},
-                                       {ACTION_TAG, "tag"},
-                                       {ACTION_NOTE, "note"},
-                                       {0}};
+    static const struct hint LIST[] = {
+        {ACTION_SEARCH, "search"},  {ACTION_STANDUP, "standup"},   {ACTION_COST, "cost"},
+        {ACTION_TIPS, "tips"},      {ACTION_RESUME, "resume"},     {ACTION_DIFF, "diff"},
+        {ACTION_COPY, "copy"},      {ACTION_OPEN, "read"},         {ACTION_NOW, "now"},
+        {ACTION_FLAT, "flat"},      {ACTION_ONE_LINE, "one line"}, {ACTION_AGENT, "agent"},
+        {ACTION_HERE, "this repo"}, {ACTION_FOLD, "fold"},         {ACTION_STAR, "star"},
+        {ACTION_TAG, "tag"},        {ACTION_NOTE, "note"},         {0}};
     static const struct hint FOUND[] = {{ACTION_SEARCH, "search"},   {ACTION_BACK, "clear"},
                                         {ACTION_OPEN, "read"},       {ACTION_NEXT_MATCH, "match"},
                                         {ACTION_ORDER, "order"},     {ACTION_RESUME, "resume"},

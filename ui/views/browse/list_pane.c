@@ -10,6 +10,8 @@ enum {
 struct search_job {
     struct list_pane *list;
     char *text;
+    struct arena arena;
+    struct running_ids running;
     struct search_request request;
     struct list_style style;
     bool reads_style;
@@ -48,7 +50,7 @@ static bool run_search(void *data, struct query *query, struct error *err)
     if (job->reads_style)
         job->style = list_style_read(query_settings(query));
     query_hold(query);
-    bool ok = listing_build(query, &job->request, job->style, &job->folds, &job->listing, err) &&
+    bool ok = listing_build(query, &job->request, job->running, job->style, &job->folds, &job->listing, err) &&
               (!job->listing->has_snippets || read_first_matches(job, query, err)) &&
               (*job->text || query_skipped_count(query, &job->skipped, err)) &&
               (job->listing->result.listed || query_health(query, &job->health, err));
@@ -141,6 +143,7 @@ static void release_search(void *data)
 {
     struct search_job *job = data;
     free(job->text);
+    arena_release(&job->arena);
     folds_release(&job->folds.folds);
     listing_drop(job->listing);
     health_release(&job->health);
@@ -225,6 +228,7 @@ void list_pane_search(struct list_pane *list, bool starts_over)
         .height = height ? (size_t)height : HEIGHT_BEFORE_DRAWING,
     };
     job.request.filter.all = list->shows_empty;
+    job.running = roll_call_ids(view_roll_call(list->view), &job.arena);
     view_cancel_job(list->view, &SNIPPETS);
     view_start_job(list->view, &SEARCH, &job);
 }
@@ -283,19 +287,23 @@ static void fold(struct list_pane *list, const struct entry *entry)
     list_pane_search(list, false);
 }
 
-static void step_group(struct list_pane *list, const struct entry *entry, bool forward)
+/* The pinned sessions count as a group. */
+static void step_group(struct list_pane *list, bool forward)
 {
-    const struct search_result *result = &list->listing->result;
-    size_t group = (size_t)(entry->group - result->groups.items), count = result->groups.count;
-    size_t place = place_of_group(list, &result->groups.items[(group + (forward ? 1 : count - 1)) % count]);
-    pane_reveal(&list->view->pane, place + !list->listing->entries.items[place].folded, 1);
+    const struct entry *entries = list->listing->entries.items;
+    size_t count = list->listing->entries.count, place = list->view->pane.cursor;
+    for (int headings = !forward && entries[place].kind != ENTRY_GROUP ? 2 : 1; headings;) {
+        place = (place + (forward ? 1 : count - 1)) % count;
+        headings -= entries[place].kind == ENTRY_GROUP || !place;
+    }
+    pane_reveal(&list->view->pane, place + !entries[place].folded, 1);
 }
 
 static bool act_on_entry(struct list_pane *list, const struct entry *entry, enum action action)
 {
     if (action == ACTION_FOLD || (action == ACTION_OPEN && entry->kind == ENTRY_GROUP)) {
         fold(list, entry);
-    } else if (!entry->group &&
+    } else if (!list->listing->result.groups.count &&
                (action == ACTION_FOLD_ALL || action == ACTION_NEXT_TAB || action == ACTION_PREVIOUS_TAB)) {
         view_say(list->view, "This list is not by repository");
     } else if (action == ACTION_FOLD_ALL) {
@@ -303,7 +311,7 @@ static bool act_on_entry(struct list_pane *list, const struct entry *entry, enum
         present_folds(list)->all = !present_folds(list)->all;
         list_pane_search(list, false);
     } else if (action == ACTION_NEXT_TAB || action == ACTION_PREVIOUS_TAB) {
-        step_group(list, entry, action == ACTION_NEXT_TAB);
+        step_group(list, action == ACTION_NEXT_TAB);
     } else if (action == ACTION_COPY && entry->group && entry->kind == ENTRY_GROUP) {
         view_copy(list->view, "the repository's name", entry->group->repository);
     } else if (action == ACTION_COPY) {

@@ -4,10 +4,9 @@
 #include "store/util/text.h"
 #include "ui/views/browse/list_pane.h"
 #include "ui/widgets/badges.h"
+#include "ui/widgets/life_mark.h"
 
 #include <string.h>
-
-#define LIVE_MS (2 * MINUTE_MS)
 
 enum {
     AGE_CELLS = 3,
@@ -17,21 +16,38 @@ enum {
     WIDTH_FOR_MORE = 48
 };
 
-static void add_group(const struct entry *entry, int width, struct line *line)
+static void add_group(const struct listing *listing, const struct entry *entry, int width, struct line *line)
 {
     struct line count = {0};
     line_add(line, ROLE_MUTED, entry->folded ? "▸ " : "▾ ");
     line_add(line, ROLE_REPOSITORY, text_or(entry->group->repository, "Other"));
-    line_add(&count, ROLE_MUTED, number_grouped((int64_t)entry->group->count).text);
+    line_add(&count, ROLE_MUTED, number_grouped((int64_t)listing_group_size(listing, entry->group)).text);
     line_justify(line, &count, width);
 }
 
-/* Adds its age, or the mark of a session that is being written now. */
+static void add_running_heading(const struct listing *listing, int width, struct line *line)
+{
+    struct line count = {0};
+    line_add(line, ROLE_TITLE, "  Running");
+    line_add(&count, ROLE_MUTED, number_grouped((int64_t)listing->pinned.count).text);
+    line_justify(line, &count, width);
+}
+
+/* Adds its state if it runs, and else its age. */
 static void add_age(const struct list_pane *list, const struct session_row *session, struct line *line)
 {
     int64_t now = time_now(), age = now - session->updated_ms;
-    if (age > -LIVE_MS && age < LIVE_MS && !session->archived)
-        line_add(line, ROLE_GOOD | STYLE_BOLD, "● live");
+    const struct roll_call *roll = view_roll_call(list->view);
+    const struct attendee *attendee = roll_call_find(roll, session->id);
+    struct session facts = {.id = session->id,
+                            .source = session->source,
+                            .device = session->device,
+                            .updated_ms = session->updated_ms,
+                            .archived = session->archived};
+    if (attendee)
+        life_add_mark(line, &attendee->life);
+    else if (roll_call_is_active(roll, &facts, now))
+        life_add_activity(line, session->updated_ms, now);
     else
         line_add_column(line, ROLE_MUTED, time_age(session->updated_ms, now).text, -AGE_CELLS);
     if (age < DAY_MS)
@@ -145,14 +161,17 @@ void list_pane_format_row(void *context, size_t index, int width, struct row *ou
 {
     const struct list_pane *list = context;
     const struct entry *entry = &list->listing->entries.items[index];
-    if (entry->kind == ENTRY_NEAR_HEADING) {
+    if (entry->kind == ENTRY_RUNNING_HEADING) {
+        out->rest = REST_NEVER;
+        add_running_heading(list->listing, width, &out->line);
+    } else if (entry->kind == ENTRY_NEAR_HEADING) {
         out->rest = REST_NEVER;
         add_near_heading(width, &out->line);
     } else if (entry->kind == ENTRY_CHANGES) {
         out->rest = REST_NEVER;
         add_changes(listing_match(list->listing, entry->session), width, &out->line);
     } else if (entry->kind == ENTRY_GROUP) {
-        add_group(entry, width, &out->line);
+        add_group(list->listing, entry, width, &out->line);
     } else if (entry->kind != ENTRY_DETAIL) {
         add_title(list, entry, width, &out->line);
     } else {

@@ -34,17 +34,62 @@ static void add_session(struct listing *listing, struct entry entry, const struc
         add_entry(listing, (struct entry){row, ENTRY_SUBAGENT, 0, entry.group});
 }
 
+static bool is_pinned(const struct listing *listing, const struct session_row *session)
+{
+    return listing->pinned.count && map_get(&listing->pinned, hash_text(session->id), NULL);
+}
+
+/* Running sessions leave their places for the top, in the roll call's order. */
+static void add_pinned(struct listing *listing, const struct strings *running, const struct folds *folds, bool nests)
+{
+    struct map places = {0};
+    for (size_t place = 0; place < running->count; place++)
+        map_put(&places, hash_text(running->items[place]), (int64_t)place);
+    const struct session_row **rows = xcalloc(running->count, sizeof *rows);
+    int64_t place;
+    LIST_EACH (const struct session_row *const, hit, listing->result.hits)
+        if (map_get(&places, hash_text((*hit)->id), &place))
+            rows[place] = *hit;
+    for (size_t i = 0; i < running->count; i++) {
+        if (!rows[i])
+            continue;
+        if (!listing->pinned.count && !listing->result.flat)
+            add_entry(listing, (struct entry){.session = rows[i], .kind = ENTRY_RUNNING_HEADING});
+        map_add(&listing->pinned, hash_text(rows[i]->id));
+        add_session(listing, (struct entry){.session = rows[i], .kind = ENTRY_SESSION}, folds, nests);
+    }
+    free(rows);
+    map_release(&places);
+}
+
+size_t listing_group_size(const struct listing *listing, const struct search_group *group)
+{
+    size_t size = group->count;
+    for (size_t i = 0; i < listing->entries.count && listing->pinned.count; i++) {
+        const struct entry *entry = &listing->entries.items[i];
+        if (entry->group)
+            break;
+        size -= entry->kind == ENTRY_SESSION && text_equal(entry->session->repository, group->repository);
+    }
+    return size;
+}
+
 static void add_group(struct listing *listing, const struct search_group *group, const struct list_folds *folds,
                       bool nests)
 {
     const struct search_result *result = &listing->result;
+    size_t size = listing_group_size(listing, group);
+    if (!size)
+        return;
     struct entry heading = {result->hits.items[group->first], ENTRY_GROUP, 0, group};
-    heading.folded = folds->all != folds_toggled(&folds->folds, entry_key(&heading)) ? (int)group->count : 0;
+    heading.folded = folds->all != folds_toggled(&folds->folds, entry_key(&heading)) ? (int)size : 0;
     add_entry(listing, heading);
     if (heading.folded)
         return;
     for (size_t hit = group->first; hit < MIN(group->first + group->count, result->hits.count); hit++)
-        add_session(listing, (struct entry){result->hits.items[hit], ENTRY_SESSION, 0, group}, &folds->folds, nests);
+        if (!is_pinned(listing, result->hits.items[hit]))
+            add_session(listing, (struct entry){result->hits.items[hit], ENTRY_SESSION, 0, group}, &folds->folds,
+                        nests);
 }
 
 /* They are few, and their matches are read at once, since those tell where a label is due. */
@@ -69,8 +114,8 @@ static bool add_near_hits(struct listing *listing, struct query *query, const st
     return true;
 }
 
-bool listing_build(struct query *query, const struct search_request *request, struct list_style style,
-                   const struct list_folds *folds, struct listing **out, struct error *err)
+bool listing_build(struct query *query, const struct search_request *request, struct running_ids running,
+                   struct list_style style, const struct list_folds *folds, struct listing **out, struct error *err)
 {
     struct listing *listing = *out = xcalloc(1, sizeof *listing);
     listing->holders = 1;
@@ -84,9 +129,12 @@ bool listing_build(struct query *query, const struct search_request *request, st
     listing->has_snippets = pattern_has_text(&result->pattern);
 
     bool nests = !request->filter.all;
+    if (running.ids.count && !listing->has_snippets)
+        add_pinned(listing, &running.ids, &folds->folds, nests);
     if (result->flat)
         LIST_EACH (const struct session_row *const, hit, result->hits)
-            add_session(listing, (struct entry){.session = *hit, .kind = ENTRY_SESSION}, &folds->folds, nests);
+            if (!is_pinned(listing, *hit))
+                add_session(listing, (struct entry){.session = *hit, .kind = ENTRY_SESSION}, &folds->folds, nests);
     LIST_EACH (const struct search_group, group, result->groups)
         if (group->first < result->hits.count)
             add_group(listing, group, folds, nests);
@@ -113,6 +161,7 @@ void listing_drop(struct listing *listing)
     free(listing->text);
     search_result_release(&listing->result);
     LIST_RELEASE(listing->entries);
+    map_release(&listing->pinned);
     map_release(&listing->places);
     LIST_EACH (struct search_match, match, listing->matches)
         search_match_release(match);

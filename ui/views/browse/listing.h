@@ -2,11 +2,13 @@
 #pragma once
 
 #include "store/config/list_style.h"
+#include "store/query/running_ids.h"
 #include "store/query/search/search_match.h"
 #include "store/util/map.h"
 #include "ui/widgets/folds.h"
 
 enum entry_kind {
+    ENTRY_RUNNING_HEADING,
     ENTRY_NEAR_HEADING,
     ENTRY_CHANGES, /* what the near hits below it have instead of what was typed */
     ENTRY_GROUP,
@@ -19,7 +21,7 @@ struct entry {
     const struct session_row *session; /* of a heading: the first under it */
     enum entry_kind kind;
     int folded;                       /* how many sessions or subagents are folded away under it */
-    const struct search_group *group; /* NULL in a flat list */
+    const struct search_group *group; /* NULL in a flat list, and for a pinned session */
 };
 
 struct listing {
@@ -29,6 +31,7 @@ struct listing {
     bool has_snippets;
     struct search_result result;
     LIST(struct entry) entries;
+    struct map pinned; /* the hashes of the ids of the running sessions on top */
     struct map places; /* from entry_key to its number */
     LIST(struct search_match) matches;
     struct map match_places; /* from a session's key */
@@ -41,9 +44,11 @@ struct list_folds {
 
 /* The same for the same repository or session, in any listing. */
 uint64_t entry_key(const struct entry *entry);
+/* How many of the group's sessions stand under it, and are not pinned. */
+size_t listing_group_size(const struct listing *listing, const struct search_group *group);
 /* It starts with one holder. Drop it even after a failure. */
-bool listing_build(struct query *query, const struct search_request *request, struct list_style style,
-                   const struct list_folds *folds, struct listing **out, struct error *err);
+bool listing_build(struct query *query, const struct search_request *request, struct running_ids running,
+                   struct list_style style, const struct list_folds *folds, struct listing **out, struct error *err);
 /* NULL until it has been read. */
 const struct search_match *listing_match(const struct listing *listing, const struct session_row *session);
 /* Takes the match over. */

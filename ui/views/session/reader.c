@@ -156,6 +156,15 @@ static void size_pane(struct pane *pane, const struct reader_page *page)
     pane->unread_below = rows_per_turn * (size_t)MAX(page->history.session.turn_count - page->end, 0);
 }
 
+static bool is_at_end(const struct session_reader *reader)
+{
+    const struct reader_page *page = &reader->page;
+    for (size_t index = reader->pane.cursor + 1; index < page->rows.count; index++)
+        if (page->rows.items[index].rest == REST_HERE)
+            return false;
+    return page->end >= page->history.session.turn_count;
+}
+
 static void take_page(struct view *view, void *data, const struct error *err)
 {
     struct page_job *job = data;
@@ -168,6 +177,8 @@ static void take_page(struct view *view, void *data, const struct error *err)
     }
     if (err)
         show_failure(&job->page, err);
+    if (job->page.goal == GOAL_KEEP && reader->follows && is_at_end(reader))
+        job->page.goal = GOAL_END;
     size_t cursor = same_place(&reader->page.rows, reader->pane.cursor, &job->page.rows);
     int above = (int)(reader->pane.cursor - reader->pane.top);
     /* A pane that shows the session's start goes on doing so, for a new note to be seen. */
@@ -226,6 +237,11 @@ static void go(struct session_reader *reader, enum goal goal, int turn)
     reader_reload(reader);
 }
 
+static bool is_running(const struct session_reader *reader)
+{
+    return roll_call_find(view_roll_call(reader->view), reader->session_id) != NULL;
+}
+
 void reader_show(struct session_reader *reader, const char *session_id, int turn, const char *search)
 {
     bool same_session = text_equal(session_id, reader->session_id);
@@ -233,14 +249,18 @@ void reader_show(struct session_reader *reader, const char *session_id, int turn
     xreplace(&reader->search, search);
     xreplace(&reader->find, NULL);
     reader->call = NO_CALL;
-    if (!same_session)
+    if (!same_session) {
         folds_release(&reader->folds);
+        reader->follows = is_running(reader);
+    }
     if (!session_id) {
         view_cancel_job(reader->view, &READ_PAGE);
         reader_page_release(&reader->page);
         pane_release(&reader->pane);
     } else if (same_session && turn == NO_TURN) {
         reader_reload(reader);
+    } else if (reader->follows && turn == NO_TURN) {
+        go(reader, GOAL_END, 0);
     } else {
         go(reader, search && turn != NO_TURN ? GOAL_MATCH : GOAL_TURN, MAX(turn, 0));
     }
@@ -255,6 +275,12 @@ void reader_show_call(struct session_reader *reader, int call)
 void reader_update(struct session_reader *reader)
 {
     const struct reader_page *page = &reader->page;
+    /* The session may have been opened a moment before it was seen to run. */
+    if (!reader->follows && is_running(reader)) {
+        reader->follows = true;
+        if (!view_is_touched(reader->view) && !reader->search)
+            go(reader, GOAL_END, 0);
+    }
     int turn = reader_turn(reader), near = page->radius / 2;
     bool at_edge = (page->first > 0 && turn < page->first + near) ||
                    (page->end < page->history.session.turn_count && turn >= page->end - near);

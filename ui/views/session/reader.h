@@ -17,6 +17,7 @@ struct session_reader {
     enum goal goal;
     int turn, call, width;
     bool raw;
+    bool follows; /* the session has been seen running, so a cursor at its end stays there */
     struct folds folds;
 };
 

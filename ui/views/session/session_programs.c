@@ -6,6 +6,7 @@
 #include "store/util/process.h"
 #include "store/util/text.h"
 #include "ui/terminal/terminal.h"
+#include "ui/views/session/go_there.h"
 #include "ui/views/session/session_panes.h"
 
 #include <strings.h>
@@ -202,17 +203,37 @@ static void edit_file(struct session_panes *panes, const struct call *call)
     }
 }
 
+void session_resume(struct view *view, const char *session_id)
+{
+    static const struct job_ops RESUME = PROGRAM_JOB(find_resume_command, resume);
+    if (view_is_demo(view))
+        view_say(view, "The demo's sessions are made up, so no agent can resume them");
+    else
+        start(view, &RESUME, session_id, NULL);
+}
+
+static void start_second_client(struct view *view)
+{
+    session_resume(view, ((struct session_panes *)view->state)->asked.session_id);
+}
+
+static void go_there(struct session_panes *panes)
+{
+    xreplace(&panes->asked.session_id, panes->session_id);
+    if (!go_to_running(panes->view, panes->session_id, start_second_client))
+        session_resume(panes->view, panes->session_id);
+}
+
 bool session_programs_act(struct session_panes *panes, enum action action)
 {
-    static const struct job_ops RESUME = PROGRAM_JOB(find_resume_command, resume),
-                                COPY_RESUME = PROGRAM_JOB(find_resume_command, copy_resume_command),
+    static const struct job_ops COPY_RESUME = PROGRAM_JOB(find_resume_command, copy_resume_command),
                                 PAGE = PROGRAM_JOB(write_text, page);
     struct view *view = panes->view;
     const struct call *call = view->focus == &panes->reader.pane ? reader_call(&panes->reader) : NULL;
-    if (action == ACTION_RESUME && view_is_demo(view))
-        view_say(view, "The demo's sessions are made up, so no agent can resume them");
-    else if (action == ACTION_RESUME || action == ACTION_COPY_RESUME)
-        start(view, action == ACTION_RESUME ? &RESUME : &COPY_RESUME, panes->session_id, NULL);
+    if (action == ACTION_RESUME)
+        go_there(panes);
+    else if (action == ACTION_COPY_RESUME)
+        start(view, &COPY_RESUME, panes->session_id, NULL);
     else if (action == ACTION_PAGER)
         start(view, &PAGE, panes->reader.session_id, call);
     else if (action == ACTION_EDIT_FILE)
