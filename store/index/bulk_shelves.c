@@ -2,9 +2,11 @@
 
 #include "store/schema/bulk_filter.h"
 
-/* A look-up reads a row of every shelf, and a refresh writes all of the last one again. This weighs the two. */
+/* A look-up reads a row of every shelf, so shelves are large: two rows of a full one fill a page. But to add to a shelf
+ * is to write all of it again, so a later refresh adds only to a small one. */
 enum {
-    FULL_SHELF_BYTES = 200 * 1024
+    FULL_SHELF_BYTES = 960 * 1024,
+    SMALL_SHELF_BYTES = 160 * 1024
 };
 
 struct shelf {
@@ -62,10 +64,11 @@ static bool is_full(const struct shelf *shelf)
 static struct shelf *shelf_with_room(struct index *index)
 {
     int64_t last = index_number(index, "SELECT max(id) FROM bulk_shelf", NO_VALUES) / BULK_SLICES;
-    struct shelf *shelf = read_shelf(index, last);
-    if (!is_full(shelf))
-        return shelf;
-    shelf_free(shelf);
+    int64_t row_bytes =
+        index_number(index, "SELECT length(slices) FROM bulk_shelf WHERE id = ?1", VALUES(last * BULK_SLICES));
+    /* Each stretch has a byte in every row, so a small shelf has places left too. */
+    if (row_bytes < SMALL_SHELF_BYTES / BULK_SLICES)
+        return read_shelf(index, last);
     return read_shelf(index, last + 1);
 }
 

@@ -50,8 +50,8 @@ static void add_shorter_starts(struct pending_starts *pending)
 static bool merge_stored_row(struct index *index, int row, struct buf *out)
 {
     struct pending_starts *pending = &index->starts;
-    struct stmt *stored = index_select(index, "SELECT entries FROM word_start WHERE id = ?1",
-                                       VALUES(pending->block * ROWS_PER_BLOCK + row));
+    struct stmt *stored =
+        index_select(index, "SELECT entries FROM word_start WHERE id = ?1", VALUES(word_start_id(row, pending->block)));
     bool changed = false;
     while (index_next(index, stored)) {
         const void *entries = stmt_blob(stored, 0);
@@ -90,9 +90,9 @@ void word_starts_flush(struct index *index)
     }
     for (int row = 0; row < ROWS_PER_BLOCK; row++) {
         if (rows[row].changed)
-            index_write(index, "INSERT OR REPLACE INTO word_start (id, entries) VALUES (?1, ?2)",
-                        VALUES(pending->block * ROWS_PER_BLOCK + row,
-                               db_blob(rows[row].entries.data, rows[row].entries.length)));
+            index_write(
+                index, "INSERT OR REPLACE INTO word_start (id, entries) VALUES (?1, ?2)",
+                VALUES(word_start_id(row, pending->block), db_blob(rows[row].entries.data, rows[row].entries.length)));
         buf_release(&rows[row].entries);
     }
     LIST_RELEASE(pending->keys);

@@ -1,5 +1,6 @@
 #include "store/schema/path_list.h"
 
+#include "store/util/bytes.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -41,9 +42,9 @@ static bool starts_a_line(const char *lines, const char *start)
     return false;
 }
 
-bool path_list_has(const char *list, const char *part)
+bool path_list_has(const char *list, size_t length, const char *part)
 {
-    if (strstr(list, part))
+    if (!*part || bytes_find(list, length, part, strlen(part)))
         return true;
     /* It may begin in the shared start, and go on in a line. */
     const char *lines = strchr(list, '\n');

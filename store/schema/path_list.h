@@ -9,4 +9,4 @@ void path_add_folded(struct buf *out, const char *path);
 /* The paths are folded already. */
 void path_list_pack(struct buf *out, const struct strings *paths);
 /* True if one of the paths has the folded `part` in it. */
-bool path_list_has(const char *list, const char *part);
+bool path_list_has(const char *list, size_t length, const char *part);

@@ -35,6 +35,17 @@ static inline int word_start_row(uint32_t bytes, bool whole)
     return (int)(whole ? ROWS_OF_STARTS + spread % (ROWS_PER_BLOCK - ROWS_OF_STARTS) : spread % ROWS_OF_STARTS);
 }
 
+/* The same row of all blocks lies together, since a look-up reads it from each. */
+static inline int64_t word_start_id(int row, int64_t block)
+{
+    return (int64_t)row << 32 | block;
+}
+
+static inline int64_t word_start_block(int64_t id)
+{
+    return id & UINT32_MAX;
+}
+
 /* A blob need not be aligned. */
 static inline struct word_start word_start_at(const void *row, size_t offset)
 {

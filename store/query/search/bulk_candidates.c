@@ -114,7 +114,7 @@ static const uint8_t *stretches_with_word(const struct stretch_sets *sets, const
 }
 
 /* A filter has whole words and their single parts. So RetryPolicy, which may be the end of withRetryPolicy, passes
- * either whole or by all of its parts. */
+ * either whole or by all of its parts, unless those are so common that they would drown the whole word. */
 struct term_lookup {
     const struct stretch_sets *sets;
     const uint8_t *earlier_words, *word, *parts;
@@ -122,8 +122,10 @@ struct term_lookup {
 
 static void end_word(struct term_lookup *lookup)
 {
-    lookup->earlier_words =
-        both(lookup->sets, lookup->earlier_words, either(lookup->sets, lookup->word, lookup->parts));
+    const struct stretch_sets *sets = lookup->sets;
+    if (has_few(sets, lookup->parts))
+        lookup->word = either(sets, lookup->word, lookup->parts);
+    lookup->earlier_words = both(sets, lookup->earlier_words, lookup->word);
     lookup->word = lookup->parts = NULL;
 }
 

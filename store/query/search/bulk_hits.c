@@ -73,20 +73,10 @@ static void note_missing_numbers(struct search *search, struct hit_note *note)
     }
 }
 
-static size_t count_typed_words(struct search *search)
-{
-    struct strings words = {0};
-    LIST_EACH (const struct demand, demand, search->demands)
-        term_add_words(demand->terms, &search->arena, &words);
-    size_t count = words.count;
-    LIST_RELEASE(words);
-    return count;
-}
-
 static struct bulk_hits take_findings(struct search *search, struct bulk_findings *findings, size_t text_hits)
 {
     struct bulk_hits hits = {0};
-    bool is_paste = count_typed_words(search) >= WORDS_OF_A_PASTE;
+    bool is_paste = search->in_a_row.tokens.count >= WORDS_OF_A_PASTE;
     LIST_SORT(*findings, by_fit);
     LIST_EACH (const struct found_in_bulk, found, *findings) {
         bool is_near = found->finding.fit == FIT_BUT_FOR_NUMBERS;

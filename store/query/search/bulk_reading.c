@@ -13,7 +13,6 @@ enum {
     WHOLE_LOG_BYTES = 2 * 1024 * 1024,
     MOST_SIGHTINGS = 50000,
     WIDEST_LINE = 160, /* besides twice what was typed */
-    SLACK = 12,
     EXCERPT_MARGIN = 300
 };
 
@@ -139,11 +138,13 @@ static enum bulk_fit fit_of(struct stretch_reader *reader, const char *text, str
 {
     if (reader->surest && !term_is_in(reader->surest, text))
         return FIT_NONE;
+    if (reader->search->in_a_row.tokens.count && (*span = term_find(&reader->search->in_a_row, text)).end)
+        return FIT_IN_A_ROW;
     reader->sightings.count = 0;
     pattern_scan(&reader->search->result->pattern, text, strlen(text), note_sighting, reader);
     *span = narrowest_with(reader, text, reader->all);
     if (span->end)
-        return span->end - span->start <= reader->typed_bytes + SLACK ? FIT_IN_A_ROW : FIT_ALL_WORDS;
+        return FIT_ALL_WORDS;
     if (reader->candidate->has_missing && (*span = narrowest_with(reader, text, reader->missing)).end)
         return FIT_MISSING_WORDS;
     *span = narrowest_with(reader, text, reader->all_but_numbers);

@@ -56,8 +56,13 @@ static bool add_form(struct search *search, struct clue *clue, struct form form)
         if (!form.is_name && term_hash(&known->term) == hash)
             return false;
     form.found = form.is_name ? occurrences_in_names(search, &form.term) : occurrences_of(search, &form.term);
-    if (form.found.count || !clue->forms.count)
-        LIST_ADD(clue->forms, form);
+    if (!form.found.count && clue->forms.count)
+        return false;
+    LIST_ADD(clue->forms, form);
+    for (struct form *at = LIST_LAST(clue->forms); at > clue->forms.items + 1 && at[-1].weight < form.weight; at--) {
+        at[0] = at[-1];
+        at[-1] = form;
+    }
     return form.found.count > 0;
 }
 
@@ -141,11 +146,9 @@ static void add_word(struct clue_maker *maker, const char *typed, const char *wo
         add_guess(maker, &clue, start, LIKELY_MEANT);
     else if (strlen(word) >= SHORTEST_COMPLETED && !maker->is_sentence)
         add_guess(maker, &clue, start, PERHAPS_MEANT);
-    if (is_nowhere || (is_rare && !maker->is_sentence)) {
-        float weight = is_unknown ? LIKELY_MEANT : PERHAPS_MEANT;
-        add_guessed_words(maker, &clue, variants_of(search, word, VARIANT_MISSPELLED), weight);
-        add_guessed_words(maker, &clue, variants_of(search, word, VARIANT_CONTAINING), weight);
-    }
+    if (is_nowhere || (is_rare && !maker->is_sentence))
+        add_guessed_words(maker, &clue, variants_of(search, word, VARIANT_LOOKALIKE),
+                          is_unknown ? LIKELY_MEANT : PERHAPS_MEANT);
     add_guessed_words(maker, &clue, variants_of(search, word, VARIANT_SHORT_HASH), LIKELY_MEANT);
     add_form(search, &clue, (struct form){.term = term, .weight = ONLY_A_NAME, .is_name = true});
     LIST_ADD(maker->clues, clue);
@@ -163,6 +166,10 @@ static void add_cut_ends(struct clue_maker *maker, struct clue *clue, const stru
     bool found = false;
     LIST_EACH (const char *const, word, longer) {
         words->items[0] = *word;
+        /* The first pair is far quicker to look up, and nearly always nowhere. */
+        term = term_of_words(words->items, 2, WORDS_JOINED, &maker->search->arena);
+        if (words->count > 2 && !occurrences_of(maker->search, &term).count)
+            continue;
         term = term_of_words(words->items, words->count, WORDS_JOINED, maker->arena);
         term.prefix = true;
         found |= add_guess(maker, clue, term, LIKELY_MEANT);
@@ -189,7 +196,8 @@ static bool add_compound(struct clue_maker *maker, const struct term *term, cons
     if (run_together.length <= TOKEN_LONGEST_WORD)
         add_guessed_word(maker, &clue, buf_text(&run_together), RESPACED);
     buf_release(&run_together);
-    add_guess(maker, &clue, term_of_words(words->items, words->count, WORDS_IN_A_ROW, maker->arena), RESPACED);
+    if (!strpbrk(term->value, "/."))
+        add_guess(maker, &clue, term_of_words(words->items, words->count, WORDS_IN_A_ROW, maker->arena), RESPACED);
     if (is_nowhere)
         add_cut_ends(maker, &clue, words);
     add_form(maker->search, &clue, (struct form){.term = *term, .weight = ONLY_A_NAME, .is_name = true});

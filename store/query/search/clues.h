@@ -15,7 +15,7 @@ struct form {
 
 struct clue {
     const char *typed;
-    LIST(struct form) forms;  /* as typed first */
+    LIST(struct form) forms;  /* as typed first, then by falling weight */
     struct occurrences dated; /* for a month or a year: the sessions of that time */
 };
 

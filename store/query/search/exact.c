@@ -121,6 +121,20 @@ static void take_terms(struct search *search)
     }
 }
 
+static struct term phrase_of_demands(struct search *search)
+{
+    struct strings words = {0};
+    bool has_alternatives = false;
+    LIST_EACH (const struct demand, demand, search->demands) {
+        term_add_words(demand->terms, &search->arena, &words);
+        has_alternatives |= demand->term_count > 1;
+    }
+    struct term phrase = term_of_words(words.items, has_alternatives ? 0 : words.count, WORDS_IN_A_ROW, &search->arena);
+    phrase.prefix = search->demands.count && LIST_LAST(search->demands)->terms->prefix;
+    LIST_RELEASE(words);
+    return phrase;
+}
+
 /* A minus goes by the text. It counts in names only against a session that its names alone make a hit. */
 static bool names_have_excluded_word(const struct search *search, const struct session_row *row)
 {
@@ -148,6 +162,7 @@ void exact_find(struct search *search)
     search->is_hit = search_array(search, sizeof *search->is_hit);
     apply_filter(search->catalog, &search->request->filter, search->allowed);
     take_terms(search);
+    search->in_a_row = phrase_of_demands(search);
     for (size_t entry = 0; entry < search->entry_count; entry++) {
         const struct session_row *row = &search->catalog->entries.items[entry].row;
         bool listed = catalog_lists(row);

@@ -5,6 +5,7 @@
 #include "store/schema/path_list.h"
 #include "store/schema/row_id.h"
 #include "store/schema/word_start.h"
+#include "store/util/bytes.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -22,6 +23,7 @@ struct tally {
     struct search *search;
     uint32_t *counts; /* for each entry */
     struct numbers documents;
+    struct strings title_needles; /* for text: its words as they stand among search_cache_title_words */
 };
 
 /* In the cache, the documents follow this, and then the presences. */
@@ -31,7 +33,7 @@ struct packed_occurrences {
 
 static struct tally tally_new(struct search *search)
 {
-    return (struct tally){search, xcalloc(search->entry_count, sizeof(uint32_t)), {0}};
+    return (struct tally){.search = search, .counts = xcalloc(search->entry_count, sizeof(uint32_t))};
 }
 
 static struct occurrences unpack(const struct packed_occurrences *packed)
@@ -39,6 +41,26 @@ static struct occurrences unpack(const struct packed_occurrences *packed)
     const int64_t *documents = (const void *)(packed + 1);
     return (struct occurrences){(const void *)(documents + packed->document_count), packed->count, packed->sessions,
                                 documents, packed->document_count};
+}
+
+static void look_for_in_titles(struct tally *tally, const struct term *term)
+{
+    struct arena *arena = &tally->search->arena;
+    term_add_words(term, arena, &tally->title_needles);
+    LIST_EACH (const char *, word, tally->title_needles) {
+        bool may_go_on = term->prefix && word == LIST_LAST(tally->title_needles);
+        *word = arena_printf(arena, " %s%s", *word, may_go_on ? "" : " ");
+    }
+}
+
+static bool title_has(const struct tally *tally, size_t entry)
+{
+    LIST_EACH (const char *const, needle, tally->title_needles) {
+        const char *title = search_cache_title_words(tally->search->cache, entry);
+        if (!bytes_find(title, strlen(title), *needle, strlen(*needle)))
+            return false;
+    }
+    return tally->title_needles.count > 0;
 }
 
 /* Releases the tally. */
@@ -53,7 +75,8 @@ static struct occurrences keep(struct tally *tally, enum cached_kind kind, uint6
     for (uint32_t entry = 0; entry < search->entry_count; entry++) {
         if (!tally->counts[entry])
             continue;
-        buf_add(&packed, &(struct presence){entry, tally->counts[entry]}, sizeof(struct presence));
+        struct presence presence = {entry, (uint16_t)MIN(tally->counts[entry], UINT16_MAX), title_has(tally, entry)};
+        buf_add(&packed, &presence, sizeof presence);
         head.count++;
         head.sessions += search->catalog->entries.items[entry].family == entry;
     }
@@ -63,6 +86,7 @@ static struct occurrences keep(struct tally *tally, enum cached_kind kind, uint6
         occurrences = unpack(search_cache_put(search->cache, kind, key, packed.data, packed.length));
     buf_release(&packed);
     LIST_RELEASE(tally->documents);
+    LIST_RELEASE(tally->title_needles);
     free(tally->counts);
     return occurrences;
 }
@@ -121,16 +145,13 @@ static uint32_t slots_with(const struct stmt *row, uint32_t bytes)
 
 static void find_by_word_start(struct tally *tally, const struct term *term)
 {
-    static const char ROW_OF_EACH_BLOCK[] =
-        "WITH RECURSIVE wanted (id) AS ("
-        " SELECT ?1 UNION ALL SELECT id + ?2 FROM wanted WHERE id < (SELECT max(id) FROM word_start))"
-        " SELECT id, entries FROM wanted CROSS JOIN word_start USING (id)";
     struct search *search = tally->search;
     uint32_t bytes = word_start_bytes(term->tokens.items[0], strlen(term->tokens.items[0]));
-    struct stmt *rows =
-        search_select(search, ROW_OF_EACH_BLOCK, VALUES(word_start_row(bytes, !term->prefix), (int)ROWS_PER_BLOCK));
+    int row = word_start_row(bytes, !term->prefix);
+    struct stmt *rows = search_select(search, "SELECT id, entries FROM word_start WHERE id >= ?1 AND id < ?2",
+                                      VALUES(word_start_id(row, 0), word_start_id(row + 1, 0)));
     while (stmt_next(rows)) {
-        int64_t slot = stmt_int(rows, 0) / ROWS_PER_BLOCK * SLOTS_PER_BLOCK;
+        int64_t slot = word_start_block(stmt_int(rows, 0)) * SLOTS_PER_BLOCK;
         for (uint32_t slots = slots_with(rows, bytes); slots; slots >>= 1, slot++)
             count_in(tally, &search->catalog->by_slot, slot, slots & 1);
     }
@@ -172,9 +193,11 @@ static void find_file(struct tally *tally, const struct term *term)
     struct buf wanted = {0};
     term_add_path(&wanted, term);
     struct stmt *lists = search_select(tally->search, "SELECT key, paths FROM path_list", NO_VALUES);
-    while (stmt_next(lists))
-        if (path_list_has(text_or(stmt_text(lists, 1), ""), buf_text(&wanted)))
+    while (stmt_next(lists)) {
+        const char *list = text_or(stmt_text(lists, 1), "");
+        if (path_list_has(list, stmt_length(lists, 1), buf_text(&wanted)))
             count_in(tally, &tally->search->catalog->by_key, stmt_int(lists, 0), 1);
+    }
     search_done(tally->search, lists);
     buf_release(&wanted);
 }
@@ -203,7 +226,31 @@ static void find_tag(struct tally *tally, const struct term *term)
     search_done(tally->search, tags);
 }
 
-struct occurrences occurrences_of(struct search *search, const struct term *term)
+/* The word list tells how far all words that start so agree. So `checko`, `checkou` and `checkout` become one term,
+ * which is looked up once, and as a whole word if there is only one. False if no word is so. */
+static bool complete(struct search *search, struct term *term)
+{
+    static const char FIRST_AND_LAST[] =
+        "SELECT (SELECT min(text) FROM word WHERE text >= ?1 AND text <= ?2),"
+        " (SELECT max(text) FROM word WHERE text >= ?1 AND text <= ?2)";
+    const char *word = term->tokens.items[0];
+    const char *bound = term->prefix ? arena_printf(&search->arena, "%s\xff", word) : word;
+    struct stmt *range = search_select(search, FIRST_AND_LAST, VALUES(word, bound));
+    const char *first = stmt_next(range) ? stmt_copy(range, 0, &search->arena) : NULL;
+    const char *last = first ? stmt_copy(range, 1, &search->arena) : NULL;
+    search_done(search, range);
+    if (!first || !last)
+        return false;
+    size_t shared = 0;
+    while (first[shared] && first[shared] == last[shared])
+        shared++;
+    const char *start = arena_strndup(&search->arena, first, text_floor(first, shared));
+    *term = term_of_words(&start, 1, WORDS_IN_A_ROW, &search->arena);
+    term->prefix = strcmp(first, last) != 0;
+    return true;
+}
+
+static struct occurrences look_up(struct search *search, const struct term *term)
 {
     uint64_t key = term_hash(term);
     const void *cached = search_cache_get(search->cache, CACHED_OCCURRENCES, key);
@@ -212,6 +259,8 @@ struct occurrences occurrences_of(struct search *search, const struct term *term
     if (search_failed(search))
         return (struct occurrences){0};
     struct tally tally = tally_new(search);
+    if (term->field == TERM_TEXT)
+        look_for_in_titles(&tally, term);
     if (term->field == TERM_FILE)
         find_file(&tally, term);
     else if (term->field == TERM_REF)
@@ -223,6 +272,14 @@ struct occurrences occurrences_of(struct search *search, const struct term *term
     else
         count_documents(&tally, term, SIZE_MAX);
     return keep(&tally, CACHED_OCCURRENCES, key);
+}
+
+struct occurrences occurrences_of(struct search *search, const struct term *term)
+{
+    struct term completed = *term;
+    if (term->field == TERM_TEXT && term_is_one_word(term) && !term_is_short(term) && !complete(search, &completed))
+        return (struct occurrences){0};
+    return look_up(search, &completed);
 }
 
 /* ---- What the catalog alone tells. ---- */

@@ -5,7 +5,8 @@
 
 struct presence {
     uint32_t entry;
-    uint32_t documents; /* that have the term, its subagents' too; 1 where they were not counted */
+    uint16_t documents; /* that have the term, its subagents' too; 1 where they were not counted */
+    bool in_title;
 };
 
 struct occurrences {

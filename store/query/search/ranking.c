@@ -6,21 +6,22 @@
  * said together. Exact hits all have every word, so the title tells them apart; among near hits that document does. */
 #include "store/query/search/ranking.h"
 
-#include "store/query/search/terms.h"
 #include "store/schema/row_id.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 #define SATURATION 0.6F
-#define LENGTH_WEIGHT 0.5F
+#define TITLE_LENGTH_WEIGHT 0.6F
+#define USUAL_TITLE_BYTES 50.0F
 #define DATE_WEIGHT 2.0F
 
 static const struct {
-    float title, together;
+    float title, together, length;
 } WEIGHTS[] = {
-    [TIER_EXACT] = {1.5F, 0.3F},
-    [TIER_NEAR] = {0.5F, 1.0F},
+    [TIER_EXACT] = {1.5F, 0.3F, 0.75F},
+    [TIER_NEAR] = {0.5F, 1.0F, 0.5F},
 };
 
 struct scored_document {
@@ -56,16 +57,16 @@ static float rarity(const struct search *search, size_t sessions)
     return logf(1 + (all - having + 0.5F) / (having + 0.5F));
 }
 
-static size_t sessions_with_any_form(struct ranker *ranker, const struct clue *clue)
+/* Adds to `sessions` those that have a form of at least this weight, or the one typed, and were not counted yet. */
+static void count_sessions(struct ranker *ranker, const struct clue *clue, float weight, size_t *sessions)
 {
-    size_t sessions = 0;
     LIST_EACH (const struct form, form, clue->forms)
-        for (size_t i = 0; i < form->found.count; i++) {
+        for (size_t i = 0; (form == clue->forms.items || form->weight >= weight) && i < form->found.count; i++) {
             uint32_t entry = form->found.presences[i].entry;
-            sessions += !ranker->shares[entry].counted && ranker->search->catalog->entries.items[entry].family == entry;
+            *sessions +=
+                !ranker->shares[entry].counted && ranker->search->catalog->entries.items[entry].family == entry;
             ranker->shares[entry].counted = true;
         }
-    return sessions;
 }
 
 /* Gives both lists as one, and releases them. A document that is in both has the sum, or else the greater worth. */
@@ -97,30 +98,8 @@ static struct scored_documents documents_of(const struct form *form, float worth
     return documents;
 }
 
-/* The term's words as they stand among search_cache_title_words. */
-static struct strings title_needles(struct search *search, const struct term *term)
-{
-    struct strings words = {0};
-    term_add_words(term, &search->arena, &words);
-    LIST_EACH (const char *, word, words) {
-        bool may_go_on = term->prefix && word == LIST_LAST(words);
-        *word = arena_printf(&search->arena, " %s%s", *word, may_go_on ? "" : " ");
-    }
-    return words;
-}
-
-static bool title_has(struct search *search, size_t entry, const struct strings *needles)
-{
-    const char *title = search_cache_title_words(search->cache, entry);
-    LIST_EACH (const char *const, needle, *needles)
-        if (!strstr(title, *needle))
-            return false;
-    return true;
-}
-
 static void share_form(struct ranker *ranker, const struct form *form, float worth)
 {
-    struct strings needles = title_needles(ranker->search, &form->term);
     for (size_t i = 0; i < form->found.count; i++) {
         struct presence presence = form->found.presences[i];
         struct share *share = &ranker->shares[presence.entry];
@@ -135,10 +114,15 @@ static void share_form(struct ranker *ranker, const struct form *form, float wor
             share->documents += presence.documents;
         if (!form->found.document_count)
             share->unplaced_worth = MAX(share->unplaced_worth, worth);
-        if (worth > share->title_worth && title_has(ranker->search, presence.entry, &needles))
-            share->title_worth = worth;
+        if (presence.in_title)
+            share->title_worth = MAX(share->title_worth, worth);
     }
-    LIST_RELEASE(needles);
+}
+
+/* A word says more of a short title than of the long start of a prompt. */
+static float brevity(const char *title)
+{
+    return 1 / (1 + TITLE_LENGTH_WEIGHT * ((float)strlen(title) / USUAL_TITLE_BYTES - 1));
 }
 
 static void add_shares(struct ranker *ranker)
@@ -150,26 +134,31 @@ static void add_shares(struct ranker *ranker)
             continue;
         float documents = (float)MAX(MAX(share->documents, share->overlapping_documents), 1);
         float length = catalog->entries.items[entry].prose_bytes / catalog->mean_prose_bytes;
-        float damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length);
+        float damping = SATURATION * (1 + WEIGHTS[ranker->tier].length * (length - 1));
         struct score *score = &ranker->scores[entry];
         score->total += share->worth * (1 + SATURATION) * documents / (documents + damping);
-        score->total += WEIGHTS[ranker->tier].title * share->title_worth;
+        if (share->title_worth > 0)
+            score->total +=
+                WEIGHTS[ranker->tier].title * share->title_worth * brevity(catalog->entries.items[entry].row.title);
         /* So common a word is taken to be in the best document too. */
         score->total += WEIGHTS[ranker->tier].together * share->unplaced_worth;
-        score->held += share->worth - share->unplaced_worth;
     }
 }
 
-/* A guess is as rare as all the forms together, so that a rare misspelling does not outweigh the word itself. */
+/* A guess is as rare as all the forms together that are no further off, so that a rare misspelling does not outweigh
+ * the word itself. */
 static void add_clue(struct ranker *ranker, const struct clue *clue)
 {
     struct search *search = ranker->search;
     memset(ranker->shares, 0, search->entry_count * sizeof *ranker->shares);
-    float shared_rarity = rarity(search, sessions_with_any_form(ranker, clue));
     struct scored_documents documents = {0};
+    size_t sessions = 0;
+    float counted_weight = INFINITY;
     LIST_EACH (const struct form, form, clue->forms) {
-        bool is_as_typed = form == clue->forms.items;
-        float worth = form->weight * (is_as_typed ? rarity(search, form->found.sessions) : shared_rarity);
+        float weight = form == clue->forms.items ? FLT_MAX : form->weight;
+        if (weight < counted_weight)
+            count_sessions(ranker, clue, counted_weight = weight, &sessions);
+        float worth = form->weight * rarity(search, sessions);
         share_form(ranker, form, worth);
         documents = merge(documents, documents_of(form, worth), false);
     }

@@ -10,8 +10,7 @@ enum tier {
 
 struct score {
     float total;
-    float held;            /* the worth of the clues that the session has */
-    float held_together;   /* the most of that which one document has */
+    float held_together;   /* the most worth that one document has */
     int64_t best_document; /* that one, or the best that is no label; 0 if that is not known */
 };
 

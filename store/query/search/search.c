@@ -16,48 +16,59 @@ static void add_newest_first(struct search *search, const bool *entries)
             LIST_ADD(search->result->hits, &search->catalog->entries.items[entry].row);
 }
 
-static void add_those_held(struct search *search, const struct session_rows *ranked, size_t first, size_t end,
-                           enum held held)
+/* Hits stand in this order, and by their score within each. */
+enum standing {
+    ASKED_FOR_BY_ID,
+    PASTED_IN_TEXT, /* told apart only when output has the pasted line too */
+    PASTED_IN_BULK,
+    WORDS_IN_TEXT,
+    WORDS_IN_BULK,
+    WORDS_IN_NAMES,
+    STANDING_COUNT,
+};
+
+static enum standing standing_of(struct search *search, size_t entry, const struct occurrences *pasted)
 {
-    for (size_t i = first; i < end; i++)
-        if (exact_how_held(search, catalog_place(search->catalog, ranked->items[i])) == held)
-            LIST_ADD(search->result->hits, ranked->items[i]);
+    enum held held = exact_how_held(search, entry);
+    if (held == HELD_BY_ID)
+        return ASKED_FOR_BY_ID;
+    if (held == HELD_BY_NAME)
+        return WORDS_IN_NAMES;
+    return occurrences_find(pasted, entry) ? PASTED_IN_TEXT : WORDS_IN_TEXT;
 }
 
-static void add_rows(struct search *search, const struct session_rows *rows, size_t first, size_t end)
-{
-    for (size_t i = first; i < end; i++)
-        LIST_ADD(search->result->hits, rows->items[i]);
-}
-
-static bool has_words_together(const struct score *score)
-{
-    return score->held_together >= 0.99F * score->held;
-}
-
-/* A session asked for by its id is first, and one that only a name makes a hit is last. Text comes before output,
- * except that a pasted line which stands in output as it is comes before sessions that have its words scattered. */
-static void add_best_first(struct search *search, const bool *text_hits, const struct bulk_hits *bulk)
+static struct session_rows rank_text_hits(struct search *search, const bool *text_hits)
 {
     struct clues clues = clues_for_exact_hits(search);
     const struct score *scores = ranking_score(search, &clues, TIER_EXACT, text_hits);
-    struct session_rows ranked = {0};
-    ranking_add_rows(search, scores, text_hits, &ranked);
     for (size_t entry = 0; entry < search->entry_count; entry++)
         search->result->best_documents[entry] = scores[entry].best_document;
-    size_t together = 0;
-    while (bulk->pasted && together < ranked.count &&
-           has_words_together(&scores[catalog_place(search->catalog, ranked.items[together])]))
-        together++;
-
-    add_those_held(search, &ranked, 0, ranked.count, HELD_BY_ID);
-    add_those_held(search, &ranked, 0, together, HELD_BY_TEXT);
-    add_rows(search, &bulk->rows, 0, bulk->pasted);
-    add_those_held(search, &ranked, together, ranked.count, HELD_BY_TEXT);
-    add_rows(search, &bulk->rows, bulk->pasted, bulk->rows.count);
-    add_those_held(search, &ranked, 0, ranked.count, HELD_BY_NAME);
-    LIST_RELEASE(ranked);
+    struct session_rows ranked = {0};
+    ranking_add_rows(search, scores, text_hits, &ranked);
     clues_release(&clues);
+    return ranked;
+}
+
+static void add_best_first(struct search *search, const bool *text_hits, const struct bulk_hits *bulk)
+{
+    struct session_rows ranked = rank_text_hits(search, text_hits), by_standing[STANDING_COUNT] = {{0}};
+    struct occurrences pasted = {0};
+    if (bulk->pasted && ranked.count)
+        pasted = occurrences_of(search, &search->in_a_row);
+    LIST_EACH (const struct session_row *const, row, ranked) {
+        enum standing standing = standing_of(search, catalog_place(search->catalog, *row), &pasted);
+        LIST_ADD(by_standing[standing], *row);
+    }
+    for (size_t i = 0; i < bulk->rows.count; i++) {
+        enum standing standing = i < bulk->pasted ? PASTED_IN_BULK : WORDS_IN_BULK;
+        LIST_ADD(by_standing[standing], bulk->rows.items[i]);
+    }
+    for (enum standing standing = 0; standing < STANDING_COUNT; standing++) {
+        LIST_EACH (const struct session_row *const, row, by_standing[standing])
+            LIST_ADD(search->result->hits, *row);
+        LIST_RELEASE(by_standing[standing]);
+    }
+    LIST_RELEASE(ranked);
 }
 
 static void find_words(struct search *search)

@@ -180,13 +180,9 @@ static void take_bulk(struct match_finder *finder, const struct bulk_match *bulk
 /* The term as it is written in the text; NULL if it is not there. A piece of a credential is not told. */
 static char *as_written_in(const struct term *term, const char *text)
 {
-    struct term copy = *term;
-    struct spans spans = {0};
-    pattern_find(&(struct pattern){.terms = {&copy, 1, 1}}, text, strlen(text), 1, &spans);
-    if (!spans.count)
+    struct span span = term_find(term, text);
+    if (!span.end)
         return NULL;
-    struct span span = spans.items[0];
-    LIST_RELEASE(spans);
     struct secrets secrets = {0};
     secrets_find(text, &secrets);
     bool is_secret = false;

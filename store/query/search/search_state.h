@@ -45,8 +45,9 @@ struct search {
     struct error failure;
 
     LIST(struct demand) demands;
-    bool *allowed; /* by the filters and exclusions */
-    bool *is_hit;  /* exact or near */
+    struct term in_a_row; /* all their words as a phrase; without tokens if there are alternatives */
+    bool *allowed;        /* by the filters and exclusions */
+    bool *is_hit;         /* exact or near */
 };
 
 /* What became of one typed word in a near hit. */

@@ -42,10 +42,14 @@ char *term_expression(const struct term *term)
     return buf_detach(&expression);
 }
 
+bool term_is_one_word(const struct term *term)
+{
+    return term->tokens.count == 1 && *term->tokens.items[0] != TOKEN_PAIR_MARK;
+}
+
 bool term_is_short(const struct term *term)
 {
-    const char *token = term->tokens.items[0];
-    return term->tokens.count == 1 && strlen(token) <= WORD_START_BYTES && *token != TOKEN_PAIR_MARK;
+    return term_is_one_word(term) && strlen(term->tokens.items[0]) <= WORD_START_BYTES;
 }
 
 void term_add_words(const struct term *term, struct arena *arena, struct strings *out)
@@ -75,11 +79,26 @@ bool term_names_ref(const struct term *term, const char *value, const char *url)
     return strlen(wanted) >= SHORTEST_TYPED_HASH && strncasecmp(value, wanted, MIN(strlen(value), strlen(wanted))) == 0;
 }
 
-bool term_is_in(const struct term *term, const char *text)
+static bool take_first(void *context, size_t term, struct span span)
+{
+    (void)term;
+    *(struct span *)context = span;
+    return false;
+}
+
+struct span term_find(const struct term *term, const char *text)
 {
     struct term wanted = *term;
     wanted.negated = false;
-    return text && pattern_is_in(&(struct pattern){.terms = {&wanted, 1, 1}}, text);
+    struct span first = {0};
+    if (text)
+        pattern_scan(&(struct pattern){.terms = {&wanted, 1, 1}}, text, strlen(text), take_first, &first);
+    return first;
+}
+
+bool term_is_in(const struct term *term, const char *text)
+{
+    return term_find(term, text).end > 0;
 }
 
 bool term_may_be_id(const struct term *term)

@@ -4,13 +4,14 @@
 #include "store/query/search/stemmer.h"
 #include "store/record/git_names.h"
 #include "store/schema/tokenizer.h"
+#include "store/util/bytes.h"
 #include "store/util/text.h"
 
 #include <string.h>
 
 /* Lengths are in bytes. */
 enum {
-    MOST_VARIANTS = 16,
+    MOST_VARIANTS = 12,
     MOST_ENDING_SO = 40,
     MOST_WORDS_STEMMED = 3000,
     LONGEST_ENDING = 8,
@@ -20,6 +21,12 @@ enum {
     SHORTEST_MIDDLE = 4,
     SHORTEST_END = 3,
     SHORTEST_HASH = 7
+};
+
+/* How remote a candidate is: else its length. */
+enum {
+    ONE_SLIP = 1,
+    TWO_SLIPS = 1000
 };
 
 struct candidate {
@@ -95,39 +102,25 @@ static void find_by_stem(struct variant_finder *finder, enum variant_kind kind)
 
 typedef void word_handler(struct variant_finder *finder, const char *word, size_t length);
 
-/* Hands over each listed word that has one of the pieces. A line feed in a piece stands for a word's edge. */
-static void scan_for(struct variant_finder *finder, const struct strings *pieces, word_handler *handler)
+static void scan_page(struct variant_finder *finder, const char *page, size_t size, const char *piece,
+                      word_handler *handler)
 {
-    struct stmt *pages = search_select(finder->search, "SELECT words FROM word_page", NO_VALUES);
-    while (stmt_next(pages)) {
-        const char *page = text_or(stmt_text(pages, 0), "");
-        LIST_EACH (const char *const, piece, *pieces)
-            for (const char *at = page; (at = strstr(at, *piece));) {
-                const char *start = at + (*at == '\n');
-                while (start > page && start[-1] != '\n')
-                    start--;
-                size_t length = strcspn(start, "\n");
-                handler(finder, start, length);
-                at = start + length;
-            }
+    const char *end = page + size;
+    for (const char *at = page; (at = bytes_find(at, (size_t)(end - at), piece, strlen(piece)));) {
+        const char *start = at + (*at == '\n');
+        while (start > page && start[-1] != '\n')
+            start--;
+        for (at = start; at < end && *at != '\n';)
+            at++;
+        handler(finder, start, (size_t)(at - start));
     }
-    search_done(finder->search, pages);
 }
 
 static void take_if_misspelled(struct variant_finder *finder, const char *word, size_t length)
 {
     int slips = spelling_slips(finder->word, finder->length, word, length);
     if (slips > 0)
-        add_candidate(finder, word, length, (size_t)slips);
-}
-
-static void find_misspelled(struct variant_finder *finder)
-{
-    struct strings pieces = {0};
-    spelling_add_pieces(finder->word, &finder->arena, &pieces);
-    if (pieces.count)
-        scan_for(finder, &pieces, take_if_misspelled);
-    LIST_RELEASE(pieces);
+        add_candidate(finder, word, length, slips == 1 ? ONE_SLIP : TWO_SLIPS);
 }
 
 static void take_if_inside(struct variant_finder *finder, const char *word, size_t length)
@@ -136,9 +129,27 @@ static void take_if_inside(struct variant_finder *finder, const char *word, size
         add_candidate(finder, word, length, length);
 }
 
-static void find_inside(struct variant_finder *finder, const char *piece)
+/* In one pass over the list: the words that have `inside`, and the misspellings among those that have one of the
+ * `pieces`. A line feed stands for a word's edge. */
+static void scan_word_list(struct variant_finder *finder, const char *inside, const struct strings *pieces)
 {
-    scan_for(finder, &(struct strings){&piece, 1, 1}, take_if_inside);
+    struct stmt *pages = search_select(finder->search, "SELECT CAST(words AS BLOB) FROM word_page", NO_VALUES);
+    while (stmt_next(pages)) {
+        const char *page = stmt_blob(pages, 0);
+        size_t size = stmt_length(pages, 0);
+        LIST_EACH (const char *const, piece, *pieces)
+            scan_page(finder, page, size, *piece, take_if_misspelled);
+        scan_page(finder, page, size, inside, take_if_inside);
+    }
+    search_done(finder->search, pages);
+}
+
+static void find_lookalikes(struct variant_finder *finder)
+{
+    struct strings pieces = {0};
+    spelling_add_pieces(finder->word, &finder->arena, &pieces);
+    scan_word_list(finder, finder->word, &pieces);
+    LIST_RELEASE(pieces);
 }
 
 static void find_short_hashes(struct variant_finder *finder)
@@ -157,12 +168,10 @@ static void find_candidates(struct variant_finder *finder, enum variant_kind kin
 {
     if (kind == VARIANT_SAME_STEM || kind == VARIANT_RELATED)
         find_by_stem(finder, kind);
-    else if (kind == VARIANT_MISSPELLED)
-        find_misspelled(finder);
-    else if (kind == VARIANT_CONTAINING && finder->length >= SHORTEST_MIDDLE)
-        find_inside(finder, finder->word);
+    else if (kind == VARIANT_LOOKALIKE && finder->length >= SHORTEST_MIDDLE)
+        find_lookalikes(finder);
     else if (kind == VARIANT_ENDING_SO && finder->length >= SHORTEST_END)
-        find_inside(finder, arena_printf(&finder->arena, "%s\n", finder->word));
+        scan_word_list(finder, arena_printf(&finder->arena, "%s\n", finder->word), &(struct strings){0});
     else if (kind == VARIANT_SHORT_HASH && git_is_commit_hash(finder->word))
         find_short_hashes(finder);
 }
@@ -182,8 +191,8 @@ static void pack_variants(struct variant_finder *finder, enum variant_kind kind,
     size_t most = kind == VARIANT_ENDING_SO ? MOST_ENDING_SO : MOST_VARIANTS;
     for (size_t i = 0; i < MIN(finder->candidates.count, most); i++) {
         const struct candidate *candidate = &finder->candidates.items[i];
-        /* Two slips are only believed where one will not do. */
-        if (kind == VARIANT_MISSPELLED && candidate->remoteness > finder->candidates.items[0].remoteness)
+        /* Two slips are only believed where nothing closer is found. */
+        if (candidate->remoteness == TWO_SLIPS && finder->candidates.items[0].remoteness < TWO_SLIPS)
             break;
         buf_add(out, candidate->word, strlen(candidate->word) + 1);
     }

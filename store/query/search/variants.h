@@ -6,8 +6,7 @@
 enum variant_kind {
     VARIANT_SAME_STEM,  /* expiring: expires */
     VARIANT_RELATED,    /* parser: parsing */
-    VARIANT_MISSPELLED, /* discout: discount */
-    VARIANT_CONTAINING, /* timedout: etimedout; but not what merely starts with it */
+    VARIANT_LOOKALIKE,  /* discout: discount, and timedout: etimedout; but not what merely starts with it */
     VARIANT_ENDING_SO,  /* ock: lock, block */
     VARIANT_SHORT_HASH, /* a whole hash: its first seven characters, or more */
 };
