@@ -28,12 +28,12 @@ sed 's/^#define NCURSES_MOUSE_VERSION.*/#define NCURSES_MOUSE_VERSION 1/' /usr/i
 flags=$(sed -n 's/^C_\(DEFINES\|FLAGS\) = //p' "$build/CMakeFiles/daybook_store.dir/flags.make" | tr ' ' '\n' |
     grep -E '^-(W|D|std)' | grep -v -e DAYBOOK_PORTABLE -e DAYBOOK_VERSION)
 export ZIG_GLOBAL_CACHE_DIR="$build/macos/cache" ZIG_LOCAL_CACHE_DIR="$build/macos/cache"
-cd "$root"
-find src ui store -name '*.c' | sort >"$build/macos/sources"
+cd "$build/macos"
+find "$root/src" "$root/ui" "$root/store" -name '*.c' | sort >sources
 # shellcheck disable=SC2086 # one word for each flag
-xargs -P "$cores" -I{} "$tools/zig/bin/zig" cc -target aarch64-macos $flags '-DDAYBOOK_VERSION="0"' -I. \
-    -isystem "$headers" -O0 -g0 -fno-sanitize=undefined -c {} -o /dev/null <"$build/macos/sources"
-echo "$(wc -l <"$build/macos/sources") sources compile for arm64 macOS"
+xargs -P "$cores" -n 1 "$tools/zig/bin/zig" cc -target aarch64-macos $flags '-DDAYBOOK_VERSION="0"' -I"$root" \
+    -isystem "$headers" -O0 -g0 -fno-sanitize=undefined -c <sources
+echo "$(wc -l <sources) sources compile for arm64 macOS"
 
 cmake --build "$build" -j "$cores" >/dev/null
 echo "All builds without a warning with $("$tools/clang/bin/clang" --version | sed 's/ (.*//; q')"
