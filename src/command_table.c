@@ -30,6 +30,7 @@
     X(mcp) \
     X(reindex) \
     X(doctor) \
+    X(setup) \
     X(sql_child) \
     X(generate) \
     X(complete)

@@ -25,6 +25,11 @@ struct agent {
     const char *mcp_file, *mcp_key; /* a JSON file, and the key under which it lists servers */
     const char *worktree_folder;    /* where it puts the worktrees that it makes */
 
+    /* For `daybook setup`. {path} stands for our program, and {json} for that as a JSON string. */
+    const char *const *mcp_command;       /* adds our server for all of the user's projects; or else… */
+    const char *mcp_settings, *mcp_entry; /* …the file to add it to, and what to add */
+    const char *status_line_settings;     /* the file that takes a statusLine */
+
     const char *estimate_note; /* for a cost report that estimates its spending */
 };
 

@@ -188,7 +188,7 @@ struct short_text time_bound_hint(const char *text)
     struct short_text hint = {""};
     int count;
     /* Few ask for 3 minutes, and few for 5 or 10 months. */
-    if (text && take_number(&text, 1, 2, &count) && strcasecmp(text, "m") == 0 && count <= 12 && count % 5)
+    if (text && take_number(&text, 1, 2, &count) && strcasecmp(text, "m") == 0 && count > 0 && count <= 12 && count % 5)
         snprintf(hint.text, sizeof hint.text, "%dm is %d minute%s; for months write %dmo", count, count,
                  count == 1 ? "" : "s", count);
     return hint;
