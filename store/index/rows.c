@@ -174,7 +174,8 @@ static struct ref_finder *earlier_refs(const struct writing *writing)
 static void write_refs(const struct writing *writing)
 {
     static const char FILL_IN[] =
-        "UPDATE ref SET made = made OR ?2, url = coalesce(url, ?3), title = coalesce(title, ?4) WHERE id = ?1";
+        "UPDATE ref SET made = made OR ?2, url = coalesce(url, ?3), title = coalesce(title, ?4),"
+        " branch = coalesce(branch, ?5), merged = merged OR ?6, merged_ms = iif(merged, merged_ms, ?7) WHERE id = ?1";
     static const char INSERT[] = "INSERT INTO ref ({inserted(REF_FIELDS)}, id) VALUES ({parameters(REF_FIELDS)}, ?)";
     LIST_EACH (const struct ref, ref, writing->batch->refs) {
         struct ref_finder *finder = earlier_refs(writing);
@@ -182,7 +183,8 @@ static void write_refs(const struct writing *writing)
         int64_t id = row_id(writing->key, ROW_REF, (int)number);
         if (number < next) {
             before_change(writing, id);
-            index_write(writing->index, FILL_IN, VALUES(id, ref->made, ref->url, ref->title));
+            index_write(writing->index, FILL_IN,
+                        VALUES(id, ref->made, ref->url, ref->title, ref->branch, ref->merged, ref->merged_ms));
         } else {
             index_write_record(writing->index, INSERT, REF_FIELDS, ref, VALUES(id));
         }

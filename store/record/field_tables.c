@@ -116,6 +116,9 @@ const struct field REF_FIELDS[] = {
     {TIME(ref, time_ms, "time"), .uses = FILES | STORED},
     {FIELD(ref, made), .uses = FILES | STORED},
     {FIELD(ref, title), .uses = FILES | STORED},
+    {FIELD(ref, branch), .uses = FILES | STORED},
+    {FIELD(ref, merged), .uses = FILES | STORED},
+    {TIME(ref, merged_ms, "merged_at"), .uses = FILES | STORED},
     {0},
 };
 

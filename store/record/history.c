@@ -86,12 +86,16 @@ void history_add_ref(struct history *history, const struct ref *ref)
         known->made |= ref->made;
         known->url = known->url ? known->url : arena_strdup(&history->arena, ref->url);
         known->title = known->title ? known->title : arena_strdup(&history->arena, ref->title);
+        known->branch = known->branch ? known->branch : arena_strdup(&history->arena, ref->branch);
+        known->merged_ms = known->merged ? known->merged_ms : ref->merged_ms;
+        known->merged |= ref->merged;
         return;
     }
     struct ref copy = *ref;
     copy.value = arena_strdup(&history->arena, ref->value);
     copy.url = arena_strdup(&history->arena, ref->url);
     copy.title = arena_strdup(&history->arena, ref->title);
+    copy.branch = arena_strdup(&history->arena, ref->branch);
     LIST_ADD(history->refs, copy);
 }
 

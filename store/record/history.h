@@ -135,8 +135,11 @@ struct ref {
     const char *value, *url;
     int turn;
     int64_t time_ms;
-    bool made;         /* the session created or merged it, and did not only look at it */
-    const char *title; /* a commit's subject, or the title of a pull request or issue, where the log has it */
+    bool made;          /* the session created or merged it, and did not only look at it */
+    const char *title;  /* a commit's subject, or the title of a pull request or issue, where the log has it */
+    const char *branch; /* that git said a commit was made on */
+    bool merged;        /* the log shows that this pull request is */
+    int64_t merged_ms;  /* when, or else when the log first shows it */
 };
 
 enum checkpoint_section {

@@ -96,7 +96,8 @@ CREATE TABLE touch (
 );
 CREATE TABLE ref (
     id INTEGER PRIMARY KEY, type INTEGER NOT NULL, value TEXT NOT NULL, url TEXT, turn INTEGER,
-    time_ms INTEGER NOT NULL, made INTEGER NOT NULL, title TEXT
+    time_ms INTEGER NOT NULL, made INTEGER NOT NULL, title TEXT, branch TEXT,
+    merged INTEGER NOT NULL, merged_ms INTEGER NOT NULL
 );
 -- A checkpoint has ROWS_PER_CHECKPOINT numbers. The first row has its title, and its sections follow.
 CREATE TABLE checkpoint (

@@ -10,7 +10,7 @@
 
 /* Raise it when the kit tells the same log otherwise, as a source's `version` is for that source. */
 enum {
-    RECORDER_VERSION = 2
+    RECORDER_VERSION = 3
 };
 
 struct reading {

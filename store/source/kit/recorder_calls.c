@@ -275,7 +275,7 @@ static void infer_changes(struct recorder *recorder, const struct open_call *ope
     struct call whole = *call;
     whole.subject = open->command;
     if (git_folder && strstr(open->command, "git "))
-        refs_from_call(&made, &whole, output);
+        refs_from_call(&made, &whole, output, &(int64_t){0});
     LIST_EACH (const struct ref, ref, made.refs)
         if (ref->type == REF_COMMIT && ref->made) {
             touch.path = arena_strdup(&batch->arena, ref->value);
@@ -322,7 +322,7 @@ void recorder_result(struct recorder *recorder, const struct call_result *result
     call->output_size = result->output ? (int64_t)strlen(result->output) : 0;
     call->output = result->output ? kept_output(recorder, open, result->output) : NULL;
     recorder_offer_bulk(recorder, call, BULK_OUTPUT, result->output);
-    refs_from_call(&recorder->batch, call, result->output);
+    refs_from_call(&recorder->batch, call, result->output, &recorder->branch_pr);
     if (call->status == CALL_OK)
         store_touches(recorder, open);
     infer_changes(recorder, open, result->output);

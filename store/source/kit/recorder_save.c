@@ -60,6 +60,7 @@ void recorder_save(const struct recorder *recorder, struct buf *out, const char 
     json_put_int(out, "next_thought", recorder->next_thought);
     json_put_int(out, "next_usage", recorder->next_usage);
     json_put_int(out, "next_checkpoint", recorder->next_checkpoint);
+    json_put_int(out, "branch_pr", recorder->branch_pr);
     put_hex(out, "turn_starts", recorder->turn_starts.items, recorder->turn_starts.count * sizeof(struct turn_start));
     put_hex(out, "recent_usage", recorder->recent_usage,
             (size_t)MIN(recorder->next_usage, RECENT_USAGE) * sizeof(struct recent_usage));
@@ -97,6 +98,7 @@ void recorder_restore(struct recorder *recorder, const cJSON *saved, const struc
     recorder->next_thought = (int)json_int(saved, "next_thought", 0);
     recorder->next_usage = (int)json_int(saved, "next_usage", 0);
     recorder->next_checkpoint = (int)json_int(saved, "next_checkpoint", 0);
+    recorder->branch_pr = json_int(saved, "branch_pr", 0);
     const char *hex = json_text(saved, "turn_starts");
     for (struct turn_start start; take_hex(&hex, &start, sizeof start);)
         LIST_ADD(recorder->turn_starts, start);

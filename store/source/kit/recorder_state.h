@@ -57,6 +57,7 @@ struct recorder {
     int64_t reply_length;
     bool turn_is_open; /* not after a rewind */
     int next_call, next_thought, next_usage, next_checkpoint;
+    int64_t branch_pr; /* see refs.h */
     LIST(struct open_call) open_calls;
     struct recent_usage recent_usage[RECENT_USAGE];
 };

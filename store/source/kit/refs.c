@@ -1,6 +1,7 @@
 #include "store/source/kit/refs.h"
 
 #include "store/record/shell.h"
+#include "store/source/kit/pr_merges.h"
 #include "store/util/json.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -130,7 +131,10 @@ static bool add_announced_commits(struct history *history, struct ref ref, const
             hash--;
         if (hash && hash > line && hash < close && hash_length(hash) == (size_t)(close - hash)) {
             ref.title = close + 1;
+            char *branch = xstrndup(line + 1, strcspn(line + 1, " "));
+            ref.branch = text_starts_with(line, "[detached HEAD ") ? NULL : branch;
             add_ref(history, ref, hash, hash_length(hash));
+            free(branch);
             found = true;
         }
     }
@@ -174,60 +178,111 @@ static void find_commits(struct history *history, struct ref ref, const struct s
         add_first_hash(history, ref, output);
 }
 
+static bool is_gh_switch(const char *option)
+{
+    return strchr(option, '=') ||
+           text_is_one_of(option, NAMES("--squash", "--merge", "--rebase", "--auto", "--admin", "--delete-branch",
+                                        "--approve", "--comments", "--watch", "--web", "-m", "-s", "-r", "-d"));
+}
+
 /* The number or link that a `gh pr` or `gh issue` command is about, or NULL. An option's value is neither. */
 static const char *gh_operand(struct strings arguments)
 {
-    static const char *const SWITCHES[] = {"--squash", "--merge",         "--rebase",  "--auto",
-                                           "--admin",  "--delete-branch", "--approve", "--comments",
-                                           "--watch",  "--web",           NULL};
     for (size_t i = 2; i < arguments.count; i++) {
         const char *word = arguments.items[i], *before = arguments.items[i - 1], *digits = word + (*word == '#');
-        bool is_value = *before == '-' && !strchr(before, '=') && !text_is_one_of(before, SWITCHES);
+        bool is_value = *before == '-' && !is_gh_switch(before);
         if (!is_value && (text_starts_with(word, "https://") || (*digits && !digits[strspn(digits, DIGITS)])))
             return digits;
     }
     return NULL;
 }
 
-/* `unclaimed` is the output from which no earlier command of the line took its link. */
-static void find_gh_ref(struct history *history, struct ref ref, struct strings arguments, bool succeeded,
-                        const char **unclaimed)
+/* What carries over from one gh command to the next. */
+struct gh_reading {
+    const struct call *call;
+    const char *unclaimed; /* the output from which no earlier command of the line took its link */
+    int64_t *branch_pr;
+};
+
+/* The link that the command was given or printed. */
+static bool find_gh_link(struct gh_reading *reading, int type, const char *operand, bool creates, struct link *link)
+{
+    const char *number = text_starts_with(operand, "https://") ? NULL : operand;
+    const char *rest = operand && !number ? operand : reading->unclaimed;
+    while (next_link(&rest, link)) {
+        size_t length = (size_t)(link->end - link->value);
+        if ((int)link->type == type &&
+            (!number || (strlen(number) == length && !memcmp(link->value, number, length)))) {
+            reading->unclaimed = creates ? rest : reading->unclaimed;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* False also where it names a branch or a variable, which gh_operand passes over. */
+static bool is_about_own_branch(struct strings arguments)
+{
+    for (size_t i = 2; i < arguments.count; i++)
+        if (*arguments.items[i] != '-' && (*arguments.items[i - 1] != '-' || is_gh_switch(arguments.items[i - 1])))
+            return false;
+    return true;
+}
+
+static void find_gh_ref(struct history *history, struct ref ref, const struct gh_run *run, struct gh_reading *reading)
 {
     static const char *const MAKING[] = {"create", "merge", "ready", NULL};
     static const char *const VISITING[] = {"view",    "checkout", "edit",  "checks", "diff",
                                            "comment", "review",   "close", "reopen", NULL};
-    bool is_pr = text_equal(arguments.items[0], "pr"), makes = text_is_one_of(arguments.items[1], MAKING);
-    if (!(is_pr || text_equal(arguments.items[0], "issue")) || !(makes || text_is_one_of(arguments.items[1], VISITING)))
+    const char *noun = run->arguments.items[0], *verb = run->arguments.items[1];
+    bool is_pr = text_equal(noun, "pr"), makes = text_is_one_of(verb, MAKING), creates = text_equal(verb, "create");
+    if (!(is_pr || text_equal(noun, "issue")) || !(makes || text_is_one_of(verb, VISITING)))
         return;
-    bool creates = text_equal(arguments.items[1], "create");
-    const char *operand = creates ? NULL : gh_operand(arguments);
-    const char *number = text_starts_with(operand, "https://") ? NULL : operand;
-    const char *rest = operand && !number ? operand : *unclaimed;
+    const char *operand = creates ? NULL : gh_operand(run->arguments);
+    bool of_own_branch = is_pr && !operand && (creates || is_about_own_branch(run->arguments));
     ref.type = is_pr ? REF_PR : REF_ISSUE;
-    ref.made = makes && succeeded;
-    if (creates && succeeded)
-        ref.title = option_text(arguments, 't', "--title");
-    for (struct link link; next_link(&rest, &link);) {
-        size_t length = (size_t)(link.end - link.value);
-        if ((int)link.type == ref.type &&
-            (!number || (strlen(number) == length && !memcmp(link.value, number, length)))) {
-            add_link(history, ref, &link);
-            *unclaimed = creates ? rest : *unclaimed;
-            return;
-        }
+    if (creates && run->line_succeeded)
+        ref.title = option_text(run->arguments, 't', "--title");
+
+    struct arena scratch = {0};
+    struct link link;
+    const char *number = text_starts_with(operand, "https://") ? NULL : operand;
+    if (of_own_branch && !creates && *reading->branch_pr)
+        operand = number = arena_printf(&scratch, "%" PRId64, *reading->branch_pr);
+    if (find_gh_link(reading, ref.type, operand, creates, &link)) {
+        number = arena_strndup(&scratch, link.value, (size_t)(link.end - link.value));
+        ref.url = arena_strndup(&scratch, link.start, (size_t)(link.end - link.start));
     }
-    if (number && succeeded)
+    int64_t merged_ms = reading->call->end_ms ? reading->call->end_ms : ref.time_ms;
+    ref.merged = is_pr && number && gh_run_shows_merge(run, number, &merged_ms);
+    ref.merged_ms = ref.merged ? merged_ms : 0;
+    ref.made = makes && (run->line_succeeded || ref.merged);
+    if (number && (ref.url || ref.merged || run->line_succeeded)) {
         add_ref(history, ref, number, strlen(number));
+        if (of_own_branch || (is_pr && text_equal(verb, "checkout")))
+            text_to_int(number, reading->branch_pr);
+    }
+    arena_release(&scratch);
 }
 
-static void find_shell_refs(struct history *history, struct ref ref, const struct call *call, const char *output)
+static bool changes_branch(const struct shell_command *command)
 {
-    struct shell_line line = shell_split(call->subject);
-    find_commits(history, ref, &line, call->status == CALL_OK, output);
+    struct strings arguments = arguments_for(command, "git");
+    return arguments.count && text_is_one_of(arguments.items[0], NAMES("checkout", "switch")) &&
+           !strings_contain(&arguments, "--");
+}
+
+static void find_shell_refs(struct history *history, struct ref ref, const char *output, struct gh_reading *reading)
+{
+    struct shell_line line = shell_split(reading->call->subject);
+    bool succeeded = reading->call->status == CALL_OK;
+    find_commits(history, ref, &line, succeeded, output);
     LIST_EACH (const struct shell_command, command, line.commands) {
-        struct strings arguments = arguments_for(command, "gh");
-        if (arguments.count >= 2)
-            find_gh_ref(history, ref, arguments, call->status == CALL_OK, &output);
+        struct gh_run run = {&line, command, arguments_for(command, "gh"), succeeded, text_or(output, "")};
+        if (run.arguments.count >= 2)
+            find_gh_ref(history, ref, &run, reading);
+        else if (changes_branch(command))
+            *reading->branch_pr = 0;
     }
     shell_line_release(&line);
 }
@@ -245,6 +300,12 @@ static void find_mcp_refs(struct history *history, struct ref ref, const struct 
     const char *owner = json_text(arguments, "owner"), *name = json_text(arguments, "repo");
     if (strstr(call->name, "create_") && ref.made)
         ref.title = json_text(arguments, "title");
+    if (text_ends_with(call->name, "merge_pull_request")) {
+        cJSON *result = json_parse(output, NULL);
+        ref.merged = json_true(result, "merged");
+        ref.merged_ms = ref.merged ? MAX(call->time_ms, call->end_ms) : 0;
+        cJSON_Delete(result);
+    }
     struct link link;
     if (ref.type != REF_COMMIT && number > 0) {
         char *value = xformat("%" PRId64, number);
@@ -263,12 +324,12 @@ static void find_mcp_refs(struct history *history, struct ref ref, const struct 
     cJSON_Delete(arguments);
 }
 
-void refs_from_call(struct history *history, const struct call *call, const char *output)
+void refs_from_call(struct history *history, const struct call *call, const char *output, int64_t *branch_pr)
 {
     struct ref ref = {.type = REF_COMMIT, .turn = call->turn, .time_ms = call->time_ms, .made = true};
     if (call->kind == CALL_SHELL && call->subject) {
         if (strstr(call->subject, "git ") || strstr(call->subject, "gh "))
-            find_shell_refs(history, ref, call, output);
+            find_shell_refs(history, ref, output, &(struct gh_reading){call, output, branch_pr});
     } else if (call->status == CALL_OK && call->name && strstr(call->name, "github")) {
         find_mcp_refs(history, ref, call, output);
     }

@@ -138,7 +138,7 @@ static void take_refs(struct log *log, const cJSON *span, int64_t time_ms)
                         .subject = json_text(arguments, "command"),
                         .status = CALL_OK};
     struct history found = {0};
-    refs_from_call(&found, &call, json_text(span, "attrs.result"));
+    refs_from_call(&found, &call, json_text(span, "attrs.result"), &(int64_t){0});
     LIST_EACH (const struct ref, ref, found.refs)
         recorder_ref(log->recorder, ref);
     history_release(&found);

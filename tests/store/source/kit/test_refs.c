@@ -19,7 +19,7 @@ static const char *describe(struct history *history)
 static const char *refs_of_call(struct call call, const char *output)
 {
     struct history history = {0};
-    refs_from_call(&history, &call, output);
+    refs_from_call(&history, &call, output, &(int64_t){0});
     return describe(&history);
 }
 
@@ -79,12 +79,74 @@ static void refs_have_the_titles_that_the_log_shows(void **state)
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         struct history history = {0};
         refs_from_call(&history, &(struct call){.kind = CALL_SHELL, .subject = CASES[i][0], .status = CALL_OK},
-                       CASES[i][1]);
+                       CASES[i][1], &(int64_t){0});
         assert_int_equal(history.refs.count, 1);
         LIST_EACH (const struct ref, ref, history.refs)
             assert_string_equal(ref->title ? ref->title : "", CASES[i][2]);
         history_release(&history);
     }
+}
+
+/* The numbers of the pull requests that a session of these commands and outputs shows as merged. */
+static const char *merged_by(const char *const steps[], int status)
+{
+    struct history history = {0};
+    struct buf numbers = {0};
+    int64_t branch_pr = 0;
+    for (; *steps; steps += 2)
+        refs_from_call(&history, &(struct call){.kind = CALL_SHELL, .subject = steps[0], .status = status}, steps[1],
+                       &branch_pr);
+    LIST_EACH (const struct ref, ref, history.refs)
+        if (ref->merged)
+            buf_join(&numbers, " ", ref->value);
+    history_release(&history);
+    return arena_take(test_arena(), &numbers);
+}
+
+static void only_a_merge_that_went_through_counts(void **state)
+{
+    (void)state;
+    static const char *const CASES[][3] = {
+        {"gh pr merge 7 --squash && git pull", "", "7"},
+        {"gh pr merge -s -d 7", "", "7"},
+        {"gh pr merge " PR_URL " --merge --admin=false", "", "42"},
+        {"gh pr merge 7 --auto --squash", "✓ Squashed and merged pull request acme/shop#7 (Tax)", "7"},
+        {"gh pr merge 7 --squash | tail", "✓ Merged pull request #70 (Tax)", ""},
+        {"gh pr merge 7 --auto --squash", "", ""},
+        {"gh pr merge 7 --disable-auto", "", ""},
+        {"gh pr merge 7", "", ""},
+        {"gh pr merge 7 --squash", "! The merge strategy for main is set by the merge queue", ""},
+        {"gh pr merge 7 --squash", "! Pull request acme/shop#7 is already queued to merge", ""},
+        {"gh pr merge 7 --squash || true", "X Pull request acme/shop#7 is not mergeable", ""},
+        {"echo gh pr merge 7 --squash", "", ""},
+        {"gh pr view 7 --json state", "---\n{\"state\":\"MERGED\"}\nmore", "7"},
+        {"gh pr view 7 --json state | jq .", "{\r\n  \"state\": \"MERGED\"\r\n}\r\n", "7"},
+        {"gh pr view 7 --json mergedAt", "{\"mergedAt\":\"2026-12-25T10:00:00Z\"}", "7"},
+        {"gh pr view 7 --json mergedAt", "{\"mergedAt\":null}", ""},
+        {"gh pr view 7 --json state -q .state", "MERGED\n", "7"},
+        {"gh pr view 7", "title:\tTax\nstate:\tMERGED\n", "7"},
+        {"gh pr view 7", "title:\tMERGED\nstate:\tOPEN\n--\nstate:\tMERGED\n{\"state\":\"MERGED\"}", ""},
+        {"gh pr view 7 --json state,body -q '.state,.body'", "OPEN\nMERGED\n", ""},
+        {"gh pr view 7 --json state; gh pr view 8 --json state", "{\"state\":\"MERGED\"}\n{\"state\":\"OPEN\"}", ""},
+        {"gh pr view 7 --json number,state; gh pr view 8 --json number,state",
+         "{\"number\":7,\"state\":\"OPEN\"}\n{\"number\":8,\"state\":\"MERGED\"}", "8"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_string_equal(format("%zu: %s", i, merged_by(NAMES(CASES[i][0], CASES[i][1]), CALL_OK)),
+                            format("%zu: %s", i, CASES[i][2]));
+    assert_string_equal(merged_by(NAMES("gh pr merge 7 -s", "GraphQL: not allowed"), CALL_FAILED), "");
+    assert_string_equal(merged_by(NAMES("gh pr merge 7 -s -d", "failed to delete local branch tax"), CALL_FAILED), "7");
+}
+
+static void a_merge_without_a_number_is_of_the_branchs_pr(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        merged_by(NAMES("gh pr create --fill", PR_URL, "gh pr view 7", "", "gh pr merge -s", ""), CALL_OK), "42");
+    assert_string_equal(merged_by(NAMES("gh pr checkout 7", "", "gh pr merge --squash", ""), CALL_OK), "7");
+    assert_string_equal(merged_by(NAMES("gh pr create", PR_URL, "git switch other && gh pr merge -s", ""), CALL_OK),
+                        "");
+    assert_string_equal(merged_by(NAMES("gh pr create", PR_URL, "gh pr merge -s other", ""), CALL_OK), "");
 }
 
 static void githubs_tools_give_refs(void **state)
@@ -116,6 +178,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HOME_TEST(commands_give_the_refs_that_they_made_or_looked_at),
         HOME_TEST(refs_have_the_titles_that_the_log_shows),
+        HOME_TEST(only_a_merge_that_went_through_counts),
+        HOME_TEST(a_merge_without_a_number_is_of_the_branchs_pr),
         HOME_TEST(githubs_tools_give_refs),
         HOME_TEST(links_in_a_prompt_are_refs),
     };
