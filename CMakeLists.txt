@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(daybook VERSION 1.0.0 DESCRIPTION "A terminal browser for what your coding agents did" LANGUAGES C)
+project(daybook VERSION 1.1.0 DESCRIPTION "A terminal browser for what your coding agents did" LANGUAGES C)
 
 option(DAYBOOK_TESTS "Build the tests, which need cmocka and libvterm" OFF)
 option(DAYBOOK_WERROR "Treat warnings as errors" OFF)
