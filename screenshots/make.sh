@@ -73,7 +73,10 @@ picture() {
 # Goes through the views, and runs $1 with the name of each.
 tour() {
     "$1" list
-    press "found" / "checkout retry"
+    press "context" u
+    "$1" now
+    press "Sessions" b
+    press "found" / "flaky checkout retry"
     "$1" browser
     press "q quit" Enter
     press "You" Enter z
@@ -109,7 +112,7 @@ tour() {
 }
 
 keep_view() {
-    case $1 in browser | reader | diff | standup | cost | tips | sql) picture "$out/$1.png" dark 2 ;; esac
+    case $1 in now | browser | reader | diff | standup | cost | tips | sql) picture "$out/$1.png" dark 2 ;; esac
     [ "$1" != browser ] || picture "$out/browser-light.png" light 2
 }
 

@@ -2,6 +2,7 @@
 #include "src/output/output.h"
 
 #include "src/output/session_lines.h"
+#include "store/ops/searching.h"
 #include "store/query/search/search_match.h"
 #include "store/query/sessions.h"
 #include "store/util/number.h"
@@ -209,7 +210,7 @@ static bool run(struct invocation *invocation, struct error *err)
                                      .once = true};
     struct search_result result;
     query_hold(invocation->query);
-    bool ok = query_search(invocation->query, &request, &result, err);
+    bool ok = search_with_states(invocation->query, &request, &result, err);
     if (ok && invocation->format != FORMAT_TEXT)
         ok = print_rows(invocation, &result, request.near, err);
     else if (ok && (result.found || result.near.count))

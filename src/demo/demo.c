@@ -1,10 +1,12 @@
 /* Plays demo_story.txt through the log writers, and works out the tokens that its steps would have taken. */
 #include "src/demo/demo.h"
 
+#include "src/demo/demo_machine.h"
 #include "src/demo/demo_repositories.h"
 #include "src/demo/log_writer.h"
 #include "src/demo/story.h"
 #include "store/git/pull_request.h"
+#include "store/live/wording.h"
 #include "store/record/history.h"
 #include "store/util/file.h"
 #include "store/util/json.h"
@@ -42,6 +44,7 @@ struct stage {
     struct conversation talk, parent;
     struct map files;         /* path → the step whose body is its text */
     struct buf pull_requests; /* as the cache of gh's answers has them */
+    struct demo_machine machine;
     struct error *err;
 };
 
@@ -182,6 +185,16 @@ static void play_stop(struct stage *stage, const struct story_step *step)
 static void play_pause(struct stage *stage, const struct story_step *step)
 {
     log_wait(stage->talk.log, duration_of(stage, step->rest));
+}
+
+static void play_lately(struct stage *stage, const struct story_step *step)
+{
+    log_set_time(stage->talk.log, stage->now_ms - duration_of(stage, step->rest));
+}
+
+static void play_open_command(struct stage *stage, const struct story_step *step)
+{
+    log_open_shell(ask_model(stage, step->rest, ""), step->rest);
 }
 
 static void run_command(struct stage *stage, const char *command, const char *output, int exit_code)
@@ -345,13 +358,17 @@ static const struct {
     {"search", play_search},      {"plan", play_plan},           {"ask", play_question},
     {"compact", play_compaction}, {"model", play_model},         {"delegate", play_delegation},
     {"report", play_report},      {"commit", play_commit},       {"open", play_pull_request},
-    {"draft", play_pull_request}, {"merged", play_pull_request},
+    {"draft", play_pull_request}, {"merged", play_pull_request}, {"lately", play_lately},
+    {"start", play_open_command},
 };
 
 static bool play(struct stage *stage, const struct story_step *step)
 {
     if (text_equal(step->verb, "session"))
         return begin_session(stage, step);
+    if (text_equal(step->verb, "running") && stage->talk.log)
+        return demo_machine_add(&stage->machine, &stage->start, stage->talk.log,
+                                (enum life_state)name_index(LIFE_STATE_NAMES, step->rest), stage->err);
     for (size_t i = 0; stage->talk.log && i < COUNT_OF(VERBS); i++)
         if (text_equal(step->verb, VERBS[i].verb)) {
             VERBS[i].play(stage, step);
@@ -363,10 +380,12 @@ static bool play(struct stage *stage, const struct story_step *step)
 static bool play_story(struct stage stage)
 {
     json_begin_object(&stage.pull_requests, NULL);
+    stage.machine.home = stage.home;
     bool ok = true;
     LIST_EACH (const struct story_step, step, stage.story->steps)
         ok = ok && play(&stage, step);
     json_end_object(&stage.pull_requests);
+    ok = demo_machine_end(&stage.machine, stage.err) && ok;
     ok = end_session(&stage) && ok &&
          write_new(&stage, stage.home, ".cache/daybook/pull-requests.json", stage.pull_requests.data);
     buf_release(&stage.pull_requests);

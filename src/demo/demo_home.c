@@ -1,6 +1,8 @@
 #include "src/demo/demo_home.h"
 
 #include "src/demo/demo.h"
+#include "src/demo/demo_machine.h"
+#include "store/live/machines.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/timestamp.h"
@@ -18,6 +20,9 @@ char *demo_home_enter(bool into_repository, struct error *err)
     setenv("HOME", home, 1);
     for (size_t i = 0; i < COUNT_OF(PLACES); i++)
         unsetenv(PLACES[i]);
+    char *machine = path_join(home, DEMO_MACHINE_FILE);
+    setenv(RECORDED_MACHINE_VARIABLE, machine, 1);
+    free(machine);
     char *repository = path_join(home, "src/acme/shop");
     bool ok = demo_write(home, time_now(), err) && folder_make(repository, err) &&
               (!into_repository || chdir(repository) == 0 || error_from_errno(err, "enter", repository));

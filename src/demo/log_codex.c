@@ -257,6 +257,8 @@ static void add_call(struct log_writer *log, const struct log_call *call)
         call_function(log, "request_user_input", "'questions':[{'id':'choice','question':%s}]", call->subject);
         if (call->output)
             add_output(log, "function_call", call->output);
+    } else if (!call->output) {
+        call_function(log, "exec_command", "'cmd':%s", call->subject);
     } else {
         run_command(log, call);
     }

@@ -183,6 +183,12 @@ void log_shell(struct log_writer *log, const char *command, const char *output, 
     add_call(log, (struct log_call){.tool = TOOL_SHELL, .subject = command, .output = output, .exit_code = exit_code});
 }
 
+void log_open_shell(struct log_writer *log, const char *command)
+{
+    log->format->call(log, &(struct log_call){.tool = TOOL_SHELL, .subject = command});
+    end_step(log, true);
+}
+
 void log_read(struct log_writer *log, const char *path, const char *content)
 {
     add_call(log, (struct log_call){.tool = TOOL_READ, .subject = path, .output = content});

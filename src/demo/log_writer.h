@@ -67,6 +67,8 @@ void log_error(struct log_writer *log, const char *message);
 void log_abort(struct log_writer *log);
 
 void log_shell(struct log_writer *log, const char *command, const char *output, int exit_code);
+/* One that has not returned. */
+void log_open_shell(struct log_writer *log, const char *command);
 /* Codex reads and searches through its shell, and reads a skill's file. */
 void log_read(struct log_writer *log, const char *path, const char *content);
 void log_search(struct log_writer *log, const char *pattern, const char *output);

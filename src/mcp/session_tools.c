@@ -2,6 +2,7 @@
 #include "src/mcp/call.h"
 
 #include "store/exchange/mask.h"
+#include "store/ops/searching.h"
 #include "store/ops/session_id.h"
 #include "store/query/search/search_match.h"
 #include "store/query/sessions.h"
@@ -151,7 +152,7 @@ bool mcp_search_sessions(struct mcp_call *call, struct error *err)
         .once = true,
     };
     struct search_result result = {0};
-    bool ok = query_search(call->query, &request, &result, err) && add_hits(call, &result, err);
+    bool ok = search_with_states(call->query, &request, &result, err) && add_hits(call, &result, err);
     search_result_release(&result);
     return ok;
 }

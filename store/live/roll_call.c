@@ -1,6 +1,7 @@
 #include "store/live/roll_call.h"
 
 #include "store/git/git.h"
+#include "store/live/cut_off_memory.h"
 #include "store/live/machines.h"
 #include "store/price/prices.h"
 #include "store/query/standing.h"
@@ -104,6 +105,22 @@ static int by_need(const void *left, const void *right)
     return strcmp(a->id, b->id);
 }
 
+/* One that was remembered has been resumed if it has gone on since. */
+static bool is_worth_resuming(const struct life *life, const struct session *session)
+{
+    return session->turn_count && !session->parent_id && !session->unlisted &&
+           session->updated_ms > time_now() - CUT_OFF_MS && (!life->until_ms || session->updated_ms <= life->until_ms);
+}
+
+static void remember_cut_off(const struct settings *settings, const struct attendees *cut_off)
+{
+    LIST(struct life) lives = {0};
+    LIST_EACH (const struct attendee, attendee, *cut_off)
+        LIST_ADD(lives, attendee->life);
+    cut_off_remember(settings, lives.items, lives.count);
+    LIST_RELEASE(lives);
+}
+
 static bool admit(struct query *query, struct machine *machine, const struct life *life, struct roll_call *roll,
                   struct error *err)
 {
@@ -122,8 +139,8 @@ static bool admit(struct query *query, struct machine *machine, const struct lif
         LIST_ADD(roll->running, attendee);
     } else if (life->state == LIFE_UNSEEN) {
         LIST_ADD(roll->unseen, id);
-    } else if (session->turn_count && !session->parent_id && !session->unlisted &&
-               session->updated_ms > time_now() - CUT_OFF_MS) {
+    } else if (is_worth_resuming(life, session)) {
+        attendee.life.until_ms = 0;
         attendee.life.since_ms = session->updated_ms;
         LIST_ADD(roll->cut_off, attendee);
     }
@@ -144,6 +161,8 @@ bool roll_call_take(struct query *query, unsigned flags, struct roll_call *out, 
     for (const struct source *const *source = SOURCES; *source; source++)
         if ((*source)->look)
             look_at_source(&look, *source);
+    if (look.wants_cut_off)
+        cut_off_recall(&look);
 
     /* Two clients may have one session open. The one that needs the user more stands for it. */
     LIST_SORT(look.lives, by_need);
@@ -154,6 +173,8 @@ bool roll_call_take(struct query *query, unsigned flags, struct roll_call *out, 
     query_let_go(query);
     LIST_SORT(out->running, by_need);
     LIST_SORT(out->cut_off, by_need);
+    if (ok && look.wants_cut_off)
+        remember_cut_off(look.settings, &out->cut_off);
 
     out->watched = look.watched;
     out->watched_stamp = look.watched_stamp;

@@ -13,6 +13,7 @@ from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
 
+import idle_agents
 import opencode_corpus
 import recipe
 from terminal import Terminal
@@ -216,6 +217,30 @@ def live(large: Corpus, usual: Corpus) -> None:
     row("CPU in 5 idle seconds", show(idle), "", "", "none", idle == 0)
 
 
+def agents(large: Corpus, usual: Corpus) -> None:
+    seconds = 30
+    sessions = json.loads(large.output(large.daybook, "sessions", "--json"))
+    with idle_agents.running(large.home, sessions, 10) as state_file:
+        assert large.output(large.daybook, "status", "--line") == "10 idle\n"
+        pairs = [(large.run(large.daybook, "status", "--json")[0],
+                  large.run(large.daybook, "search", "--no-refresh", "xylophonist")[0]) for _ in range(41)]
+        with large.browser() as browser:
+            browser.wait(lambda screen: "10 idle" in screen)
+            browser.settle_for(5)
+            spent = browser.cpu_seconds()
+            browser.settle_for(seconds)
+            share = (browser.cpu_seconds() - spent) / seconds
+            waits = []
+            for status, sign in [("waiting", "1 waiting"), ("idle", "10 idle")] * 4:
+                browser.send("")
+                idle_agents.set_status(state_file, status)
+                waits.append(browser.wait(lambda screen: sign in screen))
+    ours, theirs = (statistics.median(times) for times in zip(*pairs))
+    within("`status`, ten agents running", ours, "`search --no-refresh`", theirs, 2)
+    row("CPU, watching ten idle agents", f"{share:.2%} of a core", "", "", "under 1%", share < 0.01)
+    row("a change of state on screen, worst of 8", show(max(waits)), "", "", "2 s", max(waits) <= 2)
+
+
 def commands(large: Corpus, usual: Corpus) -> None:
     word = "xylophonist"
     faster("`search --no-refresh`, a rare word", large.time(large.daybook, "search", "--no-refresh", word, runs=21),
@@ -299,7 +324,7 @@ def starter(large: Corpus, usual: Corpus) -> None:
 
 
 PARTS = {part.__name__: part
-         for part in (first_index, typing, frames, reader, live, commands, appending, database, cost, starter)}
+         for part in (first_index, typing, frames, reader, live, agents, commands, appending, database, cost, starter)}
 
 
 def main() -> None:

@@ -55,10 +55,22 @@ static struct filter filter_of(const struct term *term)
     }
 }
 
-static bool is_in_state(const struct session_row *row, const char *state)
+static bool is_start_of(const char *typed, const char *state)
 {
-    return (row->starred && strncasecmp("starred", state, strlen(state)) == 0) ||
-           (row->archived && strncasecmp("archived", state, strlen(state)) == 0);
+    return strncasecmp(state, typed, strlen(typed)) == 0;
+}
+
+static void find_state(const struct search *search, const char *state, bool *holds)
+{
+    const struct running_ids *running = &search->request->running;
+    size_t count = is_start_of(state, "waiting") ? running->waiting : 0;
+    struct strings ids = {.items = running->ids.items,
+                          .count = is_start_of(state, "running") ? running->ids.count : count};
+    bool starred = is_start_of(state, "starred"), archived = is_start_of(state, "archived");
+    for (size_t entry = 0; entry < search->entry_count; entry++) {
+        const struct session_row *row = &search->catalog->entries.items[entry].row;
+        holds[entry] = (starred && row->starred) || (archived && row->archived) || strings_contain(&ids, row->id);
+    }
 }
 
 /* Where the term holds, were it not negated. */
@@ -70,8 +82,7 @@ static void find_term(struct search *search, const struct term *term, bool *hold
         for (size_t i = 0; i < found.count; i++)
             holds[found.presences[i].entry] = true;
     } else if (term->field == TERM_IS) {
-        for (size_t entry = 0; entry < search->entry_count; entry++)
-            holds[entry] = is_in_state(&search->catalog->entries.items[entry].row, term->value);
+        find_state(search, term->value, holds);
     } else {
         struct filter filter = filter_of(term);
         apply_filter(search->catalog, &filter, holds);

@@ -17,7 +17,7 @@ enum term_field {
     TERM_FILE,
     TERM_REF,
     TERM_TAG,
-    TERM_IS, /* starred, archived */
+    TERM_IS, /* starred, archived, running, waiting */
     TERM_SINCE,
     TERM_UNTIL,
 };

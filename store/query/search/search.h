@@ -3,6 +3,7 @@
 
 #include "store/query/filter.h"
 #include "store/query/query.h"
+#include "store/query/running_ids.h"
 #include "store/query/search/pattern.h"
 #include "store/util/map.h"
 
@@ -28,6 +29,7 @@ enum search_order {
 struct search_request {
     const char *text; /* NULL or blank lists everything */
     struct filter filter;
+    struct running_ids running; /* for is:running and is:waiting */
     enum search_order order;
     bool flat;       /* there are no groups, whatever the order */
     bool near;       /* where exact hits are few, guess at more */

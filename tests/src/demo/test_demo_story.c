@@ -78,6 +78,13 @@ static void blame_and_diff_can_be_tried(void **state)
     assert_lacks(daybook_ok("diff", "--demo", "last", "--stat"), "steps");
 }
 
+static void its_agents_are_in_the_states_that_the_story_gives(void **state)
+{
+    (void)state;
+    assert_string_equal(daybook_ok("status", "--demo", "--line"), "2 waiting · 1 working · 1 idle\n");
+    assert_contains(daybook_ok("status", "--demo"), "uv run alembic upgrade head");
+}
+
 static void relative_paths_are_the_users_own(void **state)
 {
     (void)state;
@@ -112,6 +119,7 @@ int main(void)
         HOME_TEST(every_report_has_something_to_say),
         HOME_TEST(its_commits_are_real_and_hold_what_the_sessions_changed),
         HOME_TEST(blame_and_diff_can_be_tried),
+        HOME_TEST(its_agents_are_in_the_states_that_the_story_gives),
         HOME_TEST(relative_paths_are_the_users_own),
         HOME_TEST(it_writes_to_no_repository_of_the_users),
         HOME_TEST(it_needs_no_git),

@@ -95,5 +95,5 @@ void add_state(const cJSON *state)
 
 void reboot_machine(void)
 {
-    write_machine(parse_json("{}"));
+    write_machine(parse_json("{\"processes\": []}"));
 }

@@ -3,6 +3,7 @@
 
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
+#include "tests/support/checkout.h"
 
 #include <string.h>
 
@@ -147,6 +148,18 @@ static void the_line_holds_only_counts(void **state)
     assert_int_equal(daybook("status", "--line", "--json").status, 2);
 }
 
+static void search_goes_by_the_same_states(void **state)
+{
+    (void)state;
+    add_state(recorded_state("copilot-cli/killed"));
+    reboot_machine();
+    add_state(recorded_state("claude-code/plan-approval"));
+    add_state(recorded_state("codex/thinking"));
+    assert_string_equal(json_rows(daybook("search", "is:waiting", "--json"), ARGS("source")), "claude-code");
+    assert_string_equal(json_rows(daybook("search", "is:running -is:waiting", "--json"), ARGS("source")), "codex");
+    assert_string_equal(json_rows(daybook("search", "--json", "--", "-is:running"), ARGS("source")), "copilot-cli");
+}
+
 static void hidden_and_excluded_sessions_stay_out(void **state)
 {
     (void)state;
@@ -177,6 +190,20 @@ static void what_ran_at_a_reboot_is_offered(void **state)
         refresh();
         assert_string_equal(daybook_ok("status"), "No agent is running.\n");
     }
+}
+
+static void the_offer_outlasts_the_clients_tidying_until_the_session_goes_on(void **state)
+{
+    (void)state;
+    enter_state(recorded_state("codex/turn-finished"));
+    refresh();
+    reboot_machine();
+    assert_contains(daybook_ok("status"), "cut off");
+    remove_path(".codex/thread-writer-locks");
+    assert_contains(daybook_ok("status"), "cut off");
+    enter_state(recorded_state("codex/exited"));
+    refresh();
+    assert_lacks(daybook_ok("status"), "cut off");
 }
 
 static void a_client_in_a_container_is_neither_running_nor_cut_off(void **state)
@@ -215,8 +242,10 @@ int main(void)
         HOME_TEST(a_limit_ends),
         HOME_TEST(a_guess_shows_as_one),
         HOME_TEST(the_line_holds_only_counts),
+        HOME_TEST(search_goes_by_the_same_states),
         HOME_TEST(hidden_and_excluded_sessions_stay_out),
         HOME_TEST(what_ran_at_a_reboot_is_offered),
+        HOME_TEST(the_offer_outlasts_the_clients_tidying_until_the_session_goes_on),
         HOME_TEST(a_client_in_a_container_is_neither_running_nor_cut_off),
         HOME_TEST(damaged_files_cost_only_themselves),
     };

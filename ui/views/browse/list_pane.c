@@ -11,7 +11,6 @@ struct search_job {
     struct list_pane *list;
     char *text;
     struct arena arena;
-    struct running_ids running;
     struct search_request request;
     struct list_style style;
     bool reads_style;
@@ -50,7 +49,7 @@ static bool run_search(void *data, struct query *query, struct error *err)
     if (job->reads_style)
         job->style = list_style_read(query_settings(query));
     query_hold(query);
-    bool ok = listing_build(query, &job->request, job->running, job->style, &job->folds, &job->listing, err) &&
+    bool ok = listing_build(query, &job->request, job->style, &job->folds, &job->listing, err) &&
               (!job->listing->has_snippets || read_first_matches(job, query, err)) &&
               (*job->text || query_skipped_count(query, &job->skipped, err)) &&
               (job->listing->result.listed || query_health(query, &job->health, err));
@@ -228,7 +227,7 @@ void list_pane_search(struct list_pane *list, bool starts_over)
         .height = height ? (size_t)height : HEIGHT_BEFORE_DRAWING,
     };
     job.request.filter.all = list->shows_empty;
-    job.running = roll_call_ids(view_roll_call(list->view), &job.arena);
+    job.request.running = roll_call_ids(view_roll_call(list->view), &job.arena);
     view_cancel_job(list->view, &SNIPPETS);
     view_start_job(list->view, &SEARCH, &job);
 }

@@ -114,8 +114,8 @@ static bool add_near_hits(struct listing *listing, struct query *query, const st
     return true;
 }
 
-bool listing_build(struct query *query, const struct search_request *request, struct running_ids running,
-                   struct list_style style, const struct list_folds *folds, struct listing **out, struct error *err)
+bool listing_build(struct query *query, const struct search_request *request, struct list_style style,
+                   const struct list_folds *folds, struct listing **out, struct error *err)
 {
     struct listing *listing = *out = xcalloc(1, sizeof *listing);
     listing->holders = 1;
@@ -129,8 +129,8 @@ bool listing_build(struct query *query, const struct search_request *request, st
     listing->has_snippets = pattern_has_text(&result->pattern);
 
     bool nests = !request->filter.all;
-    if (running.ids.count && !listing->has_snippets)
-        add_pinned(listing, &running.ids, &folds->folds, nests);
+    if (request->running.ids.count && !listing->has_snippets)
+        add_pinned(listing, &request->running.ids, &folds->folds, nests);
     if (result->flat)
         LIST_EACH (const struct session_row *const, hit, result->hits)
             if (!is_pinned(listing, *hit))

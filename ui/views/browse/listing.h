@@ -2,7 +2,6 @@
 #pragma once
 
 #include "store/config/list_style.h"
-#include "store/query/running_ids.h"
 #include "store/query/search/search_match.h"
 #include "store/util/map.h"
 #include "ui/widgets/folds.h"
@@ -47,8 +46,8 @@ uint64_t entry_key(const struct entry *entry);
 /* How many of the group's sessions stand under it, and are not pinned. */
 size_t listing_group_size(const struct listing *listing, const struct search_group *group);
 /* It starts with one holder. Drop it even after a failure. */
-bool listing_build(struct query *query, const struct search_request *request, struct running_ids running,
-                   struct list_style style, const struct list_folds *folds, struct listing **out, struct error *err);
+bool listing_build(struct query *query, const struct search_request *request, struct list_style style,
+                   const struct list_folds *folds, struct listing **out, struct error *err);
 /* NULL until it has been read. */
 const struct search_match *listing_match(const struct listing *listing, const struct session_row *session);
 /* Takes the match over. */

@@ -92,7 +92,7 @@ static void add_detail(struct rows *rows, const struct now_page *page, const str
     if (!life->detail && !*until.text)
         return;
     struct line *line = go_on(rows, page);
-    unsigned style = life_is_waiting(life->state) ? ROLE_WARNING : ROLE_CODE;
+    unsigned style = life_is_waiting(life->state) ? ROLE_WARNING : ROLE_ACCENT;
     if (life->state == LIFE_LIMITED || life->state == LIFE_IDLE)
         style = ROLE_ERROR;
     line_add(line, ROLE_MUTED, "▸ ");

@@ -43,6 +43,12 @@ static void release_job(void *data)
 
 static const struct job_ops READ = {LANE_READER, sizeof(struct now_job), read_facts, take_facts, release_job};
 
+/* A bar across four rows would hide their colours. */
+static void enter(struct view *view)
+{
+    view->pane.prose = true;
+}
+
 static void load(struct view *view)
 {
     struct now_job job = {0};
@@ -145,6 +151,7 @@ const struct view_ops now_view = {.name = "Now",
                                   .scopes = SCOPE_NOW,
                                   .state_size = sizeof(struct now_state),
                                   .hints = HINTS,
+                                  .enter = enter,
                                   .load = load,
                                   .layout = layout,
                                   .draw = draw,
