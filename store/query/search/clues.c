@@ -48,21 +48,31 @@ bool clue_is_filler(const char *word)
     return strstr(FILLER, spaced) != NULL;
 }
 
-/* True if any session has it. */
+/* Moves a form towards the front, past those that weigh less, but for the one that was typed. */
+static void settle(struct clue *clue, struct form *form)
+{
+    for (; form > clue->forms.items + 1 && form[-1].weight < form->weight; form--) {
+        struct form lighter = form[-1];
+        form[-1] = *form;
+        *form = lighter;
+    }
+}
+
+/* True if it is new, and some session has it. A form that was guessed in two ways counts by the closer. */
 static bool add_form(struct search *search, struct clue *clue, struct form form)
 {
     uint64_t hash = term_hash(&form.term);
-    LIST_EACH (const struct form, known, clue->forms)
-        if (!form.is_name && term_hash(&known->term) == hash)
+    LIST_EACH (struct form, known, clue->forms)
+        if (!form.is_name && term_hash(&known->term) == hash) {
+            known->weight = MAX(known->weight, form.weight);
+            settle(clue, known);
             return false;
+        }
     form.found = form.is_name ? occurrences_in_names(search, &form.term) : occurrences_of(search, &form.term);
     if (!form.found.count && clue->forms.count)
         return false;
     LIST_ADD(clue->forms, form);
-    for (struct form *at = LIST_LAST(clue->forms); at > clue->forms.items + 1 && at[-1].weight < form.weight; at--) {
-        at[0] = at[-1];
-        at[-1] = form;
-    }
+    settle(clue, LIST_LAST(clue->forms));
     return form.found.count > 0;
 }
 
