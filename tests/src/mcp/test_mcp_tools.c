@@ -3,6 +3,7 @@
 #include "store/query/sql/sql.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
+#include "tests/support/made_up.h"
 #include "tests/support/support.h"
 
 #include <string.h>
@@ -219,6 +220,31 @@ static void an_omitted_id_carries_on_only_until_the_task_ends(void **state)
                "SELECT user_message, assistant_response, timestamp FROM turns WHERE session_id = '%s'", second);
 }
 
+static void search_ranks_marks_its_guesses_and_masks_output(void **state)
+{
+    (void)state;
+    struct buf key = {0};
+    buf_puts(&key, "-----BEGIN RSA PRIVATE KEY-----\n");
+    buf_repeat(&key, "MIIEowIBAAKCAQEAq7BFUpkGp3LQmlQ5S8MBTdrAoQo4eMGcV0MRIIEowIBAAKCA\n", 20);
+    buf_puts(&key, "zebrafinch\n-----END RSA PRIVATE KEY-----\n");
+    made_up_turn(made_up_begin(LOG_COPILOT, "about", "acme/shop", 9), "Fix the queue", "The queue is fixed.");
+    struct log_writer *log = made_up_begin(LOG_COPILOT, "passing", "acme/infra", 1);
+    made_up_turn(log, "Look", "A queue, and postgres://app:hunter2wombat@dbhost/shop among much else.");
+    log_shell(log, "cat id_rsa", arena_take(test_arena(), &key), 0);
+    made_up_flush(log);
+    const char *ranked = use("search_sessions", "'query':'queue'");
+    assert_contains(ranked, "2 sessions found.\n\n- Fix the queue\n  id about · acme/shop");
+    assert_contains(use("search_sessions", "'query':'queue','order':'newest'"), "found.\n\n## acme/infra");
+    const char *near = use("search_sessions", "'query':'qeuue'");
+    assert_contains(near, "0 sessions found.\n\n## Near matches");
+    assert_contains(near, "qeuue → queue");
+    const char *in_key = use("search_sessions", "'query':'zebrafinch'");
+    assert_contains(in_key, "matched in output");
+    assert_lacks(in_key, "MIIE");
+    assert_lacks(in_key, "zebrafinch");
+    assert_lacks(use("search_sessions", "'query':'r2womb'"), "hunter");
+}
+
 static void credentials_are_masked_unless_switched_off(void **state)
 {
     (void)state;
@@ -271,6 +297,7 @@ int main(void)
         SERVER_TEST(logged_turns_become_a_session),
         SERVER_TEST(a_logged_session_is_bound_to_its_commit),
         SERVER_TEST(an_omitted_id_carries_on_only_until_the_task_ends),
+        SERVER_TEST(search_ranks_marks_its_guesses_and_masks_output),
         SERVER_TEST(credentials_are_masked_unless_switched_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

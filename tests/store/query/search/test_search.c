@@ -1,56 +1,20 @@
 #include "tests/support/support.h"
 
-#include "store/query/search/search_match.h"
 #include "store/util/text.h"
+#include "tests/store/query/search/searching.h"
 #include "tests/support/made_up.h"
 
 #include <string.h>
 
 static struct query *query;
 
-static void release_result(void *result)
-{
-    search_result_release(result);
-}
-
 static const struct search_result *search(struct search_request request)
 {
-    struct search_result *result = arena_alloc(test_arena(), sizeof *result);
-    struct error err;
-    at_test_end(release_result, result);
-    require(query_search(query, &request, result, &err), &err);
-    return result;
+    return search_in(query, request);
 }
 
-static const char *ids_of(const struct search_result *result)
-{
-    struct buf ids = {0};
-    LIST_EACH (const struct session_row *const, hit, result->hits)
-        buf_join(&ids, " ", (*hit)->id);
-    return arena_take(test_arena(), &ids);
-}
-
-#define assert_finds(typed, ids) assert_string_equal(ids_of(search((struct search_request){.text = (typed)})), ids)
-
-/* "place/turn: snippet" of the first hit, with its highlights in brackets. */
-static const char *match_of(const char *typed)
-{
-    const struct search_result *result = search((struct search_request){.text = typed});
-    struct search_match match;
-    struct error err;
-    assert_true(result->hits.count > 0);
-    require(query_search_match(query, result, result->hits.items[0], false, &match, &err), &err);
-    const char *text = format("%s/%d: ", MATCH_PLACE_NAMES[match.place], match.turn);
-    size_t at = 0;
-    LIST_EACH (const struct span, span, match.highlights) {
-        text = format("%s%.*s[%.*s]", text, (int)(span->start - at), match.snippet + at, (int)(span->end - span->start),
-                      match.snippet + span->start);
-        at = span->end;
-    }
-    text = format("%s%s", text, match.snippet + at);
-    search_match_release(&match);
-    return text;
-}
+#define assert_finds(typed, ids) assert_string_equal(hits_of(search((struct search_request){.text = (typed)})), ids)
+#define match_of(typed) match_text(first_match(typed))
 
 static void write_history(void)
 {
@@ -162,7 +126,7 @@ static void a_match_says_where_it_is(void **state)
     assert_string_equal(match_of("okapi"), "checkpoint/1: An [okapi] summary");
     assert_string_equal(match_of("780e"), "ref/1: [780e6dc]");
     assert_contains(match_of("cart.c"), "src/[cart.c]");
-    assert_finds("giraffe", "");
+    assert_contains(match_of("giraffe"), "output/1: wrote [giraffe]");
 }
 
 static void best_match_puts_the_likeliest_first(void **state)
@@ -173,7 +137,7 @@ static void best_match_puts_the_likeliest_first(void **state)
                  "The deadlock is in the pool.");
     query = test_query();
     assert_finds("deadlock", "passing about");
-    assert_string_equal(ids_of(search((struct search_request){.text = "deadlock", .order = ORDER_BEST})),
+    assert_string_equal(hits_of(search((struct search_request){.text = "deadlock", .order = ORDER_BEST})),
                         "about passing");
 }
 
