@@ -22,7 +22,7 @@ static void the_best_is_first_and_o_goes_back_to_repositories(void **state)
     screen_keys("/queue<Enter>");
     screen_wait("2 found");
     screen_wait_selected("Drain the queue");
-    assert_contains(screen_row("Tidy up"), "shop");
+    assert_contains(screen_row("  Tidy up"), "shop");
     assert_lacks(screen_text(), "▾ acme");
     screen_keys("o");
     screen_wait("▾ acme/infra");
