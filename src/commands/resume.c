@@ -3,34 +3,34 @@
 
 #include "store/live/wording.h"
 #include "store/ops/session_id.h"
-#include "store/query/originals.h"
+#include "store/query/resume.h"
 #include "store/query/sessions.h"
-#include "store/util/process.h"
 #include "store/util/text.h"
 
 #include <string.h>
 #include <unistd.h>
 
 /* Cleaning would turn it into another command. */
-static bool print_command(const char *line, struct error *err)
+static bool print_command(const struct resume_command *command, struct error *err)
 {
     struct buf clean = {0};
-    text_add_clean(&clean, line, strlen(line));
-    bool unchanged = text_equal(clean.data, line);
+    text_add_clean(&clean, command->line, strlen(command->line));
+    bool unchanged = text_equal(clean.data, command->line);
     buf_release(&clean);
     if (!unchanged)
         return error_set(err, ERROR_FAILED,
                          "the command cannot be printed: the session's folder or id has control characters");
-    print_styled(STYLE_PLAIN, "%s\n", line);
+    if (command->note)
+        print_warning("%s", command->note);
+    print_styled(STYLE_PLAIN, "%s\n", command->line);
     return true;
 }
 
 static bool run_client(const struct resume_command *command, struct error *err)
 {
-    struct process client = {.argv = command->argv.items, .folder = command->folder};
-    if (!process_run_attached(&client, err))
-        return error_set(err, err->kind, "cannot resume: %s", err->message);
-    return client.status == 0 || error_set(err, ERROR_FAILED, "%s ended with status %d", client.argv[0], client.status);
+    if (command->note && !command->lacks_folder)
+        print_warning("%s", command->note);
+    return resume_command_run(command, err);
 }
 
 static bool agrees_to_second_client(const struct attendee *attendee, struct error *err)
@@ -79,7 +79,7 @@ static bool run(struct invocation *invocation, struct error *err)
     if (arrived)
         return true;
     bool ok = query_resume_command(invocation->query, &session, &command, err) &&
-              (only_print ? print_command(command.line, err) : run_client(&command, err));
+              (only_print ? print_command(&command, err) : run_client(&command, err));
     resume_command_release(&command);
     return ok;
 }
@@ -89,7 +89,8 @@ const struct command resume_command = {
     .operands = "[ID]",
     .summary = "Go back into a session in its own client",
     .details =
-        "Runs the client's resume command in the session's folder. An ID may be any unique prefix. Without one it is "
+        "Runs the client's resume command in the session's folder, or in its repository if that is gone. An ID may be "
+        "any unique prefix. Without one it is "
         "`last`: the newest session of this repository, else of any. For a session that is running, it switches to its "
         "tmux pane, or else says where it runs and asks.",
     .options = (const struct option_info[]){{"print", NULL, "Print the command, quoted for a shell, and do not run it"},

@@ -160,11 +160,26 @@ static enum git_answer ask_remotes(const char *folder, struct arena *arena, cons
     return answer;
 }
 
-/* The git folder that worktrees share is MAIN/.git, or NAME.git for a bare repository or a submodule. */
-static const char *name_of_main_worktree(const char *folder, const char *common, struct arena *arena)
+/* The git folder that worktrees share is MAIN/.git, or NAME.git for a bare repository. A submodule's lies in that of
+ * its parent, and only its own folder is of any use. */
+static const char *main_worktree(const char *folder, const char *root, const char *common, struct arena *arena)
 {
-    char *path = arena_adopt(arena, path_resolve(folder, common));
-    const char *name = path_name(*path_name(path) == '.' ? arena_adopt(arena, path_folder(path)) : path);
+    char *spelt = path_resolve(folder, common);
+    /* Git counts its ".." from the folder's real place, which a link hides. */
+    char *joined = *common == '/' ? xstrdup(common) : path_join(folder, common), *real = realpath(joined, NULL);
+    const char *path = real ? real : spelt;
+    const char *main = *path_name(path) == '.'         ? arena_adopt(arena, path_folder(path))
+                       : strstr(path, ".git/modules/") ? root
+                                                       : arena_strdup(arena, path);
+    free(real);
+    free(joined);
+    free(spelt);
+    return main;
+}
+
+static const char *repository_named_after(const char *main, struct arena *arena)
+{
+    const char *name = path_name(main);
     return arena_strndup(arena, name, strlen(name) - (text_ends_with(name, ".git") ? strlen(".git") : 0));
 }
 
@@ -181,10 +196,11 @@ enum git_answer git_ask_about_folder(const char *folder, struct arena *arena, st
     const char *rest = answer == GIT_TOLD && git.status == 0 ? git.out.data : NULL;
     out->root = take_line(&rest, arena);
     const char *common = take_line(&rest, arena);
-    if (out->root && common)
+    if (out->root && common) {
+        out->main = main_worktree(folder, out->root, common, arena);
         answer = ask_remotes(folder, arena, &out->repository);
-    if (out->root && common && !out->repository)
-        out->repository = name_of_main_worktree(folder, common, arena);
+        out->repository = text_or(out->repository, repository_named_after(out->main, arena));
+    }
     process_release(&git);
     return answer;
 }

@@ -20,6 +20,7 @@ const char *git_line(const char *folder, const char *const args[], struct arena 
 
 struct git_folder {
     const char *root;       /* of its worktree; NULL outside git */
+    const char *main;       /* the main worktree, or else the bare repository, that its worktrees share */
     const char *repository; /* owner/name from the remote, else the name of the main worktree's folder */
 };
 

@@ -1,7 +1,7 @@
 #include "store/index/folders.h"
 
 #include "store/git/git.h"
-#include "store/record/agents.h"
+#include "store/record/worktrees.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -28,7 +28,8 @@ static enum git_answer ask_git(struct index *index, const char *path, struct are
     bool was_known = folder_memory_recall(&index->folders, path) != NULL;
     size_t facts = index->folders.facts.count;
     /* Should it not be saved, the folder is unknown once it is gone, and so is held back. */
-    folder_memory_add(index->settings, &index->folders, path, now.root, now.repository, NULL);
+    struct folder_fact fact = {path, now.root, now.repository, .main = now.main};
+    folder_memory_add(index->settings, &index->folders, fact, NULL);
     if (was_known && index->folders.facts.count > facts)
         reread_sessions(index, path);
     return answer;
@@ -64,31 +65,6 @@ void folders_ask_again(struct index *index)
     arena_release(&arena);
 }
 
-/* What stands before `marker`, which is spelt with slashes, where the path has it with either kind. */
-static const char *path_before(const char *path, const char *marker, struct arena *arena)
-{
-    char *spelling = xstrdup(marker);
-    const char *found = strstr(path, spelling);
-    for (char *slash = spelling; (slash = strchr(slash, '/'));)
-        *slash = '\\';
-    if (!found)
-        found = strstr(path, spelling);
-    free(spelling);
-    return found && found > path ? arena_strndup(arena, path, (size_t)(found - path)) : NULL;
-}
-
-/* Where agents and people keep worktrees, the path still tells the main checkout after the worktree is gone. */
-static const char *main_checkout(const char *path, struct arena *arena)
-{
-    const char *checkout = NULL;
-    for (int i = 0; i < AGENT_COUNT && !checkout; i++)
-        if (AGENT_TABLE[i]->worktree_folder)
-            checkout = path_before(path, arena_printf(arena, "/%s/", AGENT_TABLE[i]->worktree_folder), arena);
-    if (!checkout)
-        checkout = path_before(path, "/.worktrees/", arena);
-    return checkout ? checkout : path_before(path, ".worktrees/", arena);
-}
-
 static const char *repository_named_after(const char *root, struct arena *arena)
 {
     const char *name = path_name(root);
@@ -109,7 +85,7 @@ void folders_place_session(struct index *index, struct session *session, bool me
         session->git_root = arena_strdup(arena, fact->root);
     if (session->repository)
         return;
-    const char *checkout = fact ? NULL : main_checkout(path, arena);
+    const char *checkout = fact ? NULL : worktree_main_checkout(path, arena);
     if (checkout)
         fact = describe(index, checkout, path, merely_grew, arena);
     session->repository = fact ? arena_strdup(arena, fact->repository) : NULL;

@@ -70,7 +70,10 @@ static void rescue_folders(const struct settings *settings)
     struct stmt rows = stmt_prepare(db, "SELECT path, git_root, repository FROM folder WHERE repository NOT NULL");
     while (stmt_next(&rows))
         if (stmt_text(&rows, 0) && !folder_memory_recall(&memory, stmt_text(&rows, 0)))
-            folder_memory_add(settings, &memory, stmt_text(&rows, 0), stmt_text(&rows, 1), stmt_text(&rows, 2), NULL);
+            folder_memory_add(
+                settings, &memory,
+                (struct folder_fact){stmt_text(&rows, 0), stmt_text(&rows, 1), .repository = stmt_text(&rows, 2)},
+                NULL);
     stmt_finish(&rows, NULL);
     sqlite3_close(db);
     folder_memory_release(&memory);

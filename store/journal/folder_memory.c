@@ -15,16 +15,16 @@ enum {
     MEMORY_VERSION = 1
 };
 
-static void keep(struct folder_memory *memory, const char *path, const char *root, const char *repository,
-                 int64_t seen_ms)
+static void keep(struct folder_memory *memory, struct folder_fact fact)
 {
     struct arena *arena = &memory->arena;
-    int64_t *latest = map_at(&memory->latest, hash_text(path), UNKNOWN);
-    LIST_ADD(memory->facts, (struct folder_fact){arena_strdup(arena, path), arena_strdup(arena, root),
-                                                 arena_strdup(arena, repository), seen_ms, *latest});
+    int64_t *latest = map_at(&memory->latest, hash_text(fact.path), UNKNOWN);
+    LIST_ADD(memory->facts, (struct folder_fact){arena_strdup(arena, fact.path), arena_strdup(arena, fact.root),
+                                                 arena_strdup(arena, fact.repository), arena_strdup(arena, fact.main),
+                                                 fact.seen_ms, *latest});
     *latest = (int64_t)memory->facts.count - 1;
-    if (repository)
-        memory->stamp = hash_mix(hash_mix(memory->stamp, hash_text(path)), hash_text(repository));
+    if (fact.repository)
+        memory->stamp = hash_mix(hash_mix(memory->stamp, hash_text(fact.path)), hash_text(fact.repository));
 }
 
 void folder_memory_load(const struct settings *settings, struct folder_memory *out)
@@ -36,8 +36,9 @@ void folder_memory_load(const struct settings *settings, struct folder_memory *o
         const cJSON *line = record.value;
         /* Without its key a damaged line would say that the folder is in no repository. */
         if (json_int(line, "daybook", 0) == MEMORY_VERSION && json_text(line, "path") && json_get(line, "repository"))
-            keep(out, json_text(line, "path"), json_text(line, "root"), json_text(line, "repository"),
-                 json_time(line, "seen_at"));
+            keep(out,
+                 (struct folder_fact){json_text(line, "path"), json_text(line, "root"), json_text(line, "repository"),
+                                      json_text(line, "main"), .seen_ms = json_time(line, "seen_at")});
     }
     if (file)
         jsonl_close(file, NULL);
@@ -76,6 +77,7 @@ static bool append(const struct settings *settings, const struct folder_fact *fa
     json_put_text(&line, "path", fact->path);
     json_put_text(&line, "root", fact->root);
     json_put_text(&line, "repository", fact->repository);
+    json_put_text(&line, "main", fact->main);
     json_put_time(&line, "seen_at", fact->seen_ms);
     json_end_object(&line);
     buf_putc(&line, '\n');
@@ -90,13 +92,15 @@ static bool append(const struct settings *settings, const struct folder_fact *fa
     return ok;
 }
 
-bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, const char *path,
-                       const char *root, const char *repository, struct error *err)
+bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, struct folder_fact fact,
+                       struct error *err)
 {
-    const struct folder_fact *known = folder_memory_recall(memory, path);
-    if (known && text_equal(known->root, root) && text_equal(known->repository, repository))
+    const struct folder_fact *known = folder_memory_recall(memory, fact.path);
+    if (known && text_equal(known->root, fact.root) && text_equal(known->repository, fact.repository) &&
+        (!fact.main || text_equal(known->main, fact.main)))
         return true;
-    keep(memory, path, root, repository, time_now());
+    fact.seen_ms = time_now();
+    keep(memory, fact);
     return append(settings, LIST_LAST(memory->facts), err);
 }
 
@@ -108,7 +112,8 @@ bool folder_memory_excludes(const struct folder_memory *memory, const struct set
         return false;
     const char *repository = session->repository_guessed ? NULL : session->repository;
     if (config_matches(settings, section, "exclude", repository, session->cwd) ||
-        config_matches(settings, section, "exclude", NULL, session->git_root))
+        config_matches(settings, section, "exclude", NULL, session->git_root) ||
+        config_matches(settings, section, "exclude", NULL, session->last_cwd))
         return true;
     const struct folder_fact *fact = folder_memory_recall(memory, text_or(session->cwd, session->git_root));
     while (fact) {

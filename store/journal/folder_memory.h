@@ -9,6 +9,7 @@
 struct folder_fact {
     const char *path;
     const char *root, *repository; /* both NULL: the folder was in no repository */
+    const char *main;              /* the checkout of which `root` is a worktree, or `root`; NULL if not known */
     int64_t seen_ms;               /* when git first said so */
     int64_t earlier;               /* the place among the facts of what it said before, or UNKNOWN */
 };
@@ -26,9 +27,10 @@ void folder_memory_release(struct folder_memory *memory);
 
 /* The latest fact of exactly this folder, or NULL. Valid until the next addition. */
 const struct folder_fact *folder_memory_recall(const struct folder_memory *memory, const char *path);
-/* Adds it to the memory and its file, unless it is the latest already. For whoever holds the refresh lock. */
-bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, const char *path,
-                       const char *root, const char *repository, struct error *err);
+/* Adds it, as seen now, to the memory and its file, unless it is the latest already. For whoever holds the refresh
+ * lock. */
+bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, struct folder_fact fact,
+                       struct error *err);
 
 /* True if `exclude` under the section matches the session's folder, its repository unless that is a guess, or one that
  * its folder may have belonged to when the session began. */

@@ -2,11 +2,9 @@
 
 #include "store/query/sessions.h"
 #include "store/record/fields.h"
-#include "store/record/namesake.h"
 #include "store/source/kit/foreign_db.h"
 #include "store/source/kit/reading.h"
 #include "store/util/path.h"
-#include "store/util/process.h"
 #include "store/util/text.h"
 
 /* What it takes to read a session as the index did. */
@@ -189,53 +187,12 @@ bool query_source_paths(struct query *query, const struct session *session, stru
     return ok;
 }
 
-static bool can_resume(const struct session *session, const struct source *source, struct error *err)
+bool query_session_unit(struct query *query, const char *id, struct arena *arena, struct unit *out, struct error *err)
 {
-    if (session->device)
-        return error_set(err, ERROR_FAILED, "this session is from %s; resume it there", session->device);
-    if (session->archived)
-        return error_set(err, ERROR_FAILED,
-                         "this session's log is gone, and its client cannot resume from our archive");
-    return (source && source->resume) || error_set(err, ERROR_FAILED, "a session that %s recorded cannot be resumed",
-                                                   text_or(session->source, "an unknown client"));
-}
-
-bool query_resume_command(struct query *query, const struct session *session, struct resume_command *out,
-                          struct error *err)
-{
-    *out = (struct resume_command){0};
-    struct session top = *session;
-    if (session->parent_id && !query_find_session(query, session->parent_id, &out->arena, &top, err))
-        return false;
-    const struct source *source = source_named(top.source);
-    if (!can_resume(&top, source, err) || !source)
-        return false;
-    fields_copy_text(SESSION_FIELDS, &top, &out->arena);
-    top.id = client_id(top.id);
-    source->resume(&top, &out->arena, &out->argv);
-    if (out->argv.count && !*LIST_LAST(out->argv))
-        out->argv.count--;
-    if (!out->argv.count)
-        return error_set(err, ERROR_FAILED,
-                         "this session cannot be resumed: its client would not take its id or folder");
-    struct buf line = {0};
-    out->folder = path_is_absolute(top.cwd) ? top.cwd : NULL;
-    if (out->folder) {
-        buf_puts(&line, "cd ");
-        process_add_quoted(&line, out->folder);
-        buf_puts(&line, " &&");
-    }
-    LIST_EACH (const char *const, word, out->argv) {
-        buf_puts(&line, line.length ? " " : "");
-        process_add_quoted(&line, *word);
-    }
-    out->line = arena_take(&out->arena, &line);
-    LIST_ADD(out->argv, NULL);
-    return true;
-}
-
-void resume_command_release(struct resume_command *command)
-{
-    LIST_RELEASE(command->argv);
-    arena_release(&command->arena);
+    struct stmt row = query_prepare(query, "SELECT files FROM unit JOIN unit_detail USING (key) WHERE id = :id");
+    stmt_bind_text(&row, ":id", id);
+    *out = (struct unit){0};
+    if (stmt_next(&row))
+        unit_from_json(out, id, stmt_text(&row, 0), arena);
+    return stmt_finish(&row, err);
 }

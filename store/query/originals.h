@@ -1,8 +1,9 @@
-/* What the index does not hold, from the agents' own files: whole tool input and output, diffs, and the way back in. */
+/* What the index does not hold, from the agents' own files: whole tool input and output, and diffs. */
 #pragma once
 
 #include "store/query/query.h"
 #include "store/record/bulk.h"
+#include "store/source/kit/source.h"
 
 /* Reads the whole session again at this detail, with the index's session row and marks. It costs a parse of the log.
  * Release `out` even after a failure. */
@@ -27,16 +28,5 @@ bool query_original_bulk(struct query *query, const char *id, struct log_part pa
 /* The agent's own files that the session was read from. */
 bool query_source_paths(struct query *query, const struct session *session, struct arena *arena, struct strings *out,
                         struct error *err);
-
-struct resume_command {
-    struct arena arena;
-    struct strings argv; /* ends with NULL */
-    const char *folder;  /* NULL if the session names none */
-    const char *line;    /* for a shell, safely quoted: cd FOLDER && COMMAND */
-};
-
-/* Fails, saying why, for a client that cannot resume and a session that is archived or from another device. A
- * subagent resumes its parent. Whether the folder and the client exist is for process_run_attached to find. */
-bool query_resume_command(struct query *query, const struct session *session, struct resume_command *out,
-                          struct error *err);
-void resume_command_release(struct resume_command *command);
+/* The same with their roles, and none for a session that is not in the index. Release it with unit_release. */
+bool query_session_unit(struct query *query, const char *id, struct arena *arena, struct unit *out, struct error *err);

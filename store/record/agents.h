@@ -23,7 +23,10 @@ struct agent {
     const char *personal_skill_folder; /* below the user's home */
     const char *custom_agent_folder, *prompt_folder;
     const char *mcp_file, *mcp_key; /* a JSON file, and the key under which it lists servers */
-    const char *worktree_folder;    /* where it puts the worktrees that it makes */
+
+    /* How the paths of its worktrees end. A star is any folder, and @ one named after the repository. Without an @,
+     * what comes before is the main checkout. */
+    const char *const *worktree_layouts;
 
     /* For `daybook setup`. {path} stands for our program, and {json} for that as a JSON string. */
     const char *const *mcp_command;       /* adds our server for all of the user's projects; or else… */

@@ -43,6 +43,7 @@ const struct field SESSION_FIELDS[] = {
     {RENAMED(session, turn_count, "turns"), .uses = STORED | FIELD_PRINTED},
     {FIELD(session, key), .uses = DERIVED},
     {FIELD(session, git_root), .uses = FILES | STORED},
+    {FIELD(session, last_cwd), .uses = FILES | STORED},
     {FIELD(session, client), .uses = FILES | STORED},
     {FIELD(session, model), .uses = FILES | STORED},
     {FIELD(session, name), .uses = FILES | STORED},

@@ -24,6 +24,7 @@ struct session {
     const char *device;         /* NULL for this one */
     const char *parent_id, *forked_from;
     const char *cwd, *git_root, *repository, *branch, *host_type;
+    const char *last_cwd;        /* where it moved to since, as by /cd; NULL if it is still in `cwd` */
     const char *name;            /* the user's name for it */
     const char *generated_title; /* the client's */
     const char *summary;

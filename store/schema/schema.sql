@@ -6,7 +6,7 @@
 -- Names in braces are those of sql_names.h.
 
 CREATE TABLE meta (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-INSERT INTO meta VALUES ('generation', abs(random() % 1000000000000)), ('slots_taken', 0), ('has_held_text', 0),
+INSERT INTO meta VALUES ('generation', abs(random() % 1000000000000)), ('slots_taken', 0), ('placed', 0), ('has_held_text', 0),
     ('journal', 0), ('hidden', 0), ('survey', 0), ('unsettled', 0), ('purge_due', 0);
 
 -- What was read, and how to carry on.
@@ -62,7 +62,7 @@ CREATE TABLE session (
     id TEXT NOT NULL, parent_id TEXT, title TEXT NOT NULL DEFAULT '', repository TEXT, branch TEXT,
     source TEXT NOT NULL, agent_name TEXT, device TEXT,
     forked_from TEXT, cwd TEXT, git_root TEXT, host_type TEXT, provider TEXT, agent_description TEXT,
-    client TEXT, model TEXT,
+    last_cwd TEXT, client TEXT, model TEXT,
     name TEXT, generated_title TEXT, logged_costs TEXT, summary TEXT
 );
 CREATE UNIQUE INDEX session_by_id ON session (id);
@@ -72,6 +72,13 @@ CREATE INDEX session_by_time ON session (updated_ms);
 CREATE INDEX session_listed ON session (repository, updated_ms, id, parent_id, turn_count, unlisted)
     WHERE parent_id IS NULL AND turn_count > 0 AND NOT unlisted;
 
+-- A session's repository as it was read, and as the other sessions then settled it (store/index/places.h).
+CREATE TABLE place (
+    key INTEGER PRIMARY KEY,
+    clues INTEGER NOT NULL, -- a hash of all that its grouping depends on
+    given TEXT, given_guessed INTEGER NOT NULL, settled TEXT, settled_guessed INTEGER NOT NULL,
+    checkout TEXT           -- of a repository that is known only by its folder
+);
 CREATE TABLE label (id INTEGER PRIMARY KEY, text TEXT NOT NULL); -- title, summary, tags and notes, for search
 CREATE TABLE turn (
     id INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL, end_ms INTEGER NOT NULL, outcome INTEGER NOT NULL, error TEXT,

@@ -129,6 +129,8 @@ static void escapes_in_history_never_reach_the_terminal(void **state)
         assert_lacks(printed, "\xc2\x9b");
     }
     assert_contains(daybook_ok("sessions", "--csv"), ",\"'=evil ");
+    assert_null(strpbrk(daybook("resume", "one", "--print").errors, "\033\a"));
+    assert_true(folder_make(sql("SELECT cwd FROM sessions"), NULL));
     assert_int_equal(daybook("resume", "one", "--print").status, 1);
 }
 

@@ -2,6 +2,7 @@
 
 #include "store/query/health.h"
 #include "store/query/originals.h"
+#include "store/query/resume.h"
 #include "store/query/sessions.h"
 #include "store/util/file.h"
 #include "store/util/text.h"

@@ -4,6 +4,7 @@
 #include "store/source/kit/client_command.h"
 #include "store/source/kit/discovery.h"
 #include "store/source/kit/log_copies.h"
+#include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -73,6 +74,10 @@ static void discover(struct discovery *discovery)
 {
     struct strings roots = {0};
     discovery_roots(discovery, &roots);
+    /* Where some 1.0 releases wrote. */
+    const char *early = discovery_path(discovery, discovery->settings->config_home, "claude");
+    if (file_is_folder(discovery_path(discovery, early, "projects")) && discovery_root(discovery, early))
+        LIST_ADD(roots, early);
     for (size_t i = 0; i < roots.count; i++) {
         const char *root = roots.items[i];
         const char *projects =
@@ -86,10 +91,11 @@ static void discover(struct discovery *discovery)
     LIST_RELEASE(roots);
 }
 
-static void resume(const struct session *session, struct arena *arena, struct strings *argv)
+static void resume(struct client_command *command)
 {
-    LIST_ADD(*argv, "claude");
-    client_command_add_option(argv, arena, "--resume", session->id);
+    client_command_use_home(command, &claude_code_agent, client_command_folder_above(command, NAMES("projects")));
+    client_command_add(command, "claude");
+    client_command_add_option(command, "--resume", command->session->id);
 }
 
 const struct source claude_code_source = {

@@ -272,6 +272,8 @@ static void read_bookkeeping(struct claude_log *log, const char *type)
         recorder_set(log->recorder, &session->name, json_text(log->line, "customTitle"));
     else if (text_equal(type, "summary"))
         read_old_title(log);
+    else if (text_equal(type, "relocated")) /* a line's own cwd also follows each `cd` of the shell */
+        recorder_move(log->recorder, json_text(log->line, "relocatedCwd"));
     else if (text_equal(type, "pr-link"))
         read_pr_link(log);
     else if (text_equal(type, "cost-state"))

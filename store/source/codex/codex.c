@@ -2,6 +2,7 @@
 #include "store/source/codex/codex.h"
 
 #include "store/source/codex/codex_life.h"
+#include "store/source/kit/client_command.h"
 #include "store/source/kit/discovery.h"
 #include "store/util/jsonl.h"
 #include "store/util/text.h"
@@ -90,13 +91,15 @@ static void discover(struct discovery *discovery)
     LIST_RELEASE(roots);
 }
 
-static void resume(const struct session *session, struct arena *arena, struct strings *argv)
+static void resume(struct client_command *command)
 {
-    LIST_ADD(*argv, "codex");
-    LIST_ADD(*argv, "resume");
-    if (*session->id == '-')
-        LIST_ADD(*argv, "--");
-    LIST_ADD(*argv, arena_strdup(arena, session->id));
+    const char *home = client_command_folder_above(command, NAMES("sessions", "archived_sessions"));
+    client_command_use_home(command, &codex_agent, home);
+    client_command_add(command, "codex");
+    client_command_add(command, "resume");
+    if (*command->session->id == '-')
+        client_command_add(command, "--");
+    client_command_add(command, command->session->id);
 }
 
 const struct source codex_source = {

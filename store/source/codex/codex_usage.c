@@ -12,7 +12,7 @@ void codex_read_settings(struct codex_log *log, const cJSON *settings)
         reading_keep_text(log->reading, "model", model);
     if (folder)
         reading_keep_text(log->reading, "cwd", folder);
-    recorder_set_once(log->recorder, &recorder_session(log->recorder)->cwd, folder);
+    recorder_move(log->recorder, folder);
     /* A thread's settings leave the tier out when it is the usual one; a turn's context seldom has it at all. */
     if (json_get(settings, "service_tier") || json_get(settings, "model_provider_id"))
         log->facts[FACT_FAST] = text_is_one_of(json_text(settings, "service_tier"), FAST_TIERS);

@@ -3,6 +3,7 @@
 #include "store/source/copilot_cli/copilot_life.h"
 #include "store/source/copilot_cli/copilot_spend.h"
 #include "store/source/copilot_cli/copilot_workspace.h"
+#include "store/source/kit/client_command.h"
 #include "store/source/kit/copilot/copilot_events.h"
 #include "store/source/kit/copilot/copilot_store.h"
 #include "store/util/file.h"
@@ -214,10 +215,12 @@ static bool read_session(struct reading *reading, struct error *err)
     return ok;
 }
 
-static void resume(const struct session *session, struct arena *arena, struct strings *argv)
+static void resume(struct client_command *command)
 {
-    LIST_ADD(*argv, "copilot");
-    LIST_ADD(*argv, arena_printf(arena, "--resume=%s", session->id));
+    const char *home = client_command_folder_above(command, NAMES("session-state", "session-store.db"));
+    client_command_use_home(command, &copilot_cli_agent, home);
+    client_command_add(command, "copilot");
+    client_command_add(command, arena_printf(command->arena, "--resume=%s", command->session->id));
 }
 
 const struct source copilot_cli_source = {

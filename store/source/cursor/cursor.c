@@ -86,10 +86,11 @@ static void discover(struct discovery *discovery)
     LIST_RELEASE(roots);
 }
 
-static void resume(const struct session *session, struct arena *arena, struct strings *argv)
+static void resume(struct client_command *command)
 {
-    LIST_ADD(*argv, "cursor-agent");
-    client_command_add_option(argv, arena, "--resume", session->id);
+    client_command_use_home(command, &cursor_agent, client_command_folder_above(command, NAMES("projects", "chats")));
+    client_command_add(command, "cursor-agent");
+    client_command_add_option(command, "--resume", command->session->id);
 }
 
 const struct source cursor_source = {
@@ -98,4 +99,5 @@ const struct source cursor_source = {
     .discover = discover,
     .read = cursor_read,
     .resume = resume,
+    .resumes_only_in_place = true,
 };

@@ -101,10 +101,18 @@ static void discover(struct discovery *discovery)
     LIST_RELEASE(roots);
 }
 
-static void resume(const struct session *session, struct arena *arena, struct strings *argv)
+static void resume(struct client_command *command)
 {
-    LIST_ADD(*argv, "gemini");
-    client_command_add_option(argv, arena, "--resume", session->id);
+    const char *home = client_command_folder_above(command, NAMES(gemini_cli_agent.home));
+    if (!home) {
+        command->note = "Gemini CLI reads only a folder named .gemini: rename this session's home, or link to it";
+        return;
+    }
+    /* The macOS sandbox has that place by itself. */
+    if (!text_equal(path_below(command->settings->home, home), ".cache"))
+        client_command_point(command, gemini_cli_agent.home_variable, home, command->settings->home);
+    client_command_add(command, "gemini");
+    client_command_add_option(command, "--resume", command->session->id);
 }
 
 const struct source gemini_cli_source = {
@@ -114,4 +122,5 @@ const struct source gemini_cli_source = {
     .discover = discover,
     .read = gemini_read,
     .resume = resume,
+    .resumes_only_in_place = true,
 };

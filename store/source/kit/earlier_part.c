@@ -53,7 +53,7 @@ struct joint earlier_part_join(const struct unit *unit, struct recorder *recorde
         return (struct joint){0};
     /* It may have been imported, and programs are run only in a folder that a log names. */
     if (!unit->source->holds_copies)
-        earlier.session.cwd = earlier.session.git_root = NULL;
+        earlier.session.cwd = earlier.session.last_cwd = earlier.session.git_root = NULL;
     LIST_EACH (struct touch, touch, earlier.touches)
         touch->diff = recorder->detail == DETAIL_INDEX ? NULL : touch->diff;
 

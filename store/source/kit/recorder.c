@@ -49,6 +49,20 @@ void recorder_set_once(struct recorder *recorder, const char **field, const char
         recorder_set(recorder, field, value);
 }
 
+void recorder_move(struct recorder *recorder, const char *folder)
+{
+    struct session *session = &recorder->session;
+    if (text_is_blank(folder) || text_equal(folder, text_or(session->last_cwd, session->cwd)))
+        return;
+    recorder_set_once(recorder, &session->cwd, folder);
+    char *spelled = path_resolve(NULL, folder);
+    if (text_equal(spelled, session->cwd))
+        session->last_cwd = NULL;
+    else
+        recorder_set(recorder, &session->last_cwd, spelled);
+    free(spelled);
+}
+
 void recorder_time(struct recorder *recorder, int64_t time_ms)
 {
     struct session *session = &recorder->session;

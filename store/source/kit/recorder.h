@@ -16,6 +16,8 @@ NEVER_NULL struct session *recorder_session(struct recorder *recorder);
 void recorder_set(struct recorder *recorder, const char **field, const char *value);
 /* The same, unless the field is set already. */
 void recorder_set_once(struct recorder *recorder, const char **field, const char *value);
+/* The client is now in this folder, as after /cd. The session keeps the first as its `cwd`, and resumes in the last. */
+void recorder_move(struct recorder *recorder, const char *folder);
 /* Widens the session's span of time. Prompts, replies, calls, results and usage do so themselves. */
 void recorder_time(struct recorder *recorder, int64_t time_ms);
 int recorder_turn_count(const struct recorder *recorder);

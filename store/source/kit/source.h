@@ -5,6 +5,7 @@
 #include "store/record/history.h"
 #include "store/util/error.h"
 
+struct client_command;
 struct discovery;
 struct life_look;
 struct reading;
@@ -44,9 +45,10 @@ struct source {
     void (*discover)(struct discovery *discovery);
     /* False only if nothing should replace what is indexed, as when the main file cannot be opened. */
     bool (*read)(struct reading *reading, struct error *err);
-    /* The command that reopens the session in its client, to be run in its cwd. NULL if the client has none.
+    /* Builds the command that reopens the session in its client (client_command.h). NULL if the client has none.
      * The id is untrusted, so it must not be able to pass for an option. */
-    void (*resume)(const struct session *session, struct arena *arena, struct strings *argv);
+    void (*resume)(struct client_command *command);
+    bool resumes_only_in_place; /* the client finds only the sessions of the folder that it runs in */
     /* Adds the sessions that run now (life.h), for each of the agent's homes. NULL if the client gives no such sign. */
     void (*look)(struct life_look *look, const char *root);
 };

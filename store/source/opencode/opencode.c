@@ -1,6 +1,7 @@
 /* OpenCode, and Kilo Code, which is built on it: where their stores are. */
 #include "store/source/opencode/opencode.h"
 
+#include "store/source/kit/client_command.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -93,19 +94,31 @@ static bool read_session(struct reading *reading, struct error *err)
     return ok;
 }
 
-static void resume(const struct session *session, struct arena *arena, struct strings *argv)
+static void point_at_store(struct client_command *command, const struct client *client)
+{
+    struct arena *arena = command->arena;
+    const char *data_home = arena_adopt(arena, path_folder(command->settings->data_folder));
+    const struct unit_file *database = unit_file(command->unit, OPENCODE_DATABASE);
+    if (database) {
+        const char *usual = arena_printf(arena, "%s/%s/%s.db", data_home, client->program, client->program);
+        client_command_point(command, client->database_variable, database->path, usual);
+        return;
+    }
+    /* The older files have no variable of their own. */
+    const char *their_data_home = client_command_folder_above(command, NAMES(client->program));
+    if (their_data_home && !text_equal(their_data_home, data_home))
+        client_command_set_variable(command, "XDG_DATA_HOME", their_data_home);
+}
+
+static void resume(struct client_command *command)
 {
     const struct client *client = CLIENTS;
     for (size_t i = 0; i < COUNT_OF(CLIENTS); i++)
-        if (text_equal(session->agent_name, CLIENTS[i].name))
+        if (text_equal(command->session->agent_name, CLIENTS[i].name))
             client = &CLIENTS[i];
-    LIST_ADD(*argv, client->program);
-    if (*session->id == '-') {
-        LIST_ADD(*argv, arena_printf(arena, "--session=%s", session->id));
-        return;
-    }
-    LIST_ADD(*argv, "--session");
-    LIST_ADD(*argv, arena_strdup(arena, session->id));
+    point_at_store(command, client);
+    client_command_add(command, client->program);
+    client_command_add_option(command, "--session", command->session->id);
 }
 
 const struct source opencode_source = {

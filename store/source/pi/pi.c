@@ -1,6 +1,7 @@
 /* Pi: sessions/FOLDER/TIME_ID.jsonl, or those files directly in a folder of the user's choice. */
 #include "store/source/pi/pi.h"
 
+#include "store/source/kit/client_command.h"
 #include "store/source/kit/discovery.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -88,13 +89,23 @@ static void discover(struct discovery *discovery)
     LIST_RELEASE(homes);
 }
 
-/* Pi takes whatever follows --session as its value, a dash included. */
-static void resume(const struct session *session, struct arena *arena, struct strings *argv)
+/* Pi takes whatever follows --session as its value, a dash included. By its id it finds only a session of the folder
+ * that it runs in, and by its file any. */
+static void resume(struct client_command *command)
 {
-    const char *mark = strchr(session->id, TIME_MARK);
-    LIST_ADD(*argv, "pi");
-    LIST_ADD(*argv, "--session");
-    LIST_ADD(*argv, arena_strndup(arena, session->id, mark ? (size_t)(mark - session->id) : strlen(session->id)));
+    const char *id = command->session->id, *home = client_command_folder_above(command, NAMES("sessions"));
+    const struct unit_file *log = unit_file(command->unit, PI_LOG);
+    bool is_in_a_home = home && log && text_starts_with(path_below(home, log->path), "sessions/--");
+    if (is_in_a_home)
+        client_command_use_home(command, &pi_agent, home);
+    bool finds_id = is_in_a_home && text_equal(command->folder, command->last_folder);
+    const char *mark = strchr(id, TIME_MARK);
+    client_command_add(command, "pi");
+    client_command_add(command, "--session");
+    if (log && !finds_id)
+        client_command_add(command, log->path);
+    else
+        client_command_add(command, arena_strndup(command->arena, id, mark ? (size_t)(mark - id) : strlen(id)));
 }
 
 const struct source pi_source = {

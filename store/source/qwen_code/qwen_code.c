@@ -69,10 +69,16 @@ static void discover(struct discovery *discovery)
     LIST_RELEASE(roots);
 }
 
-static void resume(const struct session *session, struct arena *arena, struct strings *argv)
+static void resume(struct client_command *command)
 {
-    LIST_ADD(*argv, "qwen");
-    client_command_add_option(argv, arena, "--resume", session->id);
+    const char *home = client_command_folder_above(command, NAMES("projects"));
+    /* That variable moves the sessions alone, and wins over the home. */
+    if (home && text_or(getenv("QWEN_RUNTIME_DIR"), NULL))
+        client_command_set_variable(command, "QWEN_RUNTIME_DIR", home);
+    else
+        client_command_use_home(command, &qwen_code_agent, home);
+    client_command_add(command, "qwen");
+    client_command_add_option(command, "--resume", command->session->id);
 }
 
 const struct source qwen_code_source = {
@@ -82,4 +88,5 @@ const struct source qwen_code_source = {
     .discover = discover,
     .read = qwen_read,
     .resume = resume,
+    .resumes_only_in_place = true,
 };

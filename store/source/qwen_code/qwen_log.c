@@ -92,7 +92,7 @@ static void read_line(void *context, const cJSON *line)
     if (!recorder_first_sight(log->recorder, json_text(line, "uuid")))
         return;
     log->time_ms = json_time(line, "timestamp");
-    recorder_set_once(log->recorder, &session->cwd, json_text(line, "cwd"));
+    recorder_move(log->recorder, json_text(line, "cwd"));
     if (!json_is(line, "gitBranch", "HEAD"))
         recorder_set(log->recorder, &session->branch, json_text(line, "gitBranch"));
     const char *type = json_text(line, "type");

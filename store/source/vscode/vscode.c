@@ -35,8 +35,7 @@ bool vscode_is_news(struct vscode_merge *merge, int64_t time_ms, const char *pro
     return merge->adding;
 }
 
-/* VS Code copies a chat to the new workspace when a folder is added, and carries on with the copy. */
-static const struct unit_file *newest_file(const struct unit *unit, enum vscode_role role)
+const struct unit_file *vscode_newest_file(const struct unit *unit, enum vscode_role role)
 {
     const struct unit_file *newest = NULL;
     struct stat status, newest_status;
@@ -66,8 +65,8 @@ static bool load_json(struct reading *reading, const struct unit_file *file, cJS
 
 static bool load_chat(struct reading *reading, cJSON **chat, cJSON *undone, struct error *err)
 {
-    const struct unit_file *changes = newest_file(reading->unit, VSCODE_CHAT_CHANGES);
-    const struct unit_file *whole = newest_file(reading->unit, VSCODE_CHAT);
+    const struct unit_file *changes = vscode_newest_file(reading->unit, VSCODE_CHAT_CHANGES);
+    const struct unit_file *whole = vscode_newest_file(reading->unit, VSCODE_CHAT);
     if (changes && !(*chat = vscode_replay_changes(reading, changes->path, undone, err)))
         return false;
     if (!whole || json_array(*chat, "requests"))
@@ -106,7 +105,7 @@ static void record_place(struct reading *reading, const struct session *stored, 
     copilot_record_place(reading->recorder, &(struct session){.cwd = folder_uri(json_text(chat, "workingDirectory")),
                                                               .repository = json_text(chat, "repoData.remoteUrl"),
                                                               .branch = json_text(chat, "repoData.localBranch")});
-    const struct unit_file *workspace = newest_file(reading->unit, VSCODE_WORKSPACE);
+    const struct unit_file *workspace = vscode_newest_file(reading->unit, VSCODE_WORKSPACE);
     if (workspace && !recorder_session(reading->recorder)->cwd)
         record_workspace_folder(reading, workspace);
 }
@@ -157,7 +156,7 @@ static void take_transcript_event(void *context, const cJSON *event)
 static bool read_logs(struct vscode_merge *merge, struct error *err)
 {
     const struct unit *unit = merge->reading->unit;
-    const struct unit_file *transcript = newest_file(unit, VSCODE_TRANSCRIPT);
+    const struct unit_file *transcript = vscode_newest_file(unit, VSCODE_TRANSCRIPT);
     if (transcript && !reading_file(merge->reading, transcript->path, take_transcript_event,
                                     &(struct transcript){merge, transcript->path}, err))
         return false;
@@ -215,7 +214,7 @@ static bool merge_files(struct reading *reading, const struct history *stored, s
 
 static bool read_session(struct reading *reading, struct error *err)
 {
-    const struct unit_file *store = newest_file(reading->unit, VSCODE_STORE);
+    const struct unit_file *store = vscode_newest_file(reading->unit, VSCODE_STORE);
     struct history stored = {0};
     struct error cause;
     if (store && !copilot_store_load(store->path, reading->unit->id, STORE_CONVERSATION, &stored, &cause)) {
@@ -228,29 +227,11 @@ static bool read_session(struct reading *reading, struct error *err)
     return ok;
 }
 
-/* A link to the folder and the chat. Builds from before mid-2026 open only the folder. */
-static void resume(const struct session *session, struct arena *arena, struct strings *argv)
-{
-    LIST_ADD(*argv, "code");
-    if (!text_starts_with(session->cwd, "/")) {
-        LIST_ADD(*argv, "--new-window");
-        return;
-    }
-    struct buf link = {0};
-    buf_puts(&link, "vscode://file");
-    path_add_encoded(&link, session->cwd, "/");
-    buf_puts(&link, "?session=");
-    path_add_encoded(&link, "vscode-chat-session://local/", "");
-    text_add_base64(&link, session->id, BASE64_URL);
-    LIST_ADD(*argv, "--open-url");
-    LIST_ADD(*argv, arena_take(arena, &link));
-}
-
 const struct source vscode_source = {
     .agent = &vscode_agent,
     .version = 2,
     .borrowed_roles = ~(1U << VSCODE_CHAT_CHANGES | 1U << VSCODE_CHAT),
     .discover = vscode_discover,
     .read = read_session,
-    .resume = resume,
+    .resume = vscode_resume,
 };

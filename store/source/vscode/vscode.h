@@ -2,6 +2,7 @@
  * the chat file, the transcript, the debug log, the store. Each adds only the turns that come after those so far. */
 #pragma once
 
+#include "store/source/kit/client_command.h"
 #include "store/source/kit/discovery.h"
 #include "store/source/kit/reading.h"
 
@@ -30,6 +31,9 @@ struct vscode_merge {
 };
 
 void vscode_discover(struct discovery *discovery);
+void vscode_resume(struct client_command *command);
+/* VS Code copies a chat to the new workspace when a folder is added, and carries on with the copy. */
+const struct unit_file *vscode_newest_file(const struct unit *unit, enum vscode_role role);
 
 /* Takes each prompt of a file in order. True from the first that no better file had. */
 bool vscode_is_news(struct vscode_merge *merge, int64_t time_ms, const char *prompt);

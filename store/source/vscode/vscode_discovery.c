@@ -2,6 +2,7 @@
 #include "store/source/kit/copilot/copilot_store.h"
 #include "store/source/kit/roster.h"
 #include "store/source/vscode/vscode.h"
+#include "store/source/vscode/vscode_editions.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
 
@@ -182,39 +183,19 @@ static void add_store(struct vscode_finds *finds, const char *path)
     discovery_container(discovery, path, "requests", list_requests);
 }
 
-static void add_root(struct discovery *discovery, const char *path, struct strings *roots)
-{
-    if (discovery_root(discovery, path))
-        LIST_ADD(*roots, path);
-}
-
 static void find_roots(struct discovery *discovery, struct strings *roots)
 {
-    static const char *const EDITIONS[] = {"Code", "Code - Insiders", "VSCodium", "VSCodium - Insiders", "Code - OSS"};
-    static const char *const BELOW_HOME[] = {
-        ".vscode-server/data",
-        ".vscode-server-insiders/data",
-        ".vscodium-server/data",
-        ".var/app/com.visualstudio.code/config/Code",
-        ".var/app/com.vscodium.codium/config/VSCodium",
-    };
-    struct arena *arena = &discovery->arena;
-    const char *home = discovery->settings->home, *portable = text_or(getenv("VSCODE_PORTABLE"), NULL);
-    const char *mac = discovery_path(discovery, home, "Library/Application Support");
-    bool on_mac = file_exists(mac);
-    for (size_t i = 0; i < COUNT_OF(EDITIONS); i++) {
-        const char *path = arena_printf(arena, "%s/%s/User", mac, EDITIONS[i]);
-        int64_t earlier = 0;
+    struct vscode_homes homes = {0};
+    vscode_list_homes(discovery->settings, &discovery->arena, &homes);
+    bool on_mac = file_exists(discovery_path(discovery, discovery->settings->home, "Library/Application Support"));
+    LIST_EACH (const struct vscode_home, home, homes) {
         /* A home that is unmounted for the moment is still a Mac's. */
-        if (on_mac || map_get(&discovery->earlier_roots, hash_text(path), &earlier))
-            add_root(discovery, path, roots);
+        bool may_be = home->install != VSCODE_NATIVE_ON_MAC || on_mac ||
+                      map_get(&discovery->earlier_roots, hash_text(home->path), NULL);
+        if (may_be && discovery_root(discovery, home->path))
+            LIST_ADD(*roots, home->path);
     }
-    for (size_t i = 0; i < COUNT_OF(EDITIONS); i++)
-        add_root(discovery, arena_printf(arena, "%s/%s/User", discovery->settings->config_home, EDITIONS[i]), roots);
-    for (size_t i = 0; i < COUNT_OF(BELOW_HOME); i++)
-        add_root(discovery, arena_printf(arena, "%s/%s/User", home, BELOW_HOME[i]), roots);
-    if (portable)
-        add_root(discovery, discovery_path(discovery, portable, "user-data/User"), roots);
+    LIST_RELEASE(homes);
     discovery_roots(discovery, roots);
 }
 

@@ -1,5 +1,6 @@
 /* Hands a session, or a part of it, to another program: its agent, the pager, the editor or the web browser. */
 #include "store/query/originals.h"
+#include "store/query/resume.h"
 #include "store/report/session_markdown.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
@@ -28,7 +29,7 @@ static void release_job(void *data)
     buf_release(&job->text);
 }
 
-static bool run_on_terminal(struct view *view, const char *name, struct process *process)
+static void run_on_terminal(struct view *view, const char *name, struct process *process)
 {
     struct error err;
     terminal_leave();
@@ -39,7 +40,6 @@ static bool run_on_terminal(struct view *view, const char *name, struct process 
     else if (process->status)
         view_say(view, "%s ended with status %d", name, process->status);
     process_release(process);
-    return ran;
 }
 
 static bool find_resume_command(void *data, struct query *query, struct error *err)
@@ -53,20 +53,31 @@ static bool find_resume_command(void *data, struct query *query, struct error *e
 static void resume(struct view *view, void *data, const struct error *err)
 {
     const struct resume_command *command = &((struct program_job *)data)->resume;
-    if (err)
+    if (err) {
         view_complain(view, err);
-    else if (run_on_terminal(view, command->argv.items[0],
-                             &(struct process){.argv = command->argv.items, .folder = command->folder}))
-        view_notice_change(view);
+        return;
+    }
+    struct error failure;
+    terminal_leave();
+    bool ok = resume_command_run(command, &failure);
+    terminal_return();
+    view_notice_change(view);
+    if (!ok)
+        view_complain(view, &failure);
+    else if (command->note)
+        view_say(view, "%s", command->note);
 }
 
 static void copy_resume_command(struct view *view, void *data, const struct error *err)
 {
-    const char *line = ((struct program_job *)data)->resume.line;
+    struct program_job *job = data;
+    const struct resume_command *command = &job->resume;
     if (err)
         view_complain(view, err);
+    else if (command->note)
+        view_copy(view, arena_printf(&job->arena, "the command (%s)", command->note), command->line);
     else
-        view_copy(view, line, line);
+        view_copy(view, command->line, command->line);
 }
 
 static bool write_call(struct program_job *job, struct query *query, struct error *err)

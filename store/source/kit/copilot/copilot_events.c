@@ -56,6 +56,7 @@ static void take_context(const struct event *event, const cJSON *context, bool s
     struct session *session = recorder_session(recorder);
     void (*set)(struct recorder *, const char **, const char *) = starting ? recorder_set : recorder_set_once;
     set(recorder, &session->cwd, json_text(context, "cwd"));
+    recorder_move(recorder, json_text(context, "cwd"));
     set(recorder, &session->git_root, json_text(context, "gitRoot"));
     set(recorder, &session->repository, json_text(context, "repository"));
     set(recorder, &session->host_type, json_text(context, "hostType"));

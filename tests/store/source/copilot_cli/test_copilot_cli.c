@@ -2,6 +2,7 @@
 #include "tests/store/source/copilot_cli/copilot_support.h"
 
 #include "store/query/originals.h"
+#include "store/query/resume.h"
 #include "store/util/file.h"
 
 #include <string.h>

@@ -29,6 +29,9 @@ static void a_transcript_gives_what_it_has_and_invents_nothing(void **state)
     assert_sql("/src/my.app/b.c", "SELECT file_path FROM session_files WHERE inferred");
     assert_sql("/src/my.app|NULL|0", "SELECT cwd, branch, (SELECT count(*) FROM usage) FROM sessions");
     assert_string_equal(describe_outcomes("one"), "done");
+    assert_contains(daybook("resume", "one").errors,
+                    "/src/my.app does not exist, and Cursor resumes a session only there");
+    write_file(CHAT "/one.jsonl", quoted(PROMPT("<user_query>\\nin no known folder\\n</user_query>")));
     assert_string_equal(resume_words("one"), "cursor-agent --resume one");
 }
 

@@ -119,7 +119,8 @@ static void one_chosen_id_in_two_projects_is_two_sessions(void **state)
     begin_log("elsewhere/2026-12-26T09-00-00-000Z_one.jsonl");
     write_file(".pi/agent/settings.json", "{\"sessionDir\": \"~/elsewhere\"}");
     assert_sql("one\none+2026-12-26T09-00-00-000Z", "SELECT id FROM sessions ORDER BY id");
-    assert_string_equal(resume_words("one+2026-12-26T09-00-00-000Z"), "pi --session one");
+    assert_string_equal(resume_words("one+2026-12-26T09-00-00-000Z"),
+                        format("pi --session %s", home_path("elsewhere/2026-12-26T09-00-00-000Z_one.jsonl")));
 }
 
 int main(void)

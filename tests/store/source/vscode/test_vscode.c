@@ -316,17 +316,6 @@ static void a_hosted_agents_chat_is_its_own_session(void **state)
     assert_sql("s|copilot-cli", "SELECT id, source FROM sessions");
 }
 
-static void resume_links_to_the_folder_and_the_chat(void **state)
-{
-    (void)state;
-    struct resume_command command = {0};
-    struct session session = {.id = "ab?de", .source = "vscode", .cwd = "/w/my app"};
-    assert_true(query_resume_command(test_query(), &session, &command, NULL));
-    assert_string_equal(command.argv.items[2],
-                        "vscode://file/w/my%20app?session=vscode-chat-session%3A%2F%2Flocal%2FYWI_ZGU");
-    resume_command_release(&command);
-}
-
 static void a_button_continues_the_turn_and_answers_are_the_users(void **state)
 {
     (void)state;
@@ -364,7 +353,6 @@ int main(void)
         HOME_TEST(every_edition_is_searched_and_its_folder_decoded),
         HOME_TEST(a_damaged_chat_file_is_named_and_the_log_stands_in),
         HOME_TEST(a_hosted_agents_chat_is_its_own_session),
-        HOME_TEST(resume_links_to_the_folder_and_the_chat),
         HOME_TEST(a_button_continues_the_turn_and_answers_are_the_users),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
