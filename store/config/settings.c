@@ -50,6 +50,7 @@ static const struct known_key {
     {"keys", NULL, VALUE_TEXT},
     {"colors", NULL, VALUE_TEXT},
     {"price", NULL, VALUE_TEXT},
+    {"standup", (const char *const[]){"format", NULL}, VALUE_TEXT},
     {"budget", (const char *const[]){"dollars", "credits", NULL}, VALUE_TEXT},
 };
 

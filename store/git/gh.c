@@ -1,5 +1,7 @@
 #include "store/git/gh.h"
 
+#include "store/git/git.h"
+#include "store/record/git_names.h"
 #include "store/util/json.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
@@ -133,17 +135,41 @@ static struct pull_request read_pr(const cJSON *value, struct arena *arena)
     };
 }
 
-/* gh matches a head by its name alone, so it also lists other people's forks with a branch of that name. */
-static bool is_from(const cJSON *value, const char *repository)
+static bool is_owned_by(const char *repository, const char *owner)
 {
+    size_t length = strlen(owner);
+    return repository && strncasecmp(owner, repository, length) == 0 && repository[length] == '/';
+}
+
+static bool has_remote_of(const char *folder, const char *owner, const atomic_bool *cancel)
+{
+    struct buf remotes = {0};
+    git_ask(folder, cancel, NAMES("config", "--get-regexp", "^remote\\..*\\.(push)?url$"), NULL, &remotes);
+    bool found = false;
+    const char *rest = buf_text(&remotes), *start;
+    for (size_t length; !found && text_next_line(&rest, &start, &length);) {
+        char *line = xstrndup(start, length), *repository = git_repository_of_remote(line + strcspn(line, " "));
+        found = is_owned_by(repository, owner);
+        free(repository);
+        free(line);
+    }
+    buf_release(&remotes);
+    return found;
+}
+
+/* gh matches a head by its name alone, so it also lists other people's forks with a branch of that name. The user's own
+ * fork is one of the checkout's remotes. */
+static bool is_from(const cJSON *value, const struct pr_question *question, const atomic_bool *cancel)
+{
+    if (!json_true(value, "isCrossRepository"))
+        return true;
     const char *owner = json_text(value, "headRepositoryOwner.login");
-    size_t length = strcspn(repository, "/");
-    return !json_true(value, "isCrossRepository") ||
-           (owner && strlen(owner) == length && strncasecmp(owner, repository, length) == 0);
+    return owner && (is_owned_by(question->repository, owner) ||
+                     (question->folder && has_remote_of(question->folder, owner, cancel)));
 }
 
 /* Of a branch's pull requests, an open one, else the newest. */
-static void read_answer(struct gh_lookup *lookup, const char *output, struct arena *arena)
+static void read_answer(struct gh_lookup *lookup, const char *output, const atomic_bool *cancel, struct arena *arena)
 {
     const struct pr_question *question = &lookup->question;
     cJSON *answer = json_parse(output, NULL);
@@ -158,7 +184,7 @@ static void read_answer(struct gh_lookup *lookup, const char *output, struct are
         cJSON_ArrayForEach (value, list) {
             struct pull_request pr = read_pr(value, arena);
             int order = COMPARE(pr_is_open(&pr), pr_is_open(&lookup->pr));
-            if (is_from(value, question->repository) && (order > 0 || (!order && pr.number > lookup->pr.number)))
+            if ((order > 0 || (!order && pr.number > lookup->pr.number)) && is_from(value, question, cancel))
                 lookup->pr = pr;
         }
     }
@@ -194,7 +220,7 @@ const char *gh_look_up(struct gh_lookup *lookups, size_t count, const atomic_boo
     for (size_t i = 0; i < count; i++) {
         struct gh_call *job = &batch.jobs[i];
         if (!job->failure.kind)
-            read_answer(&lookups[i], buf_text(&job->process.out), arena);
+            read_answer(&lookups[i], buf_text(&job->process.out), cancel, arena);
         if (job->process.status == EXIT_NOT_SIGNED_IN)
             notice = "gh is not signed in";
         else if (!lookups[i].answered && !notice)

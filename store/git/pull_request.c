@@ -19,7 +19,6 @@ const char *const PR_STATE_NAMES[] = {"unknown", "open", "draft", "merged", "clo
 struct answer {
     const char *question;
     struct pull_request pr;
-    int64_t asked_ms;
 };
 
 struct pr_cache {
@@ -58,10 +57,9 @@ static void load(struct pr_cache *cache)
             .question = arena_strdup(&cache->arena, value->string),
             .pr = {json_int(value, "number", 0), arena_strdup(&cache->arena, json_text(value, "url")),
                    (enum pr_state)MAX(state, PR_UNKNOWN), json_time(value, "closed_at"),
-                   arena_strdup(&cache->arena, json_text(value, "title"))},
-            .asked_ms = json_time(value, "asked_at"),
+                   arena_strdup(&cache->arena, json_text(value, "title")), json_time(value, "asked_at")},
         };
-        int64_t age_ms = cache->now_ms - answer.asked_ms;
+        int64_t age_ms = cache->now_ms - answer.pr.asked_ms;
         if (age_ms > -FRESH_MS && age_ms < (state == PR_MERGED ? KEPT_MS : TRUSTED_MS))
             remember(cache, answer);
     }
@@ -79,7 +77,7 @@ static bool save(const struct pr_cache *cache, struct error *err)
         json_put_text(&file, "title", answer->pr.title);
         json_put_text(&file, "state", PR_STATE_NAMES[answer->pr.state]);
         json_put_time(&file, "closed_at", answer->pr.closed_ms);
-        json_put_time(&file, "asked_at", answer->asked_ms);
+        json_put_time(&file, "asked_at", answer->pr.asked_ms);
         json_end_object(&file);
     }
     json_end_object(&file);
@@ -116,8 +114,8 @@ const struct pull_request *pr_cache_find(struct pr_cache *cache, const struct pr
     uint64_t key = hash_text(spell(cache, question));
     int64_t at;
     const struct answer *answer = map_get(&cache->answer_by_question, key, &at) ? &cache->answers.items[at] : NULL;
-    bool fresh =
-        answer && (cache->now_ms - answer->asked_ms < FRESH_MS || (question->number && answer->pr.state == PR_MERGED));
+    bool fresh = answer && (cache->now_ms - answer->pr.asked_ms < FRESH_MS ||
+                            (question->number && answer->pr.state == PR_MERGED));
     if (!fresh && gh_can_answer(question) && map_add(&cache->noted, key))
         LIST_ADD(cache->due,
                  (struct gh_lookup){.question = {arena_strdup(&cache->arena, question->repository), question->number,
@@ -137,9 +135,10 @@ const char *pr_cache_update(struct pr_cache *cache, const atomic_bool *cancel)
         return NULL;
     const char *notice = gh_look_up(cache->due.items, cache->due.count, cancel, &cache->arena);
     bool learned = false;
-    LIST_EACH (const struct gh_lookup, lookup, cache->due)
+    LIST_EACH (struct gh_lookup, lookup, cache->due)
         if (lookup->answered) {
-            remember(cache, (struct answer){spell(cache, &lookup->question), lookup->pr, cache->now_ms});
+            lookup->pr.asked_ms = cache->now_ms;
+            remember(cache, (struct answer){spell(cache, &lookup->question), lookup->pr});
             learned = true;
         }
     struct error failure;

@@ -21,6 +21,7 @@ struct pull_request {
     enum pr_state state;
     int64_t closed_ms; /* when it was merged or closed */
     const char *title; /* may be NULL */
+    int64_t asked_ms;  /* when gh said so */
 };
 
 static inline bool pr_is_open(const struct pull_request *pr)

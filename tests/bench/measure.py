@@ -178,7 +178,7 @@ def view_drawn(corpus: Corpus, key: str, sign: str) -> float:
 def frames(large: Corpus, usual: Corpus) -> None:
     start = median(lambda: first_frame(large), 21)
     within("start to first useful frame", start, "at the usual size", median(lambda: first_frame(usual), 21), 1.5)
-    within("standup view drawn", median(lambda: view_drawn(large, "s", "No PR found"), 7), "the first frame", start, 3)
+    within("standup view drawn", median(lambda: view_drawn(large, "s", "  Why  "), 7), "the first frame", start, 3)
     within("cost view drawn", median(lambda: view_drawn(large, "c", "$"), 7), "the first frame", start, 3)
 
 

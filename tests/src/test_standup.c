@@ -36,15 +36,14 @@ static void a_merged_pr_reads_as_it_would_be_pasted(void **state)
     (void)state;
     const char *id = work_with_a_pr();
     gh_answers(gh_pr(42, "MERGED", LATER), format("[%s]", gh_pr(42, "MERGED", LATER)));
-    assert_string_equal(daybook_ok("standup"),
-                        format("Standup for 2026-12-25:\n\n"
-                               "**✅ Done**\n\n"
-                               "**Fix flaky checkout retries** (`fix/checkout` branch, `acme/shop`)\n"
-                               "  - Merged after 3 commits, tests passing\n"
-                               "  - Key files: src/checkout.ts, test/checkout.test.ts\n"
-                               "  - Merged: [#42](https://github.com/acme/shop/pull/42)\n"
-                               "  - Session: `%s`\n",
-                               id));
+    assert_string_equal(daybook_ok("standup"), format("Standup for 2026-12-25 (last 24 hours):\n\n"
+                                                      "**✅ Done**\n\n"
+                                                      "**Change** (`fix/checkout` branch, `acme/shop`)\n"
+                                                      "  - Merged after 3 commits, tests passing\n"
+                                                      "  - Key files: src/checkout.ts, test/checkout.test.ts\n"
+                                                      "  - Merged: [#42](https://github.com/acme/shop/pull/42)\n"
+                                                      "  - Session: `%s`\n",
+                                                      id));
     const cJSON *item = daybook_json("standup", "--json")->child;
     assert_int_equal(cJSON_GetArraySize(json_array(item, "commits")), 3);
     assert_string_equal(json_text(json_array(item, "prs")->child, "state"), "merged");
@@ -118,7 +117,7 @@ static void the_branchs_pr_is_found_but_no_strangers_and_no_old_one(void **state
     gh_answers(
         "", format("[{'number':9,'state':'OPEN','isCrossRepository':true,'headRepositoryOwner':{'login':'else'}},%s]",
                    gh_pr(3, "MERGED", LAST_WEEK)));
-    assert_contains(daybook_ok("standup"), "  - No PR found\n");
+    assert_int_equal(cJSON_GetArraySize(json_array(daybook_json("standup", "--json")->child, "prs")), 0);
     remove_path(".cache/daybook/pull-requests.json");
     gh_answers("", format("[%s,%s]", gh_pr(8, "CLOSED", LATER), gh_pr(7, "OPEN", NULL)));
     assert_contains(daybook_ok("standup"), "  - Open: [#7](" SHOP_PR(7) ")\n  - Session");
@@ -131,7 +130,7 @@ static void a_pr_that_was_only_mentioned_is_not_the_sessions(void **state)
     struct log_writer *log = work_begin(LOG_COPILOT, "main", MORNING, "What does " SHOP_PR(7) " do");
     log_shell(log, "gh pr view 7", SHOP_PR(7), 0);
     work_end(log, "It adds coupons.");
-    assert_contains(daybook_ok("standup"), "  - Finished without file edits\n  - No PR found\n");
+    assert_contains(daybook_ok("standup"), "\n1 session changed nothing: ");
 }
 
 static void a_host_named_in_history_is_not_passed_to_gh(void **state)
@@ -242,8 +241,10 @@ static void monday_reaches_back_to_friday_morning(void **state)
     assert_lacks(daybook_ok("standup"), "Thursday's");
     setenv("DAYBOOK_NOW", "2026-12-29T16:00:00Z", 1);
     assert_string_equal(daybook_ok("standup"),
-                        "Standup for 2026-12-29:\n\nNo work with an agent since 2026-12-28 16:00. "
-                        "The last before that was on 2026-12-25.\n");
+                        "Standup for 2026-12-29 (last 24 hours):\n\nNo work with an agent since 2026-12-28 16:00. "
+                        "The last before that was on Friday 2026-12-25.\n"
+                        "To show it: `daybook standup --since 2026-12-25 --until 2026-12-25`\n");
+    assert_contains(daybook_ok("standup", "--since", "2026-12-25", "--until", "2026-12-25"), "Friday's");
 }
 
 static void loose_ends_close_the_report(void **state)

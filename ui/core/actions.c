@@ -51,7 +51,8 @@ const struct action_info ACTIONS[ACTION_COUNT] = {
 
     [ACTION_NEXT_TURN] = {"next-turn", "J", SCOPE_SESSION, "Go to the next turn, or hunk", "Reading"},
     [ACTION_PREVIOUS_TURN] = {"previous-turn", "K", SCOPE_SESSION, "Go to the previous turn, or hunk", NULL},
-    [ACTION_FOLD] = {"fold", "Space", SCOPE_SESSION | SCOPE_COST, "Fold or unfold what is under the cursor", NULL},
+    [ACTION_FOLD] = {"fold", "Space", SCOPE_SESSION | SCOPE_STANDUP | SCOPE_COST,
+                     "Fold or unfold what is under the cursor", NULL},
     [ACTION_FOLD_ALL] = {"fold-all", "Z", SCOPE_SESSION, "Fold or unfold every repository, or all of a turn", NULL},
     [ACTION_ZOOM] = {"zoom", "z", SCOPE_SESSION, "Give the pane the whole screen", NULL},
     [ACTION_RAW] = {"raw", "M", SCOPE_SESSION, "Show replies as Markdown source", NULL},
@@ -72,6 +73,8 @@ const struct action_info ACTIONS[ACTION_COUNT] = {
     [ACTION_NARROW] = {"narrow", "W -", SCOPE_REPORTS, "Cover a shorter time", NULL},
     [ACTION_SORT] = {"sort", "o", SCOPE_COST, "Sort the cost table by the next column", NULL},
     [ACTION_REVERSE] = {"reverse", "O", SCOPE_COST, "Reverse its order", NULL},
+    [ACTION_FORMAT] = {"format", "f", SCOPE_STANDUP, "Change the standup's format: full, short or Slack", NULL},
+    [ACTION_LEAVE_OUT] = {"leave-out", "x", SCOPE_STANDUP, "Leave the item out of the copy, or take it back", NULL},
     [ACTION_TICK] = {"tick", "Space x", SCOPE_TIPS, "Tick a proposed instruction", NULL},
     [ACTION_APPLY] = {"apply", "A", SCOPE_TIPS, "Write the ticked instructions", NULL},
 

@@ -30,9 +30,12 @@ struct builder {
     LIST(struct piece) pieces;
 };
 
-int64_t standup_default_since(int64_t now_ms)
+int64_t standup_default_since(int64_t until_ms, int64_t now_ms)
 {
-    return time_local_weekday(now_ms) == MONDAY ? time_local_day(now_ms, -3) : now_ms - DAY_MS;
+    int64_t last_ms = until_ms ? until_ms - 1 : now_ms;
+    if (time_local_weekday(last_ms) == MONDAY)
+        return time_local_day(last_ms, -3);
+    return (until_ms ? until_ms : now_ms) - DAY_MS;
 }
 
 static int compare_works(const void *left, const void *right)
@@ -80,13 +83,12 @@ static void find_checkouts(struct builder *builder)
     }
 }
 
-static struct piece new_piece(const struct builder *builder, const struct session *session)
+static struct piece new_piece(const struct builder *builder, const char *repository, const char *branch)
 {
-    const struct local_repository *checkout = checkout_of(builder, session->repository);
+    const struct local_repository *checkout = checkout_of(builder, repository);
     struct piece piece = {.default_branch = checkout ? checkout->branch.name : NULL,
                           .folder = checkout ? checkout->branch.folder : NULL};
-    piece.on_own_branch =
-        session->repository && branch_names_work(session->branch) && !text_equal(session->branch, piece.default_branch);
+    piece.on_own_branch = repository && branch_names_work(branch) && !text_equal(branch, piece.default_branch);
     return piece;
 }
 
@@ -106,26 +108,33 @@ static const char *origin_of(const struct builder *builder, const struct map *wo
 static void gather_pieces(struct builder *builder)
 {
     struct arena *arena = &builder->standup->arena;
-    struct map work_by_id = {0}, piece_by_key = {0};
+    struct map work_by_id = {0}, branch_holders = {0}, piece_by_key = {0};
     LIST_EACH (const struct work, work, builder->works)
         map_put(&work_by_id, hash_text(work->id), work - builder->works.items);
+    LIST_EACH (const struct work, work, builder->works)
+        if (work->branch && !work->session->branch)
+            map_at(&branch_holders, hash_text(origin_of(builder, &work_by_id, work->session)),
+                   work - builder->works.items);
     LIST_EACH (const struct work, work, builder->works) {
-        const struct session *session = work->session;
-        struct piece piece = new_piece(builder, session);
-        uint64_t key = hash_mix(hash_text(session->repository), hash_text(session->branch));
-        key = piece.on_own_branch ? key : hash_mix(key, hash_text(origin_of(builder, &work_by_id, session)));
-        size_t at = (size_t)*map_at(&piece_by_key, key, (int64_t)builder->pieces.count);
+        const char *repository = work->session->repository, *branch = work->branch;
+        uint64_t origin = hash_text(origin_of(builder, &work_by_id, work->session));
+        /* Where the client logs no branch, one fork's commit tells it for all. */
+        int64_t holder;
+        if (!branch && map_get(&branch_holders, origin, &holder))
+            branch = builder->works.items[holder].branch;
+        struct piece piece = new_piece(builder, repository, branch);
+        uint64_t key = hash_mix(hash_text(repository), hash_text(branch));
+        piece.item.key = piece.on_own_branch ? key : hash_mix(key, origin);
+        size_t at = (size_t)*map_at(&piece_by_key, piece.item.key, (int64_t)builder->pieces.count);
         if (at >= builder->pieces.count) {
-            piece.item.title = arena_strdup(arena, session->title);
-            piece.item.repository = arena_strdup(arena, session->repository);
-            /* HEAD names no branch: Claude Code even says it outside git. */
-            piece.item.branch =
-                text_equal(session->branch, "HEAD") ? NULL : arena_strdup(arena, text_or(session->branch, NULL));
+            piece.item.repository = arena_strdup(arena, repository);
+            piece.item.branch = arena_strdup(arena, branch);
             LIST_ADD(builder->pieces, piece);
         }
         LIST_ADD(builder->pieces.items[at].works, work);
     }
     map_release(&work_by_id);
+    map_release(&branch_holders);
     map_release(&piece_by_key);
 }
 
@@ -157,16 +166,19 @@ static void find_prs(struct builder *builder)
     struct standup *standup = builder->standup;
     const struct settings *settings = query_settings(builder->query);
     struct pr_cache *cache = pr_cache_open(settings);
+    struct pr_evidence evidence = {.cache = cache};
+    LIST_EACH (const struct work, work, builder->works)
+        pr_evidence_add(&evidence, work, &standup->arena);
     LIST_EACH (struct piece, piece, builder->pieces)
-        piece_find_prs(piece, cache, &standup->arena);
+        piece_find_prs(piece, &evidence, &standup->arena);
     if (pr_cache_is_behind(cache) && builder->request.depth == ASK_GIT_AND_GH) {
         standup->pr_notice = arena_strdup(&standup->arena, pr_cache_update(cache, query_cancel_flag(builder->query)));
         LIST_EACH (struct piece, piece, builder->pieces)
-            piece_find_prs(piece, cache, &standup->arena);
+            piece_find_prs(piece, &evidence, &standup->arena);
     } else {
         standup->gh_could_add = pr_cache_is_behind(cache) && !settings->offline;
     }
-    pr_cache_close(cache);
+    pr_evidence_release(&evidence);
 }
 
 static void add_loose_ends(struct standup *standup, struct piece *piece)
@@ -175,20 +187,33 @@ static void add_loose_ends(struct standup *standup, struct piece *piece)
     LIST_EACH (const struct work *const, work, piece->works) {
         struct ending ending = piece_ending(piece, *work, &standup->arena);
         if (ending.kind >= ENDING_ERROR)
-            LIST_ADD(standup->loose_ends,
-                     (struct loose_end){(*work)->id, arena_strdup(&standup->arena, (*work)->session->title),
-                                        piece->item.repository, ending});
+            LIST_ADD(standup->loose_ends, (struct loose_end){(*work)->id, ending});
     }
     piece->item.loose_end_count = standup->loose_ends.count - piece->item.first_loose_end;
+}
+
+static enum standup_weight weight_of(const struct piece *piece)
+{
+    if (piece->item.prs.count)
+        return WEIGHT_PR;
+    if (piece->last_commit)
+        return WEIGHT_COMMITS;
+    if (piece->edited_files || piece->opened_issues)
+        return WEIGHT_EDITS;
+    return piece->item.loose_end_count ? WEIGHT_LOOSE_END : WEIGHT_NONE;
 }
 
 static int compare_items(const void *left, const void *right)
 {
     const struct standup_item *a = left, *b = right;
+    if (!a->weight != !b->weight)
+        return COMPARE(b->weight, a->weight);
     if (a->done != b->done)
         return COMPARE(b->done, a->done);
     if (!a->repository != !b->repository)
         return COMPARE(!a->repository, !b->repository);
+    if (a->weight != b->weight)
+        return COMPARE(b->weight, a->weight);
     return a->updated_ms != b->updated_ms ? COMPARE(b->updated_ms, a->updated_ms)
                                           : strcmp(a->start.session_id, b->start.session_id);
 }
@@ -207,6 +232,12 @@ static void report(struct builder *builder)
         piece_judge(piece, &standup->arena);
         if (!piece->item.done)
             add_loose_ends(standup, piece);
+        piece_choose_title(piece, &standup->arena);
+        piece_find_issues(piece, &standup->arena);
+        piece->item.weight = weight_of(piece);
+        piece->item.lacks_pr =
+            piece->on_own_branch && piece->item.weight == WEIGHT_COMMITS && piece->commit_landing != LANDED;
+        standup->listed += piece->item.weight != WEIGHT_NONE;
         LIST_ADD(standup->items, piece->item);
         LIST_RELEASE(piece->works);
     }
@@ -218,7 +249,7 @@ bool standup_build(struct query *query, const struct standup_request *request, s
     struct builder builder = {.query = query, .request = *request, .standup = out};
     struct filter *filter = &builder.request.filter;
     if (!filter->since_ms)
-        filter->since_ms = standup_default_since(filter->until_ms ? filter->until_ms - 1 : request->now_ms);
+        filter->since_ms = standup_default_since(filter->until_ms, request->now_ms);
     *out = (struct standup){.since_ms = filter->since_ms, .until_ms = filter->until_ms, .now_ms = request->now_ms};
     query_hold(query);
     bool ok = read_works(&builder, err);
@@ -244,6 +275,7 @@ void standup_release(struct standup *standup)
         LIST_RELEASE(item->key_files);
         LIST_RELEASE(item->inferred_files);
         LIST_RELEASE(item->prs);
+        LIST_RELEASE(item->issues);
     }
     LIST_RELEASE(standup->items);
     LIST_RELEASE(standup->loose_ends);

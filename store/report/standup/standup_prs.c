@@ -3,13 +3,58 @@
 
 #include "store/util/text.h"
 
+static uint64_t key_of_pr(int64_t number, const char *url, const char *repository, struct arena *arena)
+{
+    return hash_mix(hash_text(text_or(pr_repository_of_url(url, arena), repository)), (uint64_t)number);
+}
+
+void pr_evidence_add(struct pr_evidence *evidence, const struct work *work, struct arena *arena)
+{
+    LIST_EACH (const struct logged_merge, merge, work->merges) {
+        int64_t number;
+        if (!text_to_int(merge->number, &number))
+            continue;
+        map_put(&evidence->merge_by_pr, key_of_pr(number, merge->url, work->session->repository, arena),
+                (int64_t)evidence->merges.count);
+        LIST_ADD(evidence->merges, merge);
+    }
+}
+
+void pr_evidence_release(struct pr_evidence *evidence)
+{
+    pr_cache_close(evidence->cache);
+    map_release(&evidence->merge_by_pr);
+    LIST_RELEASE(evidence->merges);
+}
+
+/* Only what gh said after the merge overrules the log. */
+static void apply_merges(struct piece *piece, const struct pr_evidence *evidence, struct arena *arena)
+{
+    LIST_EACH (struct standup_pr, entry, piece->item.prs) {
+        struct pull_request *pr = &entry->pr;
+        int64_t at;
+        if (!map_get(&evidence->merge_by_pr, key_of_pr(pr->number, pr->url, piece->item.repository, arena), &at))
+            continue;
+        const struct logged_merge *merge = evidence->merges.items[at];
+        if (pr->state != PR_UNKNOWN && (pr->state == PR_MERGED || pr->asked_ms > merge->time_ms))
+            continue;
+        pr->state = PR_MERGED;
+        pr->closed_ms = merge->time_ms;
+        pr->url = text_or(pr->url, merge->url);
+        entry->place = merge->place;
+    }
+}
+
 static void add_pr(struct piece *piece, struct pull_request pr, struct standup_place place, struct arena *arena)
 {
     pr.url = arena_strdup(arena, pr.url);
+    pr.title = arena_strdup(arena, pr.title);
     LIST_EACH (struct standup_pr, known, piece->item.prs) {
         const char *one = pr_repository_of_url(known->pr.url, arena), *other = pr_repository_of_url(pr.url, arena);
         if (known->pr.number == pr.number && (!one || !other || text_equal(one, other))) {
+            pr.title = text_or(pr.title, known->pr.title);
             known->pr = known->pr.state == PR_UNKNOWN && pr.url ? pr : known->pr;
+            known->pr.title = text_or(known->pr.title, pr.title);
             return;
         }
     }
@@ -27,6 +72,7 @@ static void add_made_pr(struct piece *piece, const struct pr_event *made, struct
     const struct pull_request *known = pr_cache_find(cache, &question);
     struct pull_request pr = known ? *known : (struct pull_request){.number = question.number};
     pr.url = text_or(pr.url, made->url);
+    pr.title = text_or(pr.title, made->event.title);
     add_pr(piece, pr, made->event.place, arena);
 }
 
@@ -49,8 +95,9 @@ static int compare_prs(const void *left, const void *right)
     return COMPARE(a->pr.number, b->pr.number);
 }
 
-void piece_find_prs(struct piece *piece, struct pr_cache *cache, struct arena *arena)
+void piece_find_prs(struct piece *piece, struct pr_evidence *evidence, struct arena *arena)
 {
+    struct pr_cache *cache = evidence->cache;
     const struct pr_event *newest = NULL;
     piece->item.prs.count = 0;
     LIST_EACH (const struct work *const, work, piece->works)
@@ -64,5 +111,6 @@ void piece_find_prs(struct piece *piece, struct pr_cache *cache, struct arena *a
         add_made_pr(piece, newest, cache, arena);
     if (piece->on_own_branch)
         add_branch_pr(piece, cache, arena);
+    apply_merges(piece, evidence, arena);
     LIST_SORT(piece->item.prs, compare_prs);
 }

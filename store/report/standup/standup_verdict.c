@@ -66,9 +66,17 @@ static bool pr_ended_after(struct judgement *judgement, int64_t time_ms)
                   about_pr(judgement, "is merged"), pr->place);
 }
 
+static int64_t last_change_ms(const struct piece *piece)
+{
+    const struct event *edit = piece->last_edit, *commit = piece->last_commit;
+    return MAX(edit ? edit->time_ms : 0, commit ? commit->time_ms : 0);
+}
+
+/* The last turn may be the one that merged it. */
 static bool pr_ended_last(struct judgement *judgement)
 {
-    return pr_ended_after(judgement, judgement->piece->item.updated_ms);
+    const struct piece *piece = judgement->piece;
+    return pr_ended_after(judgement, MAX(piece->works.items[0]->last_start_ms, last_change_ms(piece)));
 }
 
 static bool left_unfinished(struct judgement *judgement)
@@ -115,8 +123,7 @@ static bool pr_is_still_open(struct judgement *judgement)
 
 static bool pr_ended_after_changes(struct judgement *judgement)
 {
-    const struct event *edit = judgement->piece->last_edit, *commit = judgement->piece->last_commit;
-    return pr_ended_after(judgement, MAX(edit ? edit->time_ms : 0, commit ? commit->time_ms : 0));
+    return pr_ended_after(judgement, last_change_ms(judgement->piece));
 }
 
 static bool has_later_edits(struct judgement *judgement)
@@ -143,15 +150,16 @@ static bool commit_landed(struct judgement *judgement)
     const struct piece *piece = judgement->piece;
     if (!piece->last_commit)
         return false;
-    const char *branch = piece->item.branch;
+    /* Some clients log only the branch that a session started on. */
+    const char *branch = text_or(piece->last_commit->branch, piece->item.branch);
     bool made_there = branch && (text_equal(branch, piece->default_branch) || branch_is_usual_default(branch));
     if (piece->commit_landing != LANDED && !(piece->commit_landing == LANDING_UNKNOWN && made_there && !judgement->pr))
         return false;
     struct arena *arena = judgement->arena;
     const char *trunk = made_there ? branch : judgement->trunk;
     return decide(judgement, true,
-                  made_there ? arena_printf(arena, "%s on %s", judgement->commits, trunk)
-                             : after_commits(judgement, "Merged", NULL),
+                  made_there || !branch ? arena_printf(arena, "%s on %s", judgement->commits, trunk)
+                                        : after_commits(judgement, "Merged", NULL),
                   arena_printf(arena, "Commit %.7s %s %s", piece->last_commit->name,
                                piece->commit_landing == LANDED ? "is in" : "was made on", trunk),
                   piece->last_commit->place);
@@ -182,10 +190,12 @@ static bool finished(struct judgement *judgement)
 {
     const struct piece *piece = judgement->piece;
     const struct work *latest = piece->works.items[0];
-    return decide(judgement, true,
-                  piece->edited_files ? arena_printf(judgement->arena, "Edited %s", judgement->files)
-                                      : "Finished without file edits",
-                  "The last turn finished, with nothing to merge",
+    const char *status = "Finished without file edits";
+    if (piece->edited_files)
+        status = arena_printf(judgement->arena, "Edited %s", judgement->files);
+    else if (piece->opened_issues)
+        status = arena_printf(judgement->arena, "Opened %s", number_of(piece->opened_issues, "issue").text);
+    return decide(judgement, true, status, "The last turn finished, with nothing to merge",
                   (struct standup_place){latest->id, latest->ending.turn});
 }
 
@@ -203,6 +213,11 @@ void piece_judge(struct piece *piece, struct arena *arena)
     LIST_EACH (const struct standup_pr, pr, piece->item.prs)
         if (!judgement.pr || pr_is_open(&pr->pr) || !pr_is_open(&judgement.pr->pr))
             judgement.pr = pr;
+    /* Whoever merged it has settled a test that failed before. */
+    const struct work *tested = piece->last_tested;
+    if (tested && tested->tests == TESTS_FAILED && judgement.pr && judgement.pr->pr.state == PR_MERGED &&
+        tested->test_run.time_ms <= judgement.pr->pr.closed_ms)
+        piece->last_tested = NULL;
     for (size_t rule = 0; !RULES[rule](&judgement);)
         rule++;
 }

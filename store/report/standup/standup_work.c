@@ -11,6 +11,7 @@
 enum {
     KEY_FILES = 3,
     SHORT_HASH = 7,
+    COMPARED_BYTES = 40,
 };
 
 struct work_tally {
@@ -36,7 +37,8 @@ static struct event event_of(struct work_tally *tally, const struct history *his
         turn = outline_turn_at(&tally->outline, time_ms);
     if (!time_ms && turn >= 0 && (size_t)turn < tally->outline.turns.count)
         time_ms = tally->outline.turns.items[turn].time_ms;
-    return (struct event){arena_strdup(tally->arena, name), time_ms, {tally->work->id, turn}};
+    return (struct event){
+        .name = arena_strdup(tally->arena, name), .time_ms = time_ms, .place = {tally->work->id, turn}};
 }
 
 static const char *path_in_repository(const struct session *session, const char *path)
@@ -86,33 +88,81 @@ static bool is_unbound(const struct history *history, const char *hash)
     return false;
 }
 
-static int64_t commit_time(const struct mark *binding)
+static void take_binding(struct work_tally *tally, const struct history *history, const struct mark *binding)
 {
     cJSON *detail = binding->detail ? json_parse(binding->detail, NULL) : NULL;
-    int64_t time_ms = json_time(detail, "committed_at");
+    int64_t committed_ms = json_time(detail, "committed_at"), time_ms = committed_ms ? committed_ms : binding->time_ms;
+    if (time_ms && filter_covers(tally->window, time_ms) && !is_unbound(history, binding->value)) {
+        struct event commit =
+            event_of(tally, history, binding->value, time_ms, outline_turn_at(&tally->outline, time_ms));
+        const char *message = text_or(json_text(detail, "message"), "");
+        commit.title = text_or(arena_strndup(tally->arena, message, strcspn(message, "\r\n")), NULL);
+        LIST_ADD(tally->work->commits, commit);
+    }
     cJSON_Delete(detail);
-    return time_ms ? time_ms : binding->time_ms;
+}
+
+/* HEAD names none: Claude Code even says it outside git. */
+static bool names_a_branch(const char *branch)
+{
+    return text_or(branch, NULL) && !text_equal(branch, "HEAD");
+}
+
+static void take_commit(struct work_tally *tally, const struct history *history, const struct ref *ref,
+                        struct event event)
+{
+    struct work *work = tally->work;
+    if (!ref->made || is_unbound(history, ref->value))
+        return;
+    event.branch = arena_strdup(tally->arena, ref->branch);
+    if (event.branch && !names_a_branch(work->session->branch))
+        work->branch = event.branch;
+    if (in_window(tally, ref->time_ms, ref->turn))
+        LIST_ADD(work->commits, event);
+}
+
+static void take_pr(struct work_tally *tally, const struct ref *ref, struct event event)
+{
+    const char *url = arena_strdup(tally->arena, ref->url);
+    bool recent =
+        in_window(tally, ref->time_ms, ref->turn) || (ref->merged_ms && filter_covers(tally->window, ref->merged_ms));
+    if (ref->made)
+        LIST_ADD(tally->work->prs, (struct pr_event){event, url, recent});
+    if (!ref->merged)
+        return;
+    /* A ref has the turn in which it first came up. */
+    struct standup_place place = event.place;
+    place.turn = MAX(place.turn, outline_turn_at(&tally->outline, ref->merged_ms));
+    LIST_ADD(tally->work->merges, (struct logged_merge){event.name, url, ref->merged_ms, place});
+}
+
+static void take_issue(struct work_tally *tally, const struct ref *ref, struct event event)
+{
+    struct issue_event logged = {.issue = {.url = arena_strdup(tally->arena, ref->url), .place = event.place},
+                                 .made = ref->made && in_window(tally, ref->time_ms, ref->turn)};
+    if (text_to_int(ref->value, &logged.issue.number) && logged.issue.number > 0)
+        LIST_ADD(tally->work->issues, logged);
 }
 
 static void take_refs(struct work_tally *tally, const struct history *history)
 {
-    struct work *work = tally->work;
     LIST_EACH (const struct ref, ref, history->refs) {
-        bool recent = in_window(tally, ref->time_ms, ref->turn);
-        if (!ref->made || !ref->value)
+        if (!ref->value)
             continue;
         struct event event = event_of(tally, history, ref->value, ref->time_ms, ref->turn);
-        if (ref->type == REF_COMMIT && recent && !is_unbound(history, ref->value))
-            LIST_ADD(work->commits, event);
-        else if (ref->type == REF_PR && (!tally->window->until_ms || event.time_ms < tally->window->until_ms))
-            LIST_ADD(work->prs, (struct pr_event){event, arena_strdup(tally->arena, ref->url), recent});
+        if (tally->window->until_ms && event.time_ms >= tally->window->until_ms)
+            continue;
+        event.title = arena_strdup(tally->arena, ref->title);
+        if (ref->type == REF_COMMIT)
+            take_commit(tally, history, ref, event);
+        else if (ref->type == REF_PR)
+            take_pr(tally, ref, event);
+        else
+            take_issue(tally, ref, event);
     }
-    LIST_EACH (const struct mark, mark, history->marks) {
-        int64_t time_ms = mark->kind == MARK_BOUND ? commit_time(mark) : 0;
-        if (time_ms && filter_covers(tally->window, time_ms) && !is_unbound(history, mark->value))
-            LIST_ADD(work->commits,
-                     event_of(tally, history, mark->value, time_ms, outline_turn_at(&tally->outline, time_ms)));
-    }
+    LIST_EACH (const struct mark, mark, history->marks)
+        if (mark->kind == MARK_BOUND)
+            take_binding(tally, history, mark);
 }
 
 static void take_tests(struct work_tally *tally, const struct history *history)
@@ -125,6 +175,32 @@ static void take_tests(struct work_tally *tally, const struct history *history)
     work->test_run = event_of(tally, history, run->subject, run->time_ms, run->turn);
 }
 
+/* Some clients give the start of a prompt as the title. */
+static bool repeats_first_prompt(const struct history *outline, const char *title)
+{
+    if (!outline->turns.count)
+        return false;
+    char *prompt = text_line(outline->turns.items[0].prompt, SIZE_MAX);
+    size_t length = strlen(title), cut = text_ends_with(title, ELLIPSIS) || text_ends_with(title, "...") ? 3 : 0;
+    bool repeats = strncmp(prompt, title, MIN(length - cut, COMPARED_BYTES)) == 0 &&
+                   (cut || length >= COMPARED_BYTES || !prompt[length]);
+    free(prompt);
+    return repeats;
+}
+
+static enum title_origin origin_of_title(const struct work_tally *tally, const struct history *history)
+{
+    const struct session *session = tally->work->session;
+    LIST_EACH (const struct mark, mark, history->marks)
+        if (mark->kind == MARK_NAME && !text_is_blank(mark->value))
+            return TITLE_BY_USER;
+    if (!text_is_blank(session->name))
+        return TITLE_BY_USER;
+    if (text_is_blank(session->generated_title) || repeats_first_prompt(&tally->outline, session->generated_title))
+        return TITLE_FROM_PROMPT;
+    return TITLE_BY_CLIENT;
+}
+
 static bool read_head(struct work_tally *tally, int64_t now_ms, struct error *err)
 {
     struct history recent = {0}, whole = {0};
@@ -135,6 +211,7 @@ static bool read_head(struct work_tally *tally, int64_t now_ms, struct error *er
         take_edits(tally, &recent);
         take_tests(tally, &recent);
         take_refs(tally, &whole);
+        tally->work->title_origin = origin_of_title(tally, &whole);
         tally->work->ending = conversation_ending(&recent, now_ms, tally->arena);
     }
     history_release(&recent);
@@ -166,6 +243,7 @@ static void find_turns(struct work_tally *tally, const struct session *session)
             continue;
         work->first_turn = work->session ? work->first_turn : turn->index;
         work->session = session;
+        work->last_start_ms = turn->time_ms ? turn->time_ms : end_ms;
         work->last_ms = MAX(work->last_ms, end_ms);
         tally->end_turn = turn->index + 1;
     }
@@ -178,6 +256,7 @@ bool work_read(struct query *query, const struct family *family, const struct st
     struct work_tally tally = {.query = query, .window = &request->filter, .arena = arena, .work = out};
     out->id = arena_strdup(arena, family->head->id);
     bool ok = query_turn_outline(query, family->head, &tally.outline, err);
+    out->branch = names_a_branch(family->head->branch) ? family->head->branch : NULL;
     find_turns(&tally, family->head);
     ok = ok && (!out->session || read_head(&tally, request->now_ms, err));
     for (size_t i = 0; ok && out->session && i < family->member_count; i++)
@@ -191,6 +270,8 @@ void work_release(struct work *work)
     LIST_RELEASE(work->edits);
     LIST_RELEASE(work->commits);
     LIST_RELEASE(work->prs);
+    LIST_RELEASE(work->merges);
+    LIST_RELEASE(work->issues);
 }
 
 struct file_tally {
@@ -256,6 +337,7 @@ static void summarize_commits(struct piece *piece)
     LIST_EACH (const struct event *const, commit, commits) {
         LIST_ADD(piece->item.commits, (*commit)->name);
         piece->last_commit = *commit;
+        piece->first_subject = text_or(piece->first_subject, (*commit)->title);
     }
     map_release(&seen);
     LIST_RELEASE(commits);
@@ -268,6 +350,8 @@ void piece_summarize(struct piece *piece)
     piece->item.start = (struct standup_place){latest->id, latest->first_turn};
     LIST_EACH (const struct work *const, work, piece->works) {
         LIST_ADD(piece->item.sessions, (*work)->id);
+        LIST_EACH (const struct issue_event, issue, (*work)->issues)
+            piece->opened_issues += issue->made;
         if ((*work)->tests && (!piece->last_tested || (*work)->test_run.time_ms > piece->last_tested->test_run.time_ms))
             piece->last_tested = *work;
     }

@@ -4,12 +4,14 @@
 #include "store/git/default_branch.h"
 #include "store/query/family.h"
 #include "store/report/standup/standup.h"
+#include "store/util/map.h"
 #include "store/util/timestamp.h"
 
 struct event {
     const char *name; /* a path, a hash or a pull request's number */
     int64_t time_ms;
     struct standup_place place;
+    const char *title, *branch; /* a commit's or pull request's, where the log has them */
 };
 
 struct edit {
@@ -25,18 +27,40 @@ struct pr_event {
     bool in_window;
 };
 
+/* A pull request, its own or not, that a session's log shows as merged. */
+struct logged_merge {
+    const char *number, *url;
+    int64_t time_ms;
+    struct standup_place place;
+};
+
+struct issue_event {
+    struct standup_issue issue;
+    bool made; /* in the window */
+};
+
+enum title_origin {
+    TITLE_FROM_PROMPT,
+    TITLE_BY_CLIENT,
+    TITLE_BY_USER,
+};
+
 /* What a session and its subagents did in the window. */
 struct work {
     const struct session *session;
-    const char *id; /* its id again, to outlive it */
+    const char *id;     /* its id again, to outlive it */
+    const char *branch; /* the session's, else that of its last commit; may be NULL */
+    enum title_origin title_origin;
     int first_turn;
-    int64_t last_ms;
-    struct ending ending; /* by all but its tests */
+    int64_t last_start_ms, last_ms; /* of its last turn in the window */
+    struct ending ending;           /* by all but its tests */
     enum test_result tests;
     struct event test_run; /* the last; its name is the command */
     LIST(struct edit) edits;
     LIST(struct event) commits;
     LIST(struct pr_event) prs; /* that it made, at any time */
+    LIST(struct logged_merge) merges;
+    LIST(struct issue_event) issues;
 };
 
 /* `out->session` stays NULL if no turn was in the window. Release `out` even after a failure. */
@@ -51,7 +75,8 @@ struct piece {
     const char *default_branch;      /* its name, if git told */
     const char *folder;              /* a checkout on this machine, or NULL */
     bool on_own_branch;
-    int64_t edited_files;
+    int64_t edited_files, opened_issues;
+    const char *first_subject;       /* of its commits in the window */
     const struct event *last_edit;   /* inside the repository */
     const struct event *last_commit; /* the newest in the window */
     const struct work *last_tested;
@@ -65,8 +90,23 @@ static inline bool piece_has_later_edits(const struct piece *piece)
 
 /* Fills in all that follows from the works alone. */
 void piece_summarize(struct piece *piece);
-/* From the cache as it is now. */
-void piece_find_prs(struct piece *piece, struct pr_cache *cache, struct arena *arena);
+
+/* Where the state of a pull request comes from. */
+struct pr_evidence {
+    struct pr_cache *cache;
+    struct map merge_by_pr;
+    LIST(const struct logged_merge *) merges;
+};
+
+/* What one session saw holds for all. The work must outlive the evidence. */
+void pr_evidence_add(struct pr_evidence *evidence, const struct work *work, struct arena *arena);
+/* Closes the cache too. */
+void pr_evidence_release(struct pr_evidence *evidence);
+/* From the evidence as it is now. */
+void piece_find_prs(struct piece *piece, struct pr_evidence *evidence, struct arena *arena);
+/* These two go by its pull requests. */
+void piece_choose_title(struct piece *piece, struct arena *arena);
+void piece_find_issues(struct piece *piece, struct arena *arena);
 /* How one of its sessions ended, counting failed tests only where no other has run them since. */
 struct ending piece_ending(const struct piece *piece, const struct work *work, struct arena *arena);
 /* Sets done, status, reason and evidence. */
