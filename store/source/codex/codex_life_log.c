@@ -8,6 +8,11 @@
 
 #include <string.h>
 
+/* Open calls and a plan are among so many last lines. Further back, only the turn's start matters. */
+enum {
+    TELLING_LINES = 40
+};
+
 struct rollout_end {
     struct life_look *look;
     struct codex_thread *thread;
@@ -127,11 +132,20 @@ void codex_read_log_end(struct life_look *look, const char *path, struct codex_t
     struct rollout_end end = {.look = look, .thread = thread};
     struct log_tail tail = log_tail_open(path);
     int64_t last_ms = 0;
-    for (const cJSON *line; !(end.has_turn_start && life->context_tokens) && (line = log_tail_record(&tail, NULL));) {
+    const char *word = NULL;
+    const cJSON *line;
+    for (int count = 1; !(end.has_turn_start && life->context_tokens) && (line = log_tail_record(&tail, word));
+         count++) {
         last_ms = MAX(last_ms, json_time(line, "timestamp"));
         read_line(&end, line);
         if (end.turn_has_ended || life->state != LIFE_IDLE)
             log_tail_hurry(&tail);
+        if (count < TELLING_LINES || !life->context_tokens)
+            continue;
+        if (end.turn_has_ended)
+            break;
+        if (life->state != LIFE_IDLE)
+            word = "\"task_started\"";
     }
     log_tail_close(&tail);
     map_release(&end.answered);

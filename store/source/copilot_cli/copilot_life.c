@@ -159,7 +159,7 @@ static void read_wait(struct life_look *look, const char *process_log, int64_t l
 
 static bool is_id(const char *text)
 {
-    return text_or(text, NULL) && !strchr(text, '/') && text_is_valid(text, strlen(text));
+    return text && *text && !strchr(text, '/') && text_is_valid(text, strlen(text));
 }
 
 static const char *session_on_screen(struct life_look *look, const char *process_log)
