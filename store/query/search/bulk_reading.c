@@ -245,7 +245,7 @@ static bool read_log(struct stretch_reader *reader, bool in_part)
     return false;
 }
 
-bool bulk_read_candidate(struct search *search, const struct bulk_candidate *candidate, struct bulk_finding *out)
+static bool read_candidate(struct search *search, const struct bulk_candidate *candidate, struct bulk_finding *out)
 {
     struct stretch_reader reader = {
         .search = search, .candidate = candidate, .member = &search->catalog->entries.items[candidate->member].row};
@@ -261,4 +261,33 @@ bool bulk_read_candidate(struct search *search, const struct bulk_candidate *can
     LIST_RELEASE(reader.sightings);
     map_release(&reader.call_by_key);
     return ok;
+}
+
+/* In the cache, a finding's excerpt follows it. */
+static void keep_finding(struct search *search, uint64_t key, const struct bulk_finding *finding)
+{
+    const char *excerpt = text_or(finding->match.excerpt, "");
+    struct buf packed = {0};
+    buf_add(&packed, finding, sizeof *finding);
+    buf_add(&packed, excerpt, strlen(excerpt) + 1);
+    search_cache_put(search->cache, CACHED_FINDING, key, packed.data, packed.length);
+    buf_release(&packed);
+}
+
+/* The browser searches again for each fold or change of order, which should not wait for the logs again. */
+bool bulk_read_candidate(struct search *search, const struct bulk_candidate *candidate, struct bulk_finding *out)
+{
+    int64_t which[] = {(int64_t)candidate->entry, (int64_t)candidate->member, candidate->first_call,
+                       candidate->last_call,      candidate->has_missing,     search->request->near};
+    uint64_t key = hash_bytes(which, sizeof which, hash_text(search->request->text));
+    const struct bulk_finding *cached = search_cache_get(search->cache, CACHED_FINDING, key);
+    if (cached) {
+        *out = *cached;
+        out->match.excerpt = arena_strdup(&search->result->arena, (const char *)(cached + 1));
+        return true;
+    }
+    if (!read_candidate(search, candidate, out))
+        return false;
+    keep_finding(search, key, out);
+    return true;
 }

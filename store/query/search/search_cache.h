@@ -10,6 +10,7 @@ enum cached_kind {
     CACHED_VARIANTS,
     CACHED_STRETCHES_WITH_WORD,
     CACHED_SHELF,
+    CACHED_FINDING,
 };
 
 struct search_cache;
