@@ -20,7 +20,9 @@ from terminal import Terminal
 
 TYPED = ["the", "a", "s", "retry checkout", "that test file", "change the timeout handler", '"of the"', '"run tests" fix',
          "src/checkout/retry.ts", "token_cache", "一七", "cache -timeout", "build OR merge", "repo:project-1 error",
-         "file:components config", "since:2w agent:codex query", "xylophonist"]
+         "file:components config", "since:2w agent:codex query", "xylophonist",
+         "chekout timeuot", "xylophnoist", "retrying handlers", "lophoni",
+         "how did I fix the timeout in the checkout handler?", "where did we ask the xylophonist about caching"]
 CLIENT_FOLDERS = [".copilot", ".claude", ".codex"]
 MB = 1e6
 
@@ -155,10 +157,10 @@ def typing(large: Corpus, usual: Corpus) -> None:
     theirs = [recipe.keystroke(store, typed) for _, typed in times]
     ours = [seconds for seconds, _ in times]
     faster(f"keystroke to results drawn, p95 of {len(ours)}", percentile(ours, 0.95), "the store's recipe",
-           percentile(theirs, 0.95), 20)
+           percentile(theirs, 0.95), 40)
     row("the same, median and worst", f"{show(percentile(ours, 0.5))}, {show(max(ours))}",
         f"{show(percentile(theirs, 0.5))}, {show(max(theirs))}", "", "", None)
-    row("memory, browsing", f"{memory / MB:.0f} MB", "", "", "50 MB", memory <= 50 * MB)
+    row("memory, browsing", f"{memory / MB:.0f} MB", "", "", "35 MB", memory <= 35 * MB)
     print("slowest:", ", ".join(f"{typed} ({show(seconds)})" for seconds, typed in sorted(times)[-8:]), file=sys.stderr)
 
 
