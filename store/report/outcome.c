@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define RUNNING_WITHIN_MS (10 * MINUTE_MS)
 
 enum {
     DETAIL_LIMIT = 120, /* characters */
@@ -16,8 +15,8 @@ enum {
     EXIT_NOT_FOUND = 127,
 };
 
-const char *const ENDING_NAMES[] = {"finished",      "running",  "stopped",         "error",
-                                    "tests_failing", "question", "plan_unfinished", NULL};
+const char *const ENDING_NAMES[] = {"finished", "running",       "permission", "active",          "stopped",
+                                    "error",    "tests_failing", "question",   "plan_unfinished", NULL};
 
 /* Programs that do nothing but run tests. */
 static const char *const RUNNERS[] = {"pytest", "py.test", "unittest", "jest", "vitest", "mocha", "ava",   "ctest",
@@ -179,18 +178,33 @@ static struct ending plan_ending(const struct call *plan, int last_turn, struct 
     return ending;
 }
 
-struct ending conversation_ending(const struct history *history, int64_t now_ms, struct arena *arena)
+static bool may_be_running(const struct session *session, const struct roll_call *roll, int64_t now_ms)
+{
+    return roll ? roll_call_is_active(roll, session, now_ms) : now_ms - session->updated_ms < ACTIVE_MS;
+}
+
+struct ending conversation_ending(const struct history *history, const struct roll_call *roll, int64_t now_ms,
+                                  struct arena *arena)
 {
     if (!history->turns.count)
         return (struct ending){.kind = ENDING_FINISHED, .turn = NO_TURN};
     const struct turn *last = LIST_LAST(history->turns);
     const struct call *ask = last_own_call(history, CALL_ASK);
+    /* A report may end before the session's last turn. */
+    bool is_latest = last->index + 1 >= history->session.turn_count;
+    const struct attendee *attendee = is_latest ? roll_call_find(roll, history->session.id) : NULL;
+    enum life_state state = attendee ? attendee->life.state : LIFE_UNSEEN;
+    if (life_is_waiting(state))
+        return ending_of(state == LIFE_QUESTION ? ENDING_QUESTION : ENDING_PERMISSION, last->index,
+                         attendee->life.detail, arena);
+    if (state == LIFE_WORKING || (state == LIFE_LIMITED && last->outcome == TURN_OPEN))
+        return ending_of(ENDING_RUNNING, last->index, NULL, arena);
     if (last->outcome == TURN_FAILED)
         return ending_of(ENDING_ERROR, last->index, last->error, arena);
     if (ask && ask->turn == last->index && ask->status == CALL_PENDING && last->outcome != TURN_DONE)
         return ending_of(ENDING_QUESTION, last->index, ask->subject, arena);
-    if (last->outcome == TURN_OPEN && now_ms - history->session.updated_ms < RUNNING_WITHIN_MS)
-        return ending_of(ENDING_RUNNING, last->index, NULL, arena);
+    if (last->outcome == TURN_OPEN && may_be_running(&history->session, roll, now_ms))
+        return ending_of(ENDING_ACTIVE, last->index, NULL, arena);
     if (last->outcome != TURN_DONE)
         return ending_of(ENDING_STOPPED, last->index, last->prompt, arena);
     const char *question = closing_question(text_or(last->reply, ""), arena);
@@ -200,13 +214,13 @@ struct ending conversation_ending(const struct history *history, int64_t now_ms,
 
 struct ending ending_after_failed_tests(struct ending ending, const char *command, int turn, struct arena *arena)
 {
-    bool says_more = ending.kind == ENDING_ERROR || ending.kind == ENDING_RUNNING;
+    bool says_more = ending.kind == ENDING_ERROR || ending_is_ongoing(ending.kind);
     return says_more ? ending : ending_of(ENDING_TESTS_FAILING, turn, command, arena);
 }
 
 struct ending session_ending(const struct history *history, int64_t now_ms, struct arena *arena)
 {
-    struct ending ending = conversation_ending(history, now_ms, arena);
+    struct ending ending = conversation_ending(history, NULL, now_ms, arena);
     const struct call *tests = last_test_run(history);
     bool failed = tests && test_result_of(tests) == TESTS_FAILED;
     return failed ? ending_after_failed_tests(ending, tests->subject, tests->turn, arena) : ending;

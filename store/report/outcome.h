@@ -1,6 +1,7 @@
 /* Judgements that the reports share: what a test run showed, and how a session ended. */
 #pragma once
 
+#include "store/live/roll_call.h"
 #include "store/record/history.h"
 
 /* True if the shell command starts a test runner, and does not only name one, as `grep pytest` does. */
@@ -19,9 +20,11 @@ const struct call *last_test_run(const struct history *history);
 
 enum ending_kind {
     ENDING_FINISHED,
-    ENDING_RUNNING, /* the last turn is open, and the session was active a moment ago */
-    ENDING_STOPPED, /* the user interrupted the last turn, or the client died in it */
-    ENDING_ERROR,   /* this and those below leave a loose end */
+    ENDING_RUNNING,    /* its client is at work on it */
+    ENDING_PERMISSION, /* its client waits for one */
+    ENDING_ACTIVE,     /* the last turn is open and was written to a moment ago, and nothing tells if its client runs */
+    ENDING_STOPPED,    /* the user interrupted the last turn, or the client died in it */
+    ENDING_ERROR,      /* this and those below leave a loose end */
     ENDING_TESTS_FAILING,
     ENDING_QUESTION,
     ENDING_PLAN_UNFINISHED,
@@ -38,6 +41,13 @@ struct ending {
 
 /* Needs PART_TURNS (the last turn is enough) and PART_CALLS. The arena owns the detail. */
 struct ending session_ending(const struct history *history, int64_t now_ms, struct arena *arena);
-/* The same in two steps, for when a subagent or a later session may have run the tests last. */
-struct ending conversation_ending(const struct history *history, int64_t now_ms, struct arena *arena);
+/* The same in two steps, for when a subagent or a later session may have run the tests last. Without
+ * `roll`, nothing tells who runs. */
+struct ending conversation_ending(const struct history *history, const struct roll_call *roll, int64_t now_ms,
+                                  struct arena *arena);
 struct ending ending_after_failed_tests(struct ending ending, const char *command, int turn, struct arena *arena);
+
+static inline bool ending_is_ongoing(enum ending_kind kind)
+{
+    return kind == ENDING_RUNNING || kind == ENDING_PERMISSION || kind == ENDING_ACTIVE;
+}

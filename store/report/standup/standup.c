@@ -21,6 +21,7 @@ struct local_repository {
 
 struct builder {
     struct query *query;
+    struct roll_call roll;
     struct standup_request request;
     struct standup *standup;
     struct family_list families;
@@ -52,7 +53,7 @@ static bool read_works(struct builder *builder, struct error *err)
         if (family->head->unlisted || family->head->parent_id)
             continue;
         struct work work;
-        ok = work_read(builder->query, family, &builder->request, &builder->standup->arena, &work, err);
+        ok = work_read(builder->query, family, &builder->request, &builder->roll, &builder->standup->arena, &work, err);
         if (work.session)
             LIST_ADD(builder->works, work);
     }
@@ -200,7 +201,8 @@ static enum standup_weight weight_of(const struct piece *piece)
         return WEIGHT_COMMITS;
     if (piece->edited_files || piece->opened_issues)
         return WEIGHT_EDITS;
-    return piece->item.loose_end_count ? WEIGHT_LOOSE_END : WEIGHT_NONE;
+    bool is_ongoing = ending_is_ongoing(piece->works.items[0]->ending.kind);
+    return piece->item.loose_end_count || is_ongoing ? WEIGHT_LOOSE_END : WEIGHT_NONE;
 }
 
 static int compare_items(const void *left, const void *right)
@@ -252,13 +254,14 @@ bool standup_build(struct query *query, const struct standup_request *request, s
         filter->since_ms = standup_default_since(filter->until_ms, request->now_ms);
     *out = (struct standup){.since_ms = filter->since_ms, .until_ms = filter->until_ms, .now_ms = request->now_ms};
     query_hold(query);
-    bool ok = read_works(&builder, err);
+    bool ok = roll_call_take(query, 0, &builder.roll, err) && read_works(&builder, err);
     query_let_go(query);
     if (ok)
         report(&builder);
     LIST_EACH (struct work, work, builder.works)
         work_release(work);
     LIST_RELEASE(builder.works);
+    roll_call_release(&builder.roll);
     LIST_RELEASE(builder.checkouts);
     LIST_RELEASE(builder.pieces);
     map_release(&builder.checkout_by_repository);

@@ -85,6 +85,8 @@ static bool left_unfinished(struct judgement *judgement)
         const char *status, *reason;
     } WORDS[] = {
         [ENDING_RUNNING] = {"agent still working", "The last turn is still running"},
+        [ENDING_PERMISSION] = {"waiting for permission", "The agent waits for a permission"},
+        [ENDING_ACTIVE] = {"agent active just now", "The last turn is open, and may still be running"},
         [ENDING_STOPPED] = {"stopped before finishing", "The last turn was interrupted"},
         [ENDING_ERROR] = {"stopped on an error", "The last turn ended on an error"},
         [ENDING_TESTS_FAILING] = {"last test run failed", "The last test run failed"},

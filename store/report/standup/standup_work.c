@@ -201,7 +201,7 @@ static enum title_origin origin_of_title(const struct work_tally *tally, const s
     return TITLE_BY_CLIENT;
 }
 
-static bool read_head(struct work_tally *tally, int64_t now_ms, struct error *err)
+static bool read_head(struct work_tally *tally, const struct roll_call *roll, int64_t now_ms, struct error *err)
 {
     struct history recent = {0}, whole = {0};
     bool ok = query_history_page(tally->query, tally->work->id, PART_TURNS | PART_CALLS | PART_TOUCHES,
@@ -212,7 +212,7 @@ static bool read_head(struct work_tally *tally, int64_t now_ms, struct error *er
         take_tests(tally, &recent);
         take_refs(tally, &whole);
         tally->work->title_origin = origin_of_title(tally, &whole);
-        tally->work->ending = conversation_ending(&recent, now_ms, tally->arena);
+        tally->work->ending = conversation_ending(&recent, roll, now_ms, tally->arena);
     }
     history_release(&recent);
     history_release(&whole);
@@ -250,7 +250,7 @@ static void find_turns(struct work_tally *tally, const struct session *session)
 }
 
 bool work_read(struct query *query, const struct family *family, const struct standup_request *request,
-               struct arena *arena, struct work *out, struct error *err)
+               const struct roll_call *roll, struct arena *arena, struct work *out, struct error *err)
 {
     *out = (struct work){0};
     struct work_tally tally = {.query = query, .window = &request->filter, .arena = arena, .work = out};
@@ -258,7 +258,7 @@ bool work_read(struct query *query, const struct family *family, const struct st
     bool ok = query_turn_outline(query, family->head, &tally.outline, err);
     out->branch = names_a_branch(family->head->branch) ? family->head->branch : NULL;
     find_turns(&tally, family->head);
-    ok = ok && (!out->session || read_head(&tally, request->now_ms, err));
+    ok = ok && (!out->session || read_head(&tally, roll, request->now_ms, err));
     for (size_t i = 0; ok && out->session && i < family->member_count; i++)
         ok = family->members[i] == family->head || read_subagent(&tally, family->members[i], err);
     history_release(&tally.outline);

@@ -65,7 +65,7 @@ struct work {
 
 /* `out->session` stays NULL if no turn was in the window. Release `out` even after a failure. */
 bool work_read(struct query *query, const struct family *family, const struct standup_request *request,
-               struct arena *arena, struct work *out, struct error *err);
+               const struct roll_call *roll, struct arena *arena, struct work *out, struct error *err);
 void work_release(struct work *work);
 
 /* An item of the report, with the facts that its verdict rests on. */

@@ -160,6 +160,19 @@ static void search_goes_by_the_same_states(void **state)
     assert_string_equal(json_rows(daybook("search", "--json", "--", "-is:running"), ARGS("source")), "copilot-cli");
 }
 
+static void the_standup_goes_by_the_same_states(void **state)
+{
+    (void)state;
+    const cJSON *recorded = recorded_state("claude-code/permission");
+    enter_state(recorded);
+    setenv("DAYBOOK_NOW", time_iso(json_int(recorded, "time", 0) + HOUR_MS).text, 1);
+    assert_contains(daybook_ok("standup", "--offline"), "aiting for permission");
+    enter_state(recorded_state("claude-code/approved-running"));
+    assert_contains(daybook_ok("standup", "--offline"), "gent still working");
+    reboot_machine();
+    assert_contains(daybook_ok("standup", "--offline", "--json"), "topped before finishing");
+}
+
 static void hidden_and_excluded_sessions_stay_out(void **state)
 {
     (void)state;
@@ -243,6 +256,7 @@ int main(void)
         HOME_TEST(a_guess_shows_as_one),
         HOME_TEST(the_line_holds_only_counts),
         HOME_TEST(search_goes_by_the_same_states),
+        HOME_TEST(the_standup_goes_by_the_same_states),
         HOME_TEST(hidden_and_excluded_sessions_stay_out),
         HOME_TEST(what_ran_at_a_reboot_is_offered),
         HOME_TEST(the_offer_outlasts_the_clients_tidying_until_the_session_goes_on),
