@@ -39,7 +39,7 @@ struct planning {
     sqlite3_index_info *plan;
     struct buf sql;
     int parameters;
-    bool has_session, has_filter;
+    bool has_session;
 };
 
 static bool read_condition(sqlite3_index_info *plan, int place, struct condition *out)
@@ -98,12 +98,9 @@ static void add_condition(struct planning *planning, int place)
     const char *name = planning->columns->items[condition.column].name;
     if (condition.column >= FIRST_SPARSE_COLUMN)
         buf_printf(&planning->sql, " AND %s IS NOT NULL", name);
-    if (is_filter(planning, &condition))
-        planning->has_filter = true;
-    else if (is_lookup(&condition))
-        planning->has_session |= condition.column == SESSION_COLUMN;
-    else
+    if (!is_filter(planning, &condition) && !is_lookup(&condition))
         return;
+    planning->has_session |= condition.column == SESSION_COLUMN;
     buf_printf(&planning->sql, " AND %s %s ?", name, condition.comparison);
     planning->plan->aConstraintUsage[place].argvIndex = ++planning->parameters;
 }
@@ -111,7 +108,7 @@ static void add_condition(struct planning *planning, int place)
 static void choose_route(const struct planning *planning)
 {
     sqlite3_index_info *plan = planning->plan;
-    plan->idxNum = planning->has_session && planning->has_filter ? ROUTE_REMEMBERED : ROUTE_DIRECT;
+    plan->idxNum = ROUTE_DIRECT;
     plan->estimatedCost = planning->has_session ? (double)EVENTS_PER_SESSION : COST_OF_ALL;
     plan->estimatedRows = (sqlite3_int64)plan->estimatedCost;
     for (int i = 0; i < plan->nConstraint; i++) {

@@ -17,8 +17,7 @@ struct event_columns {
 /* A join asks again for each outer row. SQLite makes no index over a virtual table, so the table must do that itself.
  * Any other route is a column to index; the value to find in it comes after those of the statement. */
 enum {
-    ROUTE_DIRECT = -1,
-    ROUTE_REMEMBERED = 0 /* which of a session's rows pass is kept. It is the session's column, equal in them all */
+    ROUTE_DIRECT = -1
 };
 
 int events_plan(const struct event_columns *columns, sqlite3_index_info *plan);

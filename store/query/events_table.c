@@ -1,13 +1,12 @@
 #include "store/query/events_table.h"
 
 #include "store/query/events_plan.h"
-#include "store/query/value_index.h"
 #include "store/util/text.h"
 
 #include <string.h>
 
 enum {
-    MOST_ROWS_REREAD = 100 * 1000,
+    MOST_ROWS_REPEATED = 200 * 1000,
     ARGUMENTS_BEFORE_COLUMNS = 3 /* SQLite's own: the module, the database and the table */
 };
 
@@ -20,7 +19,7 @@ const char EVENTS_AS_VIEW[] =
 struct events_table {
     sqlite3_vtab base;
     sqlite3 *db;
-    struct events_patience *patience;
+    struct events_memory *memory;
     struct arena arena;
     struct event_columns columns;
     LIST(sqlite3_stmt *) spares;
@@ -29,11 +28,13 @@ struct events_table {
 struct events_cursor {
     sqlite3_vtab_cursor base;
     sqlite3_stmt *rows; /* the columns, then row_id and is_end */
-    bool at_end, is_rereading;
+    bool at_end, is_repeating;
 
-    /* On any route but the direct one, `rows` gives the events of one row at a time. */
-    struct value_index index;
-    struct buf indexed; /* the statement and the values whose rows are in it */
+    /* Where the rows come from a kept answer. If that has only their ids, `rows` fetches one at a time. */
+    struct event_answer *answer;
+    bool by_index;
+    struct place_range ahead; /* the rows still to come: in the answer's index, or else in the answer itself */
+    size_t place;      /* of the current row in the answer */
 };
 
 static struct events_table *table_of(const sqlite3_vtab_cursor *cursor)
@@ -60,13 +61,13 @@ static enum value_kind kind_declared(const char *declaration)
     return text_ends_with(declaration, "INTEGER") ? VALUE_NUMBER : VALUE_TEXT;
 }
 
-static int connect_table(sqlite3 *db, void *patience, int count, const char *const *arguments, sqlite3_vtab **out,
+static int connect_table(sqlite3 *db, void *memory, int count, const char *const *arguments, sqlite3_vtab **out,
                          char **message)
 {
     (void)message;
     struct events_table *table = xcalloc(1, sizeof *table);
     table->db = db;
-    table->patience = patience;
+    table->memory = memory;
     struct buf declared = {0};
     for (int i = ARGUMENTS_BEFORE_COLUMNS; i < count; i++) {
         buf_join(&declared, ", ", arguments[i]);
@@ -83,10 +84,10 @@ static int connect_table(sqlite3 *db, void *patience, int count, const char *con
 }
 
 /* A module whose xCreate is its xConnect would also be a table of its own name. */
-static int create_table(sqlite3 *db, void *patience, int count, const char *const *arguments, sqlite3_vtab **out,
+static int create_table(sqlite3 *db, void *memory, int count, const char *const *arguments, sqlite3_vtab **out,
                         char **message)
 {
-    return connect_table(db, patience, count, arguments, out, message);
+    return connect_table(db, memory, count, arguments, out, message);
 }
 
 static int make_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
@@ -126,12 +127,18 @@ static int take_statement(struct events_cursor *cursor, const char *sql)
     return sqlite3_prepare_v2(table->db, sql, -1, &cursor->rows, NULL);
 }
 
+static void leave_answer(struct events_cursor *cursor)
+{
+    if (cursor->answer)
+        cursor->answer->readers--;
+    cursor->answer = NULL;
+}
+
 static int close_cursor(sqlite3_vtab_cursor *base)
 {
     struct events_cursor *cursor = (struct events_cursor *)base;
     give_back_statement(cursor);
-    value_index_release(&cursor->index);
-    buf_release(&cursor->indexed);
+    leave_answer(cursor);
     free(cursor);
     return SQLITE_OK;
 }
@@ -151,103 +158,141 @@ static int run_statement(struct events_cursor *cursor, const char *sql, int coun
     return code;
 }
 
-/* While SQLITE_DONE, goes on to the next row that the index found. Its id is the statement's last parameter. */
-static int step_to_found_row(struct events_cursor *cursor, int code)
+/* One number for the statement's row_id and is_end. */
+static int64_t event_id(const struct events_cursor *cursor)
 {
-    int64_t row;
-    while (code == SQLITE_DONE && value_index_next(&cursor->index, &row)) {
-        sqlite3_reset(cursor->rows);
-        sqlite3_bind_int64(cursor->rows, sqlite3_bind_parameter_count(cursor->rows), row);
-        code = sqlite3_step(cursor->rows);
-    }
-    return code;
+    int after_columns = (int)table_of(&cursor->base)->columns.count;
+    uint64_t row = (uint64_t)sqlite3_column_int64(cursor->rows, after_columns);
+    return (int64_t)(2 * row + (uint64_t)sqlite3_column_int(cursor->rows, after_columns + 1));
 }
 
-static int note_step(struct events_cursor *cursor, int code)
+/* The statement's last two parameters are row_id and is_end. */
+static int fetch_event(sqlite3_stmt *rows, int64_t id)
 {
-    cursor->at_end = code != SQLITE_ROW;
-    struct events_patience *patience = table_of(&cursor->base)->patience;
-    if (cursor->is_rereading && patience->is_limited && ++patience->rows_reread > MOST_ROWS_REREAD) {
-        patience->ran_out = true;
-        return SQLITE_ABORT;
-    }
-    if (code == SQLITE_ROW || code == SQLITE_DONE)
-        return SQLITE_OK;
-    return pass_on_failure(table_of(&cursor->base), code);
+    int last = sqlite3_bind_parameter_count(rows);
+    sqlite3_reset(rows);
+    sqlite3_bind_int64(rows, last - 1, id / 2);
+    sqlite3_bind_int64(rows, last, id % 2);
+    return sqlite3_step(rows);
+}
+
+static int step_in_answer(struct events_cursor *cursor)
+{
+    const struct event_answer *answer = cursor->answer;
+    if (cursor->ahead.start == cursor->ahead.end)
+        return SQLITE_DONE;
+    size_t next = cursor->ahead.start++;
+    cursor->place = cursor->by_index ? (size_t)answer->index.rows.items[next].row : next;
+    if (answer->is_too_large)
+        return fetch_event(cursor->rows, answer->ids.items[cursor->place]);
+    return SQLITE_ROW;
 }
 
 static int next_row(sqlite3_vtab_cursor *base)
 {
     struct events_cursor *cursor = (struct events_cursor *)base;
-    return note_step(cursor, step_to_found_row(cursor, sqlite3_step(cursor->rows)));
+    struct events_memory *memory = table_of(base)->memory;
+    if (cursor->is_repeating && memory->may_give_up && ++memory->rows_repeated > MOST_ROWS_REPEATED) {
+        memory->gave_up = true;
+        return SQLITE_ABORT;
+    }
+    int code = cursor->answer ? step_in_answer(cursor) : sqlite3_step(cursor->rows);
+    cursor->at_end = code != SQLITE_ROW;
+    if (code == SQLITE_ROW || code == SQLITE_DONE)
+        return SQLITE_OK;
+    return pass_on_failure(table_of(base), code);
 }
 
-/* Indexes what the statement gives, and leaves the cursor with one that gives a single row of that. */
-static int make_index(struct events_cursor *cursor, int column, const char *sql, int count, sqlite3_value **values)
+/* A plan with its values. */
+struct event_question {
+    int route;
+    const char *sql;
+    int count; /* of the statement's own values */
+    sqlite3_value **values;
+};
+
+static uint64_t hash_question(const struct event_question *question)
 {
-    const struct events_table *table = table_of(&cursor->base);
-    value_index_release(&cursor->index);
-    cursor->index.kind = table->columns.items[column].kind;
-    int code = run_statement(cursor, sql, count, values);
+    uint64_t hash = hash_mix(hash_text(question->sql), (uint64_t)question->route);
+    for (int i = 0; i < question->count; i++) {
+        hash = hash_mix(hash, (uint64_t)sqlite3_value_type(question->values[i]));
+        const char *text = (const char *)sqlite3_value_text(question->values[i]);
+        if (text)
+            hash = hash_bytes(text, (size_t)sqlite3_value_bytes(question->values[i]), hash);
+    }
+    return hash;
+}
+
+static int read_answer(struct events_cursor *cursor, const struct event_question *question, struct event_answer *answer)
+{
+    const struct event_columns *columns = &table_of(&cursor->base)->columns;
+    int code = run_statement(cursor, question->sql, question->count, question->values);
     if (code != SQLITE_OK)
         return code;
-    while ((code = sqlite3_step(cursor->rows)) == SQLITE_ROW)
-        value_index_add(&cursor->index, sqlite3_column_value(cursor->rows, column),
-                        sqlite3_column_int64(cursor->rows, (int)table->columns.count));
-    if (code != SQLITE_DONE)
-        return code;
-    value_index_sort(&cursor->index);
-    char *of_one_row = xformat("%s AND row_id = ?", sql);
-    code = run_statement(cursor, of_one_row, count, values);
-    free(of_one_row);
-    return code;
+    if (cursor->by_index)
+        answer->index.kind = columns->items[question->route].kind;
+    while ((code = sqlite3_step(cursor->rows)) == SQLITE_ROW) {
+        event_answer_add_row(answer, event_id(cursor), cursor->rows, columns->count);
+        if (cursor->by_index)
+            value_index_add(&answer->index, sqlite3_column_value(cursor->rows, question->route),
+                            (int64_t)answer->ids.count - 1);
+    }
+    value_index_sort(&answer->index);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
 }
 
-/* A join starts the cursor again for each outer row. The index serves for as long as the conditions stay. */
-static int keep_index_current(struct events_cursor *cursor, int column, const char *sql, int count,
-                              sqlite3_value **values)
+/* Most questions come once, so an answer is kept only from the second time, or where a join needs its index. `*out` is
+ * NULL until then. */
+static int find_answer(struct events_cursor *cursor, const struct event_question *question, struct event_answer **out)
 {
-    struct buf wanted = {0};
-    buf_printf(&wanted, "%d %s", column, sql);
-    for (int i = 0; i < count; i++)
-        buf_printf(&wanted, " %d %s", sqlite3_value_type(values[i]),
-                   text_or((const char *)sqlite3_value_text(values[i]), ""));
-    bool is_current = text_equal(buf_text(&wanted), buf_text(&cursor->indexed));
-    buf_release(&cursor->indexed);
-    cursor->indexed = wanted;
-    if (is_current)
+    struct event_answers *answers = &table_of(&cursor->base)->memory->answers;
+    uint64_t hash = hash_question(question);
+    *out = event_answers_find(answers, hash);
+    if (*out || !(cursor->by_index || event_answers_was_asked(answers, hash)))
         return SQLITE_OK;
-    return make_index(cursor, column, sql, count, values);
+    struct event_answer *answer = event_answer_new(hash);
+    int code = read_answer(cursor, question, answer);
+    if (code != SQLITE_OK) {
+        event_answer_free(answer);
+        return code;
+    }
+    event_answers_keep(answers, answer);
+    *out = answer;
+    return SQLITE_OK;
 }
 
-static bool was_asked_before(struct events_patience *patience, const char *sql, int count, sqlite3_value **values)
+static int ask(struct events_cursor *cursor, const struct event_question *question)
 {
-    uint64_t question = hash_text(sql);
-    for (int i = 0; i < count; i++)
-        question = hash_mix(question, hash_text(text_or((const char *)sqlite3_value_text(values[i]), "")));
-    return !map_add(&patience->asked, question);
+    struct event_answer *answer;
+    int code = find_answer(cursor, question, &answer);
+    if (code != SQLITE_OK)
+        return code;
+    cursor->is_repeating = answer && !cursor->by_index;
+    if (!answer || (answer->is_too_large && !cursor->by_index))
+        return run_statement(cursor, question->sql, question->count, question->values);
+
+    cursor->answer = answer;
+    answer->readers++;
+    cursor->ahead = (struct place_range){0, answer->ids.count};
+    if (cursor->by_index)
+        cursor->ahead = value_index_search(&answer->index, question->values[question->count]);
+    if (!answer->is_too_large)
+        return SQLITE_OK;
+    char *of_one_event = xformat("%s AND row_id = ? AND is_end = ?", question->sql);
+    code = run_statement(cursor, of_one_event, question->count, question->values);
+    free(of_one_event);
+    return code;
 }
 
 static int start_rows(sqlite3_vtab_cursor *base, int route, const char *sql, int count, sqlite3_value **values)
 {
     struct events_cursor *cursor = (struct events_cursor *)base;
-    struct events_patience *patience = table_of(base)->patience;
-    bool reads_all = route == ROUTE_DIRECT || route == ROUTE_REMEMBERED;
-    cursor->is_rereading = reads_all && patience->is_limited && was_asked_before(patience, sql, count, values);
-    if (route == ROUTE_DIRECT) {
-        value_index_release(&cursor->index);
-        buf_release(&cursor->indexed);
-        int code = run_statement(cursor, sql, count, values);
-        return code == SQLITE_OK ? next_row(base) : note_step(cursor, code);
-    }
-    int code = keep_index_current(cursor, route, sql, reads_all ? count : count - 1, values);
+    leave_answer(cursor);
+    cursor->by_index = route != ROUTE_DIRECT;
+    int code = ask(cursor, &(struct event_question){route, sql, cursor->by_index ? count - 1 : count, values});
     if (code != SQLITE_OK)
-        return note_step(cursor, code);
-    if (reads_all)
-        value_index_find_all(&cursor->index);
-    else
-        value_index_search(&cursor->index, values[count - 1]);
-    return note_step(cursor, step_to_found_row(cursor, SQLITE_DONE));
+        return pass_on_failure(table_of(base), code);
+    return next_row(base);
 }
 
 static int is_at_end(sqlite3_vtab_cursor *base)
@@ -257,21 +302,27 @@ static int is_at_end(sqlite3_vtab_cursor *base)
 
 static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
-    sqlite3_result_value(context, sqlite3_column_value(((struct events_cursor *)base)->rows, column));
+    const struct events_cursor *cursor = (struct events_cursor *)base;
+    const struct event_answer *answer = cursor->answer;
+    sqlite3_value *value;
+    if (answer && !answer->is_too_large)
+        value = answer->values.items[cursor->place * table_of(base)->columns.count + (size_t)column];
+    else
+        value = sqlite3_column_value(cursor->rows, column);
+    if (value)
+        sqlite3_result_value(context, value);
     return SQLITE_OK;
 }
 
 /* By this SQLite tells a row that two sides of an OR both found. */
 static int give_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id)
 {
-    sqlite3_stmt *rows = ((struct events_cursor *)base)->rows;
-    int after_columns = (int)table_of(base)->columns.count;
-    uint64_t row = (uint64_t)sqlite3_column_int64(rows, after_columns);
-    *id = (int64_t)(2 * row + (uint64_t)sqlite3_column_int(rows, after_columns + 1));
+    const struct events_cursor *cursor = (struct events_cursor *)base;
+    *id = cursor->answer ? cursor->answer->ids.items[cursor->place] : event_id(cursor);
     return SQLITE_OK;
 }
 
-bool events_table_register(sqlite3 *db, struct events_patience *patience, struct error *err)
+bool events_table_register(sqlite3 *db, struct events_memory *memory, struct error *err)
 {
     static const sqlite3_module MODULE = {
         .xCreate = create_table,
@@ -287,5 +338,5 @@ bool events_table_register(sqlite3 *db, struct events_patience *patience, struct
         .xColumn = give_column,
         .xRowid = give_id,
     };
-    return sqlite3_create_module(db, "events_by_session", &MODULE, patience) == SQLITE_OK || db_error(db, err);
+    return sqlite3_create_module(db, "events_by_session", &MODULE, memory) == SQLITE_OK || db_error(db, err);
 }

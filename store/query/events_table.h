@@ -5,19 +5,19 @@
  */
 #pragma once
 
-#include "store/util/db.h"
-#include "store/util/map.h"
+#include "store/query/event_answers.h"
 
-/* Some joins meet a session thousands of times, and have it read again each time. For those the view is quicker, as
- * SQLite copies it once. So while `is_limited`, the table fails once it has given too many rows a second time. */
-struct events_patience {
-    bool is_limited, ran_out;
-    int64_t rows_reread;
-    struct map asked; /* hashes of the questions so far */
+/* What the table knows of the statement that runs. Its owner empties it between statements. */
+struct events_memory {
+    struct event_answers answers;
+    /* SQLite tests a condition such as `date(timestamp) = …` on a view once for each event, and on this table each time
+     * that a join meets the event. So while `may_give_up`, the table fails once it has repeated too many rows. */
+    bool may_give_up, gave_up;
+    int64_t rows_repeated;
 };
 
 /* Replaces the table with a plain view. */
 extern const char EVENTS_AS_VIEW[];
 
 /* Defines the module `events_by_session`. Its arguments declare the columns, of which the view has the same. */
-bool events_table_register(sqlite3 *db, struct events_patience *patience, struct error *err);
+bool events_table_register(sqlite3 *db, struct events_memory *memory, struct error *err);

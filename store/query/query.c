@@ -26,7 +26,7 @@ struct query {
     const atomic_bool *cancel;
     int denials;
     bool has_public_tables;
-    struct events_patience patience;
+    struct events_memory events;
     bool has_followed; /* the index to another file */
     int holds;
     LIST(struct kept_statement *) kept;
@@ -153,6 +153,7 @@ void query_close(struct query *query)
     if (query->prices)
         prices_free(query->prices);
     disconnect(query);
+    event_answers_release(&query->events.answers);
     free(query);
 }
 
@@ -240,9 +241,10 @@ sqlite3 *query_connection(struct query *query)
 sqlite3 *query_public_connection(struct query *query, struct error *err)
 {
     follow_replacement(query);
+    event_answers_release(&query->events.answers);
     if (!query->has_public_tables) {
         sqlite3_set_authorizer(query->db, NULL, NULL);
-        query->has_public_tables = events_table_register(query->db, &query->patience, err) &&
+        query->has_public_tables = events_table_register(query->db, &query->events, err) &&
                                    db_exec_named(query->db, PUBLIC_TABLES_SQL, err) &&
                                    db_exec(query->db, "PRAGMA query_only = ON", err);
         sqlite3_set_authorizer(query->db, authorize, query);
@@ -261,14 +263,13 @@ static void make_events_a_view(struct query *query)
 
 int query_first_step(struct query *query, sqlite3_stmt *statement)
 {
-    query->patience.is_limited = true;
+    query->events = (struct events_memory){.answers = query->events.answers, .may_give_up = true};
     int code = sqlite3_step(statement);
-    bool ran_out = query->patience.ran_out;
-    map_release(&query->patience.asked);
-    query->patience = (struct events_patience){0};
-    if (!ran_out)
+    query->events.may_give_up = false;
+    if (!query->events.gave_up)
         return code;
     sqlite3_reset(statement);
+    event_answers_release(&query->events.answers);
     make_events_a_view(query);
     return sqlite3_step(statement); /* SQLite prepares it again, under the authorizer */
 }

@@ -47,31 +47,13 @@ static size_t first_not_below(const struct value_index *index, int64_t key)
     return low;
 }
 
-void value_index_search(struct value_index *index, sqlite3_value *value)
+struct place_range value_index_search(const struct value_index *index, sqlite3_value *value)
 {
-    index->next = index->end = 0;
     if (sqlite3_value_type(value) == SQLITE_NULL)
-        return;
+        return (struct place_range){0};
     int64_t key = key_of(index->kind, value);
-    index->next = index->end = first_not_below(index, key);
-    while (index->end < index->rows.count && index->rows.items[index->end].key == key)
-        index->end++;
-}
-
-void value_index_find_all(struct value_index *index)
-{
-    index->next = 0;
-    index->end = index->rows.count;
-}
-
-bool value_index_next(struct value_index *index, int64_t *row)
-{
-    if (index->next == index->end)
-        return false;
-    *row = index->rows.items[index->next].row;
-    while (index->next < index->end && index->rows.items[index->next].row == *row)
-        index->next++;
-    return true;
+    size_t end = key == INT64_MAX ? index->rows.count : first_not_below(index, key + 1);
+    return (struct place_range){first_not_below(index, key), end};
 }
 
 void value_index_release(struct value_index *index)

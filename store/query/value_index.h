@@ -17,14 +17,16 @@ struct indexed_row {
 struct value_index {
     enum value_kind kind;
     LIST(struct indexed_row) rows;
-    size_t next, end; /* of those that the last search found */
+};
+
+/* Places in a list, without `end`. */
+struct place_range {
+    size_t start, end;
 };
 
 /* Add every row, sort, and then search as often as wanted. NULL equals nothing. */
 void value_index_add(struct value_index *index, sqlite3_value *value, int64_t row);
 void value_index_sort(struct value_index *index);
-void value_index_search(struct value_index *index, sqlite3_value *value);
-void value_index_find_all(struct value_index *index);
-/* Gives each row that was found once. */
-bool value_index_next(struct value_index *index, int64_t *row);
+/* Where in `rows` they are. */
+struct place_range value_index_search(const struct value_index *index, sqlite3_value *value);
 void value_index_release(struct value_index *index);

@@ -118,6 +118,83 @@ static void a_join_that_rereads_sessions_goes_on_with_a_copy(void **state)
     assert_false(db_exec(db, "DROP VIEW temp.events", NULL));
 }
 
+/* Of the statements that the table runs, while `text` gives all its rows. */
+static int64_t inner_steps_of(const char *text)
+{
+    sqlite3 *db = query_public_connection(test_query(), NULL);
+    struct stmt rows = stmt_prepare(db, text);
+    for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db, each));)
+        sqlite3_stmt_status(each, SQLITE_STMTSTATUS_VM_STEP, true);
+    while (stmt_next(&rows))
+        continue;
+    assert_true(stmt_finish(&rows, NULL));
+    int64_t steps = 0;
+    for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db, each));)
+        steps += sqlite3_stmt_status(each, SQLITE_STMTSTATUS_VM_STEP, false);
+    return steps;
+}
+
+static void a_question_that_comes_again_is_not_read_again(void **state)
+{
+    (void)state;
+    static const char *const QUERIES[] = {
+        "SELECT i, e.timestamp FROM n CROSS JOIN sessions s CROSS JOIN events e ON e.session_id = s.id",
+        "SELECT (SELECT max(timestamp) FROM events WHERE session_id = s.id AND i) FROM n, sessions s",
+        "SELECT EXISTS (SELECT 1 FROM events WHERE tool_start_name = r.name AND i) FROM n, tool_requests r",
+    };
+    home_add_sample("copilot-cli");
+    int64_t for_all = inner_steps_of("SELECT timestamp FROM events");
+    for (size_t i = 0; i < COUNT_OF(QUERIES); i++) {
+        const char *text =
+            format("WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50) %s", QUERIES[i]);
+        assert_in_range(inner_steps_of(text), 1, 4 * for_all);
+    }
+}
+
+static void add_prompt(const char *session, const char *text)
+{
+    append_file(format(".qwen/projects/app/chats/%s.jsonl", session),
+                format("{\"type\":\"user\",\"timestamp\":\"2026-12-25T09:00:00Z\","
+                       "\"message\":{\"parts\":[{\"text\":\"%s\"}]}}\n",
+                       text));
+}
+
+static void answers_too_large_to_keep_are_still_right(void **state)
+{
+    (void)state;
+    enum {
+        PROMPTS = 27,
+        LENGTH = 1000 * 1000
+    };
+    char *text = arena_alloc(test_arena(), LENGTH + 1);
+    memset(text, '.', LENGTH);
+    text[LENGTH] = '\0';
+    for (int i = 0; i < PROMPTS; i++) {
+        text[0] = (char)('a' + i % 9);
+        add_prompt(format("s%d", i % 9), text);
+    }
+    assert_sql("81", "SELECT count(*) FROM turns t CROSS JOIN events e ON e.user_content = t.user_message");
+    assert_sql("81|81000000",
+               "SELECT count(*), sum(length(user_content)) FROM (VALUES (1), (2), (3)) CROSS JOIN events");
+    assert_sql("81|81000000", "SELECT count(*), sum(length(user_content)) FROM (VALUES (1), (2), (3))"
+                              " CROSS JOIN sessions s CROSS JOIN events e ON e.session_id = s.id");
+}
+
+static void the_next_statement_sees_what_is_new(void **state)
+{
+    (void)state;
+    static const char TWICE[] = "SELECT count(*) FROM (VALUES (1), (2)) CROSS JOIN events";
+    add_prompt("one", "first");
+    struct query *query = test_query();
+    int64_t before, after;
+    assert_true(db_read_int(query_public_connection(query, NULL), TWICE, &before, NULL));
+    add_prompt("one", "second");
+    refresh();
+    assert_true(db_read_int(query_public_connection(query, NULL), TWICE, &after, NULL));
+    assert_int_equal(before, 2);
+    assert_int_equal(after, 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,7 +202,7 @@ int main(void)
         HOME_TEST(a_condition_means_the_same_as_on_a_copy),
         HOME_TEST(a_join_costs_what_its_sessions_cost),
         HOME_TEST(a_join_on_another_column_is_not_quadratic),
-        HOME_TEST(a_join_that_rereads_sessions_goes_on_with_a_copy),
+        HOME_TEST(a_join_that_rereads_sessions_goes_on_with_a_copy),HOME_TEST(a_question_that_comes_again_is_not_read_again),HOME_TEST(answers_too_large_to_keep_are_still_right),HOME_TEST(the_next_statement_sees_what_is_new),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
