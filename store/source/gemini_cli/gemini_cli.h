@@ -13,8 +13,19 @@ struct gemini_log {
     struct reading *reading;
     struct recorder *recorder;
     struct buf scratch;
+    bool in_later_file; /* of several under one id */
+    bool in_subagent;   /* such a file that a subagent wrote: only its tokens count */
     cJSON *undecided; /* messages that the next line will show to be new, or copies */
 };
+
+struct gemini_files {
+    struct unit_file *items;
+    size_t count, capacity;
+};
+
+/* gemini_files.c */
+/* The best copy of each of the session's logs and documents, oldest first. */
+void gemini_list_files(const struct unit *unit, struct gemini_files *out);
 
 /* gemini_log.c */
 bool gemini_read(struct reading *reading, struct error *err);

@@ -5,7 +5,6 @@
  * of the time, and a copy is not, so a message that could be either waits for the next such line. */
 #include "store/source/gemini_cli/gemini_cli.h"
 
-#include "store/source/kit/log_copies.h"
 #include "store/source/kit/parts.h"
 #include "store/source/kit/recorder_gaps.h"
 #include "store/util/path.h"
@@ -65,9 +64,21 @@ static void read_message_list(struct gemini_log *log, const cJSON *messages)
     }
 }
 
+/* Before a subagent's file said what it was, it is told by beginning while the conversation had yet to go on. */
+static bool begins_subagent(struct gemini_log *log, const cJSON *header)
+{
+    int64_t start_ms = json_time(header, "startTime");
+    return json_is(header, "kind", "subagent") || (start_ms && start_ms < recorder_session(log->recorder)->updated_ms);
+}
+
 static void read_header(struct gemini_log *log, const cJSON *header)
 {
     struct session *session = recorder_session(log->recorder);
+    log->in_subagent |= log->in_later_file && begins_subagent(log, header);
+    if (log->in_subagent) {
+        read_message_list(log, json_array(header, "messages"));
+        return;
+    }
     if (json_text(header, "projectHash"))
         reading_keep_text(log->reading, "project_hash", json_text(header, "projectHash"));
     if (json_is(header, "kind", "subagent") && !session->parent_id)
@@ -121,10 +132,12 @@ static void note_parent(struct gemini_log *log, const char *path)
     free(folder);
 }
 
-static bool read_log(struct gemini_log *log, const char *path, struct error *err)
+/* Only a session's one file can be read on from where it stopped. */
+static bool read_log(struct gemini_log *log, const char *path, bool is_only_file, struct error *err)
 {
-    note_parent(log, path);
-    if (!reading_log(log->reading, path, read_line, log, err))
+    bool ok = is_only_file ? reading_log(log->reading, path, read_line, log, err)
+                           : reading_file(log->reading, path, read_line, log, err);
+    if (!ok)
         return false;
     if (log->undecided)
         reading_keep_number(log->reading, "decided_early", 1);
@@ -134,28 +147,42 @@ static bool read_log(struct gemini_log *log, const char *path, struct error *err
 
 static bool read_document(struct gemini_log *log, const char *path, struct error *err)
 {
-    if (log->reading->resumed)
-        return reading_start_over(log->reading);
     cJSON *document = json_parse_file(path, err);
     if (!document)
         return false;
-    note_parent(log, path);
     read_header(log, document);
     cJSON_Delete(document);
     return true;
 }
 
+static bool read_files(struct gemini_log *log, const struct gemini_files *files, struct error *err)
+{
+    if (!files->count)
+        return error_set(err, ERROR_MISSING, "session %s has no log", log->reading->unit->id);
+    bool is_one_log = files->count == 1 && files->items[0].role == GEMINI_LOG;
+    if (log->reading->resumed && !is_one_log)
+        return reading_start_over(log->reading);
+    gemini_read_project_root(log);
+    note_parent(log, files->items[0].path);
+    LIST_EACH (const struct unit_file, file, *files) {
+        log->in_later_file = file != files->items;
+        log->in_subagent = false;
+        bool ok = file->role == GEMINI_LOG ? read_log(log, file->path, is_one_log, err)
+                                           : read_document(log, file->path, err);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
 bool gemini_read(struct reading *reading, struct error *err)
 {
-    /* Resuming an older session writes all of it to a log beside the document. */
-    bool has_log = unit_file(reading->unit, GEMINI_LOG) != NULL;
-    const char *path = log_fullest_copy(reading->unit, has_log ? GEMINI_LOG : GEMINI_DOCUMENT, err);
-    if (!path)
-        return false;
+    struct gemini_files files = {0};
+    gemini_list_files(reading->unit, &files);
     struct gemini_log log = {.reading = reading, .recorder = reading->recorder};
-    gemini_read_project_root(&log);
-    bool ok = has_log ? read_log(&log, path, err) : read_document(&log, path, err);
+    bool ok = read_files(&log, &files, err);
     cJSON_Delete(log.undecided);
     buf_release(&log.scratch);
+    LIST_RELEASE(files);
     return ok;
 }

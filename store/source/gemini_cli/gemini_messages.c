@@ -36,8 +36,12 @@ bool gemini_is_summary(const cJSON *message)
 /* The client's nudges to the model. One that it sends in the middle of a turn displays as that turn's prompt. */
 static bool is_from_client(const char *sent, const cJSON *message)
 {
-    return text_starts_with(sent, "System: ") || text_starts_with(sent, "[Function Response: ") ||
-           (text_equal(sent, "Please continue.") && json_get(message, "displayContent"));
+    static const char *const OPENINGS[] = {"System: Please continue.", "System: Potential loop detected.",
+                                           "[Function Response: "};
+    for (size_t i = 0; i < COUNT_OF(OPENINGS); i++)
+        if (text_starts_with(sent, OPENINGS[i]))
+            return true;
+    return text_equal(sent, "Please continue.") && json_get(message, "displayContent");
 }
 
 static void read_user(struct gemini_log *log, const cJSON *message, int64_t time_ms)
@@ -69,14 +73,15 @@ static void read_thoughts(struct gemini_log *log, const cJSON *thoughts)
     }
 }
 
-static void count_tokens(struct gemini_log *log, const cJSON *message, int64_t time_ms)
+static void count_tokens(struct gemini_log *log, const cJSON *message, int flags)
 {
     const cJSON *tokens = json_object(message, "tokens");
     if (!tokens)
         return;
     recorder_usage(log->recorder, json_text(message, "id"),
                    &(struct usage){
-                       .time_ms = time_ms,
+                       .time_ms = json_time(message, "timestamp"),
+                       .flags = flags,
                        .model = json_text(message, "model"),
                        .input = message_tokens(tokens, "input") + message_tokens(tokens, "tool"),
                        .cache_read = message_tokens(tokens, "cached"),
@@ -91,7 +96,7 @@ static void read_model(struct gemini_log *log, const cJSON *message, int64_t tim
         read_thoughts(log, thoughts);
     if (!text_is_blank(message_text(content, &log->scratch)) && is_new_piece(log, message, "text"))
         parts_record_reply(log->recorder, content, time_ms);
-    count_tokens(log, message, time_ms);
+    count_tokens(log, message, 0);
     gemini_look_for_folder(log, message);
     gemini_read_calls(log, message);
 }
@@ -112,7 +117,9 @@ void gemini_read_message(struct gemini_log *log, const cJSON *message)
 {
     const char *type = json_text(message, "type");
     int64_t time_ms = json_time(message, "timestamp");
-    if (text_equal(type, "user"))
+    if (log->in_subagent)
+        count_tokens(log, message, USAGE_SUBAGENT);
+    else if (text_equal(type, "user"))
         read_user(log, message, time_ms);
     else if (text_equal(type, "gemini"))
         read_model(log, message, time_ms);

@@ -45,6 +45,17 @@ static void start_call(struct gemini_log *log, const cJSON *call, int64_t time_m
                                                       .time_ms = time_ms});
 }
 
+/* Once the client has synced its history, each call of a reply holds the responses to all of them. */
+static const cJSON *response_of(const cJSON *call)
+{
+    const cJSON *part, *parts = json_array(call, "result");
+    const char *id = json_text(call, "id");
+    cJSON_ArrayForEach (part, parts)
+        if (id && json_is(part, "functionResponse.id", id))
+            return parts_response(part);
+    return parts_response(json_get(call, "result"));
+}
+
 void gemini_read_calls(struct gemini_log *log, const cJSON *message)
 {
     int64_t asked_ms = json_time(message, "timestamp");
@@ -59,7 +70,7 @@ void gemini_read_calls(struct gemini_log *log, const cJSON *message)
             parts_record_result(log->recorder,
                                 &(struct parts_result){.id = id,
                                                        .status = status,
-                                                       .response = parts_response(json_get(call, "result")),
+                                                       .response = response_of(call),
                                                        .display = json_get(call, "resultDisplay"),
                                                        .time_ms = json_time(call, "timestamp")});
     }

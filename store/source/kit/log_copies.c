@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-static int64_t size_of(const char *path)
+int64_t log_size(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 ? status.st_size : -1;
@@ -16,7 +16,7 @@ const char *log_fullest_copy(const struct unit *unit, int role, struct error *er
 {
     const char *fullest = NULL;
     LIST_EACH (const struct unit_file, file, unit->files)
-        if (file->role == role && (!fullest || size_of(file->path) > size_of(fullest)))
+        if (file->role == role && (!fullest || log_size(file->path) > log_size(fullest)))
             fullest = file->path;
     if (!fullest)
         error_set(err, ERROR_MISSING, "session %s has no log", unit->id);

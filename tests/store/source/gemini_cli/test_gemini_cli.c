@@ -141,6 +141,57 @@ static void a_half_written_document_keeps_what_it_had(void **state)
     assert_contains(describe_problems(), "session-1.json");
 }
 
+static void write_document(const char *minute, const char *header, const char *prompt, const char *reply_minute)
+{
+    write_file(format(".gemini/tmp/app/chats/session-2026-12-25T09-%s-11111111.json", minute),
+               quoted(format("{'sessionId':'" ID "',%s'startTime':'2026-12-25T09:%s:00Z','messages':["
+                             "{'id':'u%s','type':'user','timestamp':'2026-12-25T09:%s:00Z','content':'%s'},"
+                             "{'id':'m%s','type':'gemini','timestamp':'2026-12-25T09:%s:00Z','content':'ok',"
+                             "'model':'m','tokens':{'input':10,'output':1}}]}",
+                             header, minute, minute, minute, prompt, minute, reply_minute)));
+}
+
+static void documents_of_one_id_are_parts_of_one_session(void **state)
+{
+    (void)state;
+    write_document("00", "", "first", "10");
+    write_document("02", "", "the task of a subagent, whose file is the largest", "03");
+    write_document("20", "", "after a compaction", "21");
+    write_document("22", "'kind':'subagent',", "a task that is under way", "23");
+    assert_turns("first|ok\nafter a compaction|ok");
+    assert_sql("40", "SELECT sum(input_tokens) FROM usage");
+    assert_contains(daybook_ok("sessions"), "first");
+
+    const char *resumed = ".gemini/tmp/app/chats/session-2026-12-25T09-20-11111111.jsonl";
+    write_file(resumed, quoted("{'sessionId':'" ID "','startTime':'2026-12-25T09:20:00Z'}\n"
+                               "{'id':'u20','type':'user','timestamp':'2026-12-25T09:20:00Z',"
+                               "'content':'after a compaction'}\n" NEW));
+    refresh();
+    append_file(resumed, quoted("{'id':'z','type':'user','timestamp':'2026-12-25T09:40:00Z','content':'more'}\n" NEW));
+    assert_sql("first\nafter a compaction\nmore", "SELECT user_message FROM turns ORDER BY turn_index");
+}
+
+static void a_prompt_may_begin_like_a_nudge(void **state)
+{
+    (void)state;
+    begin_log("{'id':'b','type':'user','content':'System: Please continue.'}\n" NEW
+              "{'id':'c','type':'user','content':'System: Potential loop detected. Details: none'}\n" NEW
+              "{'id':'d','type':'user','content':'System: Debian 13. It crashes.'}\n" NEW);
+    assert_turns("first|NULL\nSystem: Debian 13. It crashes.|NULL");
+}
+
+static void a_call_takes_its_own_response_among_several(void **state)
+{
+    (void)state;
+    static const char BOTH[] = "'status':'success','name':'run_shell_command','result':["
+                               "{'functionResponse':{'id':'1','response':{'output':'Output: fine'}}},"
+                               "{'functionResponse':{'id':'2','response':{'output':'Output: no\\nExit Code: 2'}}}]";
+    begin_log(format("{'id':'b','type':'gemini','toolCalls':[{'id':'1','args':{'command':'ls'},%s},"
+                     "{'id':'2','args':{'command':'make'},%s}]}\n",
+                     BOTH, BOTH));
+    assert_string_equal(describe_calls(ID), "run_shell_command shell ok: ls\nrun_shell_command shell failed 2: make");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +202,7 @@ int main(void)
         HOME_TEST(a_replaced_list_is_merged_and_erases_nothing),
         HOME_TEST(the_clients_own_messages_are_no_prompts),
         HOME_TEST(calls_have_their_real_outcome),
+HOME_TEST(documents_of_one_id_are_parts_of_one_session),HOME_TEST(a_prompt_may_begin_like_a_nudge),HOME_TEST(a_call_takes_its_own_response_among_several),
         HOME_TEST(a_broken_first_line_costs_only_itself),
         HOME_TEST(a_half_written_document_keeps_what_it_had),
     };
