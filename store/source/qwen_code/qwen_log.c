@@ -55,13 +55,17 @@ static void read_compaction(struct qwen_log *log, const cJSON *payload)
         recorder_checkpoint(log->recorder, &(struct checkpoint){.time_ms = log->time_ms});
 }
 
-/* Its parent is the line that the first undone prompt followed, and none if that was the very first. */
+/* Its parent is the line that the first undone prompt followed, and none if that was the very first. A fork's own
+ * turns all come after the lines that it copied, which are the only ones that it never saw. */
 static void read_rewind(struct qwen_log *log, const cJSON *line)
 {
-    if (cJSON_IsNull(json_get(line, "parentUuid")))
+    const char *parent = json_text(line, "parentUuid");
+    bool into_copies =
+        parent && recorder_session(log->recorder)->forked_from && recorder_first_sight(log->recorder, parent);
+    if (into_copies || cJSON_IsNull(json_get(line, "parentUuid")))
         recorder_rewind(log->recorder, 0);
     else
-        recorder_rewind_to(log->recorder, json_text(line, "parentUuid"));
+        recorder_rewind_to(log->recorder, parent);
 }
 
 /* Some twenty other subtypes are bookkeeping. */

@@ -51,6 +51,20 @@ static void only_a_rewind_drops_turns(void **state)
     assert_index_is_fresh();
 }
 
+static void a_fork_can_be_rewound_into_what_it_copied(void **state)
+{
+    (void)state;
+    write_file(LOG, "");
+    add("a", "null", "'type':'user','forkedFrom':{'sessionId':'origin'}");
+    add("b", "'a'", "'type':'user','forkedFrom':{'sessionId':'origin'}");
+    ask("c", "'b'");
+    assert_prompts("c");
+    add("back", "'a'", "'type':'system','subtype':'rewind'");
+    ask("d", "'back'");
+    assert_prompts("d");
+    assert_index_is_fresh();
+}
+
 static void only_what_was_typed_is_a_prompt(void **state)
 {
     (void)state;
@@ -105,7 +119,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(the_sample_matches_its_truth),    HOME_TEST(only_a_rewind_drops_turns),
-        HOME_TEST(only_what_was_typed_is_a_prompt), HOME_TEST(replies_count_where_there_is_no_telemetry),
+        HOME_TEST(a_fork_can_be_rewound_into_what_it_copied),HOME_TEST(only_what_was_typed_is_a_prompt), HOME_TEST(replies_count_where_there_is_no_telemetry),
         HOME_TEST(an_answer_is_the_users),          HOME_TEST(the_runtime_folder_and_archived_chats_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
