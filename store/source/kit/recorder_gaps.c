@@ -35,9 +35,3 @@ void recorder_rewind_to(struct recorder *recorder, const char *follows)
         if (recorder->turn_starts.items[i].follows == hash_text(follows))
             recorder_rewind(recorder, (int)i);
 }
-
-void recorder_prompt_was_undone(struct recorder *recorder, int64_t time_ms)
-{
-    if (time_ms)
-        LIST_ADD(recorder->batch.rewinds, (struct rewind){time_ms, time_ms});
-}

@@ -13,6 +13,3 @@ void recorder_result_is_unlogged(struct recorder *recorder, const char *id);
 void recorder_turn_lasts_until(struct recorder *recorder, int64_t time_ms);
 /* A rewind that names no turn: drops the one whose prompt was given this `follows`, and all after it. */
 void recorder_rewind_to(struct recorder *recorder, const char *follows);
-/* For a prompt that the log shows to be undone, and that is therefore never recorded. Without this, the archive would
- * take its turn as lost, and bring it back. */
-void recorder_prompt_was_undone(struct recorder *recorder, int64_t time_ms);

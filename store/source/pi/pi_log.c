@@ -201,7 +201,7 @@ static void read_line(void *context, const cJSON *line)
     else if (!id || !map_get(&log->tree.abandoned, hash_text(id), NULL))
         read_entry(log, line);
     else if (json_is(line, "message.role", "user"))
-        recorder_prompt_was_undone(log->recorder, log->time_ms);
+        recorder_note_undone_turn(log->recorder, log->time_ms);
     count_spending(log, line);
 }
 

@@ -33,12 +33,26 @@ static void note_edit(struct pi_log *log, const char *id, const char *path, cons
                             json_text(arguments, "newText"));
 }
 
+/* Pi drops an @ before a path, and takes ~ for the home folder. */
+static const char *path_meant(const char *typed, struct buf *out)
+{
+    const char *path = text_or(text_after(typed, "@"), typed), *below_home = text_after(path, "~/");
+    const char *home = getenv("HOME");
+    if (!below_home || !home)
+        return path;
+    buf_printf(out, "%s/%s", home, below_home);
+    return buf_text(out);
+}
+
 void pi_read_call(struct pi_log *log, const cJSON *block)
 {
     const char *id = json_text(block, "id"), *name = json_text(block, "name");
     const cJSON *arguments = json_get(block, "arguments");
     const struct tool *tool = tool_named(TOOLS, name);
     const char *subject = tool_subject(tool, arguments, &log->scratch);
+    struct buf path = {0};
+    if (tool->kind == CALL_READ || tool->kind == CALL_EDIT)
+        subject = path_meant(subject, &path);
     recorder_call(log->recorder, &(struct call_start){.id = id,
                                                       .name = name,
                                                       .kind = tool->kind,
@@ -51,6 +65,7 @@ void pi_read_call(struct pi_log *log, const cJSON *block)
         recorder_call_writes(log->recorder, id, subject, json_text(arguments, "content"));
     else if (tool->kind == CALL_EDIT)
         note_edit(log, id, subject, arguments);
+    buf_release(&path);
 }
 
 static const char *last_line(const char *text)
