@@ -112,9 +112,9 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The daybook maintainers")
-set(CPACK_PACKAGE_DESCRIPTION "daybook reads the history of Copilot CLI, VS Code Copilot Chat, AgentLog,
-Claude Code and Codex. It searches it as you type, reports standups and cost,
-and answers SQL queries, also for agents over MCP.")
+set(CPACK_PACKAGE_DESCRIPTION "daybook reads the history of Claude Code, Codex, Copilot and other coding
+agents. It searches it as you type, reports standups and cost, and answers
+SQL queries, also for agents over MCP.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)

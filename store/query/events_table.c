@@ -34,7 +34,7 @@ struct events_cursor {
     struct event_answer *answer;
     bool by_index;
     struct place_range ahead; /* the rows still to come: in the answer's index, or else in the answer itself */
-    size_t place;      /* of the current row in the answer */
+    size_t place;             /* of the current row in the answer */
 };
 
 static struct events_table *table_of(const sqlite3_vtab_cursor *cursor)

@@ -15,7 +15,7 @@ struct gemini_log {
     struct buf scratch;
     bool in_later_file; /* of several under one id */
     bool in_subagent;   /* such a file that a subagent wrote: only its tokens count */
-    cJSON *undecided; /* messages that the next line will show to be new, or copies */
+    cJSON *undecided;   /* messages that the next line will show to be new, or copies */
 };
 
 struct gemini_files {

@@ -167,8 +167,8 @@ static bool read_files(struct gemini_log *log, const struct gemini_files *files,
     LIST_EACH (const struct unit_file, file, *files) {
         log->in_later_file = file != files->items;
         log->in_subagent = false;
-        bool ok = file->role == GEMINI_LOG ? read_log(log, file->path, is_one_log, err)
-                                           : read_document(log, file->path, err);
+        bool ok =
+            file->role == GEMINI_LOG ? read_log(log, file->path, is_one_log, err) : read_document(log, file->path, err);
         if (!ok)
             return false;
     }

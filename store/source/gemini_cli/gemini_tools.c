@@ -67,12 +67,11 @@ void gemini_read_calls(struct gemini_log *log, const cJSON *message)
             start_call(log, call, asked_ms);
         free(uid);
         if (text_is_one_of(status, NAMES("success", "error", "cancelled")))
-            parts_record_result(log->recorder,
-                                &(struct parts_result){.id = id,
-                                                       .status = status,
-                                                       .response = response_of(call),
-                                                       .display = json_get(call, "resultDisplay"),
-                                                       .time_ms = json_time(call, "timestamp")});
+            parts_record_result(log->recorder, &(struct parts_result){.id = id,
+                                                                      .status = status,
+                                                                      .response = response_of(call),
+                                                                      .display = json_get(call, "resultDisplay"),
+                                                                      .time_ms = json_time(call, "timestamp")});
     }
 }
 

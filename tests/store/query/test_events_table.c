@@ -176,8 +176,9 @@ static void answers_too_large_to_keep_are_still_right(void **state)
     assert_sql("81", "SELECT count(*) FROM turns t CROSS JOIN events e ON e.user_content = t.user_message");
     assert_sql("81|81000000",
                "SELECT count(*), sum(length(user_content)) FROM (VALUES (1), (2), (3)) CROSS JOIN events");
-    assert_sql("81|81000000", "SELECT count(*), sum(length(user_content)) FROM (VALUES (1), (2), (3))"
-                              " CROSS JOIN sessions s CROSS JOIN events e ON e.session_id = s.id");
+    assert_sql("81|81000000",
+               "SELECT count(*), sum(length(user_content)) FROM (VALUES (1), (2), (3))"
+               " CROSS JOIN sessions s CROSS JOIN events e ON e.session_id = s.id");
 }
 
 static void the_next_statement_sees_what_is_new(void **state)
@@ -202,7 +203,10 @@ int main(void)
         HOME_TEST(a_condition_means_the_same_as_on_a_copy),
         HOME_TEST(a_join_costs_what_its_sessions_cost),
         HOME_TEST(a_join_on_another_column_is_not_quadratic),
-        HOME_TEST(a_join_that_rereads_sessions_goes_on_with_a_copy),HOME_TEST(a_question_that_comes_again_is_not_read_again),HOME_TEST(answers_too_large_to_keep_are_still_right),HOME_TEST(the_next_statement_sees_what_is_new),
+        HOME_TEST(a_join_that_rereads_sessions_goes_on_with_a_copy),
+        HOME_TEST(a_question_that_comes_again_is_not_read_again),
+        HOME_TEST(answers_too_large_to_keep_are_still_right),
+        HOME_TEST(the_next_statement_sees_what_is_new),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -183,12 +183,14 @@ static void a_prompt_may_begin_like_a_nudge(void **state)
 static void a_call_takes_its_own_response_among_several(void **state)
 {
     (void)state;
-    static const char BOTH[] = "'status':'success','name':'run_shell_command','result':["
-                               "{'functionResponse':{'id':'1','response':{'output':'Output: fine'}}},"
-                               "{'functionResponse':{'id':'2','response':{'output':'Output: no\\nExit Code: 2'}}}]";
-    begin_log(format("{'id':'b','type':'gemini','toolCalls':[{'id':'1','args':{'command':'ls'},%s},"
-                     "{'id':'2','args':{'command':'make'},%s}]}\n",
-                     BOTH, BOTH));
+    static const char BOTH[] =
+        "'status':'success','name':'run_shell_command','result':["
+        "{'functionResponse':{'id':'1','response':{'output':'Output: fine'}}},"
+        "{'functionResponse':{'id':'2','response':{'output':'Output: no\\nExit Code: 2'}}}]";
+    begin_log(
+        format("{'id':'b','type':'gemini','toolCalls':[{'id':'1','args':{'command':'ls'},%s},"
+               "{'id':'2','args':{'command':'make'},%s}]}\n",
+               BOTH, BOTH));
     assert_string_equal(describe_calls(ID), "run_shell_command shell ok: ls\nrun_shell_command shell failed 2: make");
 }
 
@@ -202,7 +204,9 @@ int main(void)
         HOME_TEST(a_replaced_list_is_merged_and_erases_nothing),
         HOME_TEST(the_clients_own_messages_are_no_prompts),
         HOME_TEST(calls_have_their_real_outcome),
-HOME_TEST(documents_of_one_id_are_parts_of_one_session),HOME_TEST(a_prompt_may_begin_like_a_nudge),HOME_TEST(a_call_takes_its_own_response_among_several),
+        HOME_TEST(documents_of_one_id_are_parts_of_one_session),
+        HOME_TEST(a_prompt_may_begin_like_a_nudge),
+        HOME_TEST(a_call_takes_its_own_response_among_several),
         HOME_TEST(a_broken_first_line_costs_only_itself),
         HOME_TEST(a_half_written_document_keeps_what_it_had),
     };

@@ -128,18 +128,20 @@ static void a_path_is_read_as_the_client_reads_it(void **state)
     (void)state;
     begin_log(LOG);
     add("a", "null", "'role':'user','content':'look'");
-    add("b", "'a'", "'role':'assistant','content':["
-                    "{'type':'toolCall','id':'1','name':'read','arguments':{'path':'@lib/a.c'}},"
-                    "{'type':'toolCall','id':'2','name':'write','arguments':{'path':'~/.vimrc','content':'x'}}]");
+    add("b", "'a'",
+        "'role':'assistant','content':["
+        "{'type':'toolCall','id':'1','name':'read','arguments':{'path':'@lib/a.c'}},"
+        "{'type':'toolCall','id':'2','name':'write','arguments':{'path':'~/.vimrc','content':'x'}}]");
     add("c", "'b'", "'role':'toolResult','toolCallId':'1'");
     add("d", "'c'", "'role':'toolResult','toolCallId':'2'");
-    assert_sql(format("/src/app/lib/a.c\n%s", home_path(".vimrc")), "SELECT file_path FROM session_files ORDER BY edits");
+    assert_sql(format("/src/app/lib/a.c\n%s", home_path(".vimrc")),
+               "SELECT file_path FROM session_files ORDER BY edits");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-HOME_TEST(a_path_is_read_as_the_client_reads_it),
+        HOME_TEST(a_path_is_read_as_the_client_reads_it),
         HOME_TEST(the_sample_matches_its_truth),
         HOME_TEST(the_last_branch_is_the_conversation_and_all_are_paid_for),
         HOME_TEST(a_broken_line_does_not_cut_off_what_came_before),

@@ -118,9 +118,13 @@ static void the_runtime_folder_and_archived_chats_are_read(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        HOME_TEST(the_sample_matches_its_truth),    HOME_TEST(only_a_rewind_drops_turns),
-        HOME_TEST(a_fork_can_be_rewound_into_what_it_copied),HOME_TEST(only_what_was_typed_is_a_prompt), HOME_TEST(replies_count_where_there_is_no_telemetry),
-        HOME_TEST(an_answer_is_the_users),          HOME_TEST(the_runtime_folder_and_archived_chats_are_read),
+        HOME_TEST(the_sample_matches_its_truth),
+        HOME_TEST(only_a_rewind_drops_turns),
+        HOME_TEST(a_fork_can_be_rewound_into_what_it_copied),
+        HOME_TEST(only_what_was_typed_is_a_prompt),
+        HOME_TEST(replies_count_where_there_is_no_telemetry),
+        HOME_TEST(an_answer_is_the_users),
+        HOME_TEST(the_runtime_folder_and_archived_chats_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
