@@ -2,9 +2,9 @@
 #include "src/output/output.h"
 
 #include "store/query/sessions.h"
+#include "store/record/worktrees.h"
 #include "store/report/outline.h"
 #include "store/util/json.h"
-#include "store/util/path.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -23,7 +23,7 @@ static void print_call(const struct call *call, const struct session *session, s
 {
     print_line(STYLE_MUTED, call->agent ? "    > " : "  > ", call->by_user ? "you ran" : text_or(call->name, "tool"));
     if (call->subject)
-        print_line(STYLE_MUTED, "  ", path_shorten(session->cwd, outline_call_summary(call, arena)));
+        print_line(STYLE_MUTED, "  ", path_shown_in_session(session, outline_call_summary(call, arena)));
     const char *outcome = outline_call_outcome(call, arena);
     if (*outcome)
         print_styled(call->status == CALL_FAILED ? STYLE_BAD : STYLE_WARNING, "  (%s)", outcome);
@@ -76,8 +76,7 @@ static void print_session(const struct history *history, const struct file_list 
     }
     LIST_EACH (const struct session_file, file, *files) {
         print_styled(STYLE_MUTED, "%-13s", file == files->items ? "Files" : "");
-        print_line(STYLE_PLAIN, file->edits ? " M " : " R ",
-                   path_shorten(text_or(session->git_root, session->cwd), file->path));
+        print_line(STYLE_PLAIN, file->edits ? " M " : " R ", path_shown_in_repository(session, file->path));
         print_styled(STYLE_MUTED, "%s\n", file->inferred ? "  (inferred)" : "");
     }
     LIST_EACH (const struct session, subagent, *subagents) {

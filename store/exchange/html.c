@@ -1,9 +1,9 @@
 #include "store/exchange/html.h"
 
+#include "store/record/worktrees.h"
 #include "store/report/markdown_prose.h"
 #include "store/report/outline.h"
 #include "store/util/number.h"
-#include "store/util/path.h"
 #include "store/util/text.h"
 
 #include <limits.h>
@@ -134,7 +134,7 @@ static void add_prompt(struct article *article, const struct turn *turn)
 static void add_call(struct article *article, const struct call *call)
 {
     struct buf *out = article->out;
-    const char *subject = path_shorten(article->session->cwd, call->subject);
+    const char *subject = path_shown_in_session(article->session, call->subject);
     const char *status = CALL_STATUS_NAMES[call->status];
     buf_printf(out, "<details class=\"call %s\"><summary>", status);
     add_element(out, "b", NULL, text_or(call->name, "tool"));
@@ -172,7 +172,7 @@ static void add_edit(struct article *article, const struct touch *touch)
     bool is_short = lines.length && strlen(touch->diff) <= LONGEST_OPEN_DIFF;
     buf_printf(out, "<details class=\"edit\"%s><summary><b>%s</b>", is_short ? " open" : "",
                TOUCH_KIND_NAMES[touch->kind]);
-    add_element(out, "code", NULL, path_shorten(article->session->cwd, touch->path));
+    add_element(out, "code", NULL, path_shown_in_session(article->session, touch->path));
     if (touch->inferred)
         add_element(out, "i", NULL, "inferred");
     if (lines.length)

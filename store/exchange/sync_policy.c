@@ -160,12 +160,22 @@ const char *sync_policy_reason(struct sync_policy *policy, const struct session 
     return REASON_NAMES[reason];
 }
 
+/* A name that was only added to, to tell it from a namesake's, is still git's. Any other guess puts git's in doubt. */
+static bool is_repository_told(const struct sync_policy *policy, const struct session *session)
+{
+    if (session->repository && !session->repository_guessed)
+        return true;
+    const struct folder_fact *fact = folder_memory_recall(&policy->folders, text_or(session->cwd, session->git_root));
+    if (!fact || !session->repository)
+        return fact != NULL;
+    const char *rest = fact->repository ? text_after(session->repository, fact->repository) : NULL;
+    return rest && (!*rest || text_starts_with(rest, " ("));
+}
+
 enum doubt sync_policy_doubt(const struct sync_policy *policy, const struct session *session, bool is_sent)
 {
     const char *folder = text_or(session->cwd, session->git_root);
-    bool is_told =
-        (session->repository && !session->repository_guessed) || folder_memory_recall(&policy->folders, folder);
-    if (policy->needs_repository && !is_told)
+    if (policy->needs_repository && !is_repository_told(policy, session))
         return session->repository ? DOUBT_GUESS : DOUBT_REPOSITORY;
     if (policy->needs_folder && !folder)
         return DOUBT_FOLDER;

@@ -45,6 +45,7 @@ void checkout_open(const char *folder, const atomic_bool *cancel, struct checkou
     out->in_git = git_describe_folder(folder, &out->arena, &found) && found.root;
     out->root = out->in_git ? found.root : arena_strdup(&out->arena, folder);
     out->repository = found.repository;
+    out->refusal = found.refusal;
     if (out->in_git)
         list_worktrees(out);
     if (!strings_contain(&out->worktrees, out->root))
@@ -89,6 +90,8 @@ static bool read_files(struct checkout *checkout, struct commit *commit, struct 
 bool checkout_read_commit(struct checkout *checkout, const char *revision, struct commit *out, struct error *err)
 {
     *out = (struct commit){0};
+    if (checkout->refusal)
+        return error_set(err, ERROR_FAILED, "%s", checkout->refusal);
     if (!checkout->in_git)
         return error_set(err, ERROR_MISSING, "%s is not in a git repository, or git is not installed", checkout->root);
     /* In two steps, since a suffix would become part of a revision such as ":/fix". */
@@ -146,11 +149,13 @@ bool checkout_read_log(struct checkout *checkout, int64_t since_ms, struct file_
 {
     const char *since = arena_printf(&checkout->arena, "--since=%s", time_iso(MAX(since_ms - SECOND_MS, 0)).text);
     struct buf output = {0};
-    bool ok =
-        checkout_run(checkout,
-                     (const char *const[]){"log", "--exclude=refs/stash", "--all", since, "--root", "--no-renames",
-                                           "--no-show-signature", "--name-only", "-z", "--format=/%ct %H", NULL},
-                     &output, err);
+    /* Tools save uncommitted work as commits too, under refs or branches of their own, and so does the stash. Without
+     * any ref, --all is the HEAD of each worktree. */
+    bool ok = checkout_run(checkout,
+                           NAMES("log", "--exclude=refs/*", "--all", "--exclude=entire/*", "--exclude=gitbutler/*",
+                                 "--branches", "--exclude=*/entire/*", "--remotes", "--tags", since, "--root",
+                                 "--no-renames", "--no-show-signature", "--name-only", "-z", "--format=/%ct %H"),
+                           &output, err);
     struct file_commit commit = {0};
     for (size_t at = 0; ok && at < output.length;) {
         const char *field = next_field(checkout, &output, &at);

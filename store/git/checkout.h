@@ -8,6 +8,7 @@ struct checkout {
     const char *root;   /* of the worktree; outside git, the folder itself */
     const char *repository;
     bool in_git;
+    const char *refusal;       /* as in `struct git_folder`; `in_git` is then false */
     struct strings worktrees;  /* the main one first */
     const atomic_bool *cancel; /* may be NULL */
 };
@@ -44,7 +45,7 @@ struct file_commits {
     size_t count, capacity;
 };
 
-/* Adds the files that commits on any branch changed since then, by path and then oldest first. */
+/* Adds the files that commits on any branch, tag or HEAD changed since then, by path and then oldest first. */
 bool checkout_read_log(struct checkout *checkout, int64_t since_ms, struct file_commits *out, struct error *err);
 /* The index of the first commit of `path` that can hold an edit made at `time_ms`, or `count`. */
 size_t file_commits_after(const struct file_commits *log, const char *path, int64_t time_ms);

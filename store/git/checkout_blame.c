@@ -68,9 +68,43 @@ static bool is_tracked(struct checkout *checkout, const char *path)
            git_line(checkout->root, head, &checkout->arena);
 }
 
+/* A global blame.ignoreRevsFile names a file that most repositories lack, and git then gives up. */
+static void ignore_only_by_files_that_exist(struct checkout *checkout, struct strings *args)
+{
+    struct buf names = {0};
+    git_ask(checkout->root, checkout->cancel, NAMES("config", "--path", "--get-all", "blame.ignoreRevsFile"), NULL,
+            &names);
+    LIST_ADD(*args, "--no-ignore-revs-file");
+    const char *rest = names.data, *line;
+    for (size_t length; text_next_line(&rest, &line, &length);) {
+        const char *name = arena_strndup(&checkout->arena, line, length);
+        name = text_or(text_after(name, ":(optional)"), name);
+        const char *path = arena_adopt(&checkout->arena, path_resolve(checkout->root, name));
+        if (length && file_exists(path))
+            LIST_ADD(*args, arena_printf(&checkout->arena, "--ignore-revs-file=%s", path));
+    }
+    buf_release(&names);
+}
+
+static bool run_blame(struct checkout *checkout, const char *path, struct buf *out, struct error *err)
+{
+    struct strings args = {0};
+    for (const char *const *word = NAMES("blame", "--line-porcelain", "--no-textconv", "-w"); *word; word++)
+        LIST_ADD(args, *word);
+    ignore_only_by_files_that_exist(checkout, &args);
+    LIST_ADD(args, "--");
+    LIST_ADD(args, path);
+    LIST_ADD(args, NULL);
+    bool ok = checkout_run(checkout, args.items, out, err);
+    LIST_RELEASE(args);
+    return ok;
+}
+
 bool checkout_blame(struct checkout *checkout, const char *path, struct blamed_file *out, struct error *err)
 {
     *out = (struct blamed_file){0};
+    if (checkout->refusal)
+        return error_set(err, ERROR_FAILED, "%s", checkout->refusal);
     LIST_ADD(out->paths, arena_strdup(&checkout->arena, path));
     const char *whole_path = arena_adopt(&checkout->arena, path_join(checkout->root, path));
     struct buf text = {0};
@@ -79,9 +113,7 @@ bool checkout_blame(struct checkout *checkout, const char *path, struct blamed_f
         ok = error_set(err, ERROR_FAILED, "%s is not a text file", whole_path);
     if (ok && is_tracked(checkout, path)) {
         buf_truncate(&text, 0);
-        ok = checkout_run(checkout,
-                          (const char *const[]){"blame", "--line-porcelain", "--no-textconv", "-w", "--", path, NULL},
-                          &text, err);
+        ok = run_blame(checkout, path, &text, err);
         read_porcelain(checkout, text.data, out);
     } else if (ok) {
         const char *rest = text.data, *line;

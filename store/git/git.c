@@ -5,6 +5,7 @@
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -12,7 +13,8 @@ enum {
     ASK_TIMEOUT_MS = 3000,
     DESCRIBE_TIMEOUT_MS = 5000,
     PROBE_TIMEOUT_MS = 1000,
-    HUNG_REST_MINUTES = 5
+    HUNG_REST_MINUTES = 5,
+    REFUSAL_BYTES = 1024
 };
 
 /* For the whole process, whose threads would otherwise each wait in turn. */
@@ -24,11 +26,23 @@ bool git_is_hung(void)
     return time_monotonic_us() < atomic_load(&hung_until_us);
 }
 
+/* Only the first of a process is told, so it never changes under a reader. */
+static char first_refusal[REFUSAL_BYTES];
+static atomic_bool has_refusal, refusal_is_news;
+
+void git_note_refusal(const char *refusal)
+{
+    if (!refusal || atomic_exchange(&has_refusal, true))
+        return;
+    snprintf(first_refusal, sizeof first_refusal, "%s", refusal);
+    atomic_store(&refusal_is_news, true);
+}
+
 const char *git_take_warning(void)
 {
-    if (!atomic_exchange(&hang_is_news, false))
-        return NULL;
-    return "git did not answer in time, so repositories and commits may be missing; it will be asked again later";
+    if (atomic_exchange(&hang_is_news, false))
+        return "git did not answer in time, so repositories and commits may be missing; it will be asked again later";
+    return atomic_exchange(&refusal_is_news, false) ? first_refusal : NULL;
 }
 
 static void note_hang(void)
@@ -142,22 +156,46 @@ static enum git_answer ask_trivially(const char *folder, const char *const args[
     return GIT_HUNG;
 }
 
+/* A path, by which clones of one folder or bare repository know each other. NULL for a remote on a host. */
+static const char *local_origin(const char *root, const char *remote, struct arena *arena)
+{
+    if (*remote != '.' && *remote != '/' && !text_starts_with(remote, "file:"))
+        return NULL;
+    char *path = arena_adopt(arena, path_resolve(root, remote));
+    return text_ends_with(path, "/.git") ? arena_adopt(arena, path_folder(path)) : path;
+}
+
 /* That of `origin`, else of the first remote that names one. */
-static enum git_answer ask_remotes(const char *folder, struct arena *arena, const char **out)
+static enum git_answer ask_remotes(const char *folder, struct arena *arena, struct git_folder *out)
 {
     struct process git = {0};
     enum git_answer answer = ask_trivially(folder, NAMES("config", "--get-regexp", "^remote\\..*\\.url$"), &git);
     if (answer == GIT_TOLD && git.status > 1) /* 1: there is none */
         answer = GIT_CANNOT_TELL;
-    const char *rest = answer == GIT_TOLD ? git.out.data : NULL, *repository = NULL;
+    const char *rest = answer == GIT_TOLD ? git.out.data : NULL;
     for (const char *line; (line = take_line(&rest, arena));) {
-        const char *named = arena_adopt(arena, git_repository_of_remote(line + strcspn(line, " ")));
-        if (named && (!repository || text_starts_with(line, "remote.origin.url ")))
-            repository = named;
+        const char *remote = text_skip_space(line + strcspn(line, " "));
+        const char *named = arena_adopt(arena, git_repository_of_remote(remote));
+        bool is_origin = text_starts_with(line, "remote.origin.url ");
+        if (named && (!out->repository || is_origin))
+            out->repository = named;
+        if (is_origin)
+            out->origin = local_origin(out->main, remote, arena);
     }
+    if (out->repository)
+        out->origin = strchr(out->repository, '/') ? NULL : out->repository;
     process_release(&git);
-    *out = repository;
     return answer;
+}
+
+/* Git's own advice ends its message, and names the repository's top folder. */
+static const char *refusal_in(const char *errors, struct arena *arena)
+{
+    const char *advice = strstr(errors, "git config --global --add safe.directory ");
+    advice = take_line(&advice, arena);
+    if (!advice)
+        return NULL;
+    return arena_printf(arena, "git refuses a repository that another user owns; if you trust it, run: %s", advice);
 }
 
 /* The git folder that worktrees share is MAIN/.git, or NAME.git for a bare repository. A submodule's lies in that of
@@ -193,12 +231,13 @@ enum git_answer git_ask_about_folder(const char *folder, struct arena *arena, st
     /* A worktree whose main checkout is gone gets "not a git repository: PATH", which tells nothing. */
     if (answer == GIT_TOLD && git.status != 0 && !strstr(buf_text(&git.errors), "not a git repository (or any"))
         answer = GIT_CANNOT_TELL;
+    out->refusal = refusal_in(buf_text(&git.errors), arena);
     const char *rest = answer == GIT_TOLD && git.status == 0 ? git.out.data : NULL;
     out->root = take_line(&rest, arena);
     const char *common = take_line(&rest, arena);
     if (out->root && common) {
         out->main = main_worktree(folder, out->root, common, arena);
-        answer = ask_remotes(folder, arena, &out->repository);
+        answer = ask_remotes(folder, arena, out);
         out->repository = text_or(out->repository, repository_named_after(out->main, arena));
     }
     process_release(&git);

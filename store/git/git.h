@@ -22,6 +22,8 @@ struct git_folder {
     const char *root;       /* of its worktree; NULL outside git */
     const char *main;       /* the main worktree, or else the bare repository, that its worktrees share */
     const char *repository; /* owner/name from the remote, else the name of the main worktree's folder */
+    const char *origin;     /* what a remote without an owner names: a folder on this machine, or a bare name */
+    const char *refusal;    /* for the user, if git will not work in another owner's repository; else NULL */
 };
 
 enum git_answer {
@@ -36,5 +38,7 @@ bool git_describe_folder(const char *folder, struct arena *arena, struct git_fol
 
 /* Once git has hung on a question that takes it no work, every call fails at once for some minutes. */
 bool git_is_hung(void);
-/* A warning for the user, once for each time that it hung; else NULL. */
+/* Makes a `refusal` the next warning, for a caller that goes on without git. */
+void git_note_refusal(const char *refusal);
+/* A warning for the user, once for each time that git hung or a refusal was noted; else NULL. */
 const char *git_take_warning(void);

@@ -27,7 +27,10 @@ const char *hook_path(const char *folder, struct arena *arena, struct error *err
         here ? git_line(here, (const char *const[]){"rev-parse", "--git-path", "hooks", NULL}, arena) : NULL;
     if (path)
         return arena_printf(arena, "%s/post-commit", arena_adopt(arena, path_resolve(here, path)));
-    error_set(err, ERROR_MISSING, "this folder is not in a git repository, or git is not installed");
+    struct git_folder found;
+    git_describe_folder(here, arena, &found);
+    error_set(err, ERROR_MISSING, "%s",
+              text_or(found.refusal, "this folder is not in a git repository, or git is not installed"));
     return NULL;
 }
 

@@ -7,6 +7,7 @@
 #include "store/util/timestamp.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MEMORY_FILE "folders.jsonl"
@@ -21,7 +22,7 @@ static void keep(struct folder_memory *memory, struct folder_fact fact)
     int64_t *latest = map_at(&memory->latest, hash_text(fact.path), UNKNOWN);
     LIST_ADD(memory->facts, (struct folder_fact){arena_strdup(arena, fact.path), arena_strdup(arena, fact.root),
                                                  arena_strdup(arena, fact.repository), arena_strdup(arena, fact.main),
-                                                 fact.seen_ms, *latest});
+                                                 arena_strdup(arena, fact.origin), fact.seen_ms, *latest});
     *latest = (int64_t)memory->facts.count - 1;
     if (fact.repository)
         memory->stamp = hash_mix(hash_mix(memory->stamp, hash_text(fact.path)), hash_text(fact.repository));
@@ -36,9 +37,9 @@ void folder_memory_load(const struct settings *settings, struct folder_memory *o
         const cJSON *line = record.value;
         /* Without its key a damaged line would say that the folder is in no repository. */
         if (json_int(line, "daybook", 0) == MEMORY_VERSION && json_text(line, "path") && json_get(line, "repository"))
-            keep(out,
-                 (struct folder_fact){json_text(line, "path"), json_text(line, "root"), json_text(line, "repository"),
-                                      json_text(line, "main"), .seen_ms = json_time(line, "seen_at")});
+            keep(out, (struct folder_fact){json_text(line, "path"), json_text(line, "root"),
+                                           json_text(line, "repository"), json_text(line, "main"),
+                                           json_text(line, "origin"), .seen_ms = json_time(line, "seen_at")});
     }
     if (file)
         jsonl_close(file, NULL);
@@ -57,6 +58,15 @@ const struct folder_fact *folder_memory_recall(const struct folder_memory *memor
 {
     int64_t place;
     return path && map_get(&memory->latest, hash_text(path), &place) ? &memory->facts.items[place] : NULL;
+}
+
+const char *folder_fact_checkout(const struct folder_fact *fact)
+{
+    if (!fact->repository || strchr(fact->repository, '/'))
+        return NULL;
+    if (fact->origin)
+        return path_is_absolute(fact->origin) ? fact->origin : NULL;
+    return text_or(fact->main, fact->root);
 }
 
 /* A line that a full disk cut short must not take the next one with it. */
@@ -78,6 +88,7 @@ static bool append(const struct settings *settings, const struct folder_fact *fa
     json_put_text(&line, "root", fact->root);
     json_put_text(&line, "repository", fact->repository);
     json_put_text(&line, "main", fact->main);
+    json_put_text(&line, "origin", fact->origin);
     json_put_time(&line, "seen_at", fact->seen_ms);
     json_end_object(&line);
     buf_putc(&line, '\n');
@@ -97,7 +108,7 @@ bool folder_memory_add(const struct settings *settings, struct folder_memory *me
 {
     const struct folder_fact *known = folder_memory_recall(memory, fact.path);
     if (known && text_equal(known->root, fact.root) && text_equal(known->repository, fact.repository) &&
-        (!fact.main || text_equal(known->main, fact.main)))
+        (!fact.main || (text_equal(known->main, fact.main) && text_equal(known->origin, fact.origin))))
         return true;
     fact.seen_ms = time_now();
     keep(memory, fact);

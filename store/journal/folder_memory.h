@@ -10,6 +10,7 @@ struct folder_fact {
     const char *path;
     const char *root, *repository; /* both NULL: the folder was in no repository */
     const char *main;              /* the checkout of which `root` is a worktree, or `root`; NULL if not known */
+    const char *origin;            /* a remote without an owner, such as the folder that it was cloned from */
     int64_t seen_ms;               /* when git first said so */
     int64_t earlier;               /* the place among the facts of what it said before, or UNKNOWN */
 };
@@ -27,6 +28,8 @@ void folder_memory_release(struct folder_memory *memory);
 
 /* The latest fact of exactly this folder, or NULL. Valid until the next addition. */
 const struct folder_fact *folder_memory_recall(const struct folder_memory *memory, const char *path);
+/* What tells its repository from others of the same name: a folder, or NULL if a remote names it. */
+const char *folder_fact_checkout(const struct folder_fact *fact);
 /* Adds it, as seen now, to the memory and its file, unless it is the latest already. For whoever holds the refresh
  * lock. */
 bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, struct folder_fact fact,

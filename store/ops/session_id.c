@@ -1,6 +1,6 @@
 #include "store/ops/session_id.h"
 
-#include "store/git/git.h"
+#include "store/query/repositories.h"
 #include "store/util/text.h"
 
 #include <limits.h>
@@ -29,7 +29,8 @@ static bool find_last(struct query *query, struct arena *arena, struct session *
         struct git_folder here = {0};
         const struct session *last = NULL;
         char folder[PATH_MAX];
-        if (getcwd(folder, sizeof folder) && git_describe_folder(folder, &sessions.arena, &here) && here.repository)
+        if (getcwd(folder, sizeof folder) && query_describe_folder(query, folder, &sessions.arena, &here) &&
+            here.repository)
             last = newest_in(&sessions, &here);
         ok = query_find_session(query, last ? last->id : sessions.items[0].id, arena, out, err);
     }

@@ -147,3 +147,12 @@ const char *path_shown_in_repository(const struct session *session, const char *
 {
     return text_or(path_in_repository(session, path), text_or(path, ""));
 }
+
+const char *path_shown_in_session(const struct session *session, const char *path)
+{
+    const char *shown = path_shorten(session->cwd, path);
+    const char *in_repository = path_is_absolute(path) ? text_or(path_in_repository(session, path), NULL) : NULL;
+    struct worktree worktree;
+    bool is_shorter = in_repository && strlen(in_repository) < strlen(shown);
+    return is_shorter && worktree_of_path(path, NULL, &worktree) ? in_repository : shown;
+}

@@ -21,3 +21,5 @@ const char *worktree_main_checkout(const char *path, struct arena *arena);
 const char *path_in_repository(const struct session *session, const char *path);
 /* The same, but all of a path that is outside. */
 NEVER_NULL const char *path_shown_in_repository(const struct session *session, const char *path);
+/* As a transcript has it: from the session's folder, or in another worktree from the top of that. */
+NEVER_NULL const char *path_shown_in_session(const struct session *session, const char *path);

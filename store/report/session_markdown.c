@@ -1,9 +1,9 @@
 #include "store/report/session_markdown.h"
 
+#include "store/record/worktrees.h"
 #include "store/report/markdown.h"
 #include "store/report/markdown_prose.h"
 #include "store/report/outline.h"
-#include "store/util/path.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -79,7 +79,7 @@ static void add_call(struct document *document, const struct call *call)
     bool is_long = call->subject && (strchr(call->subject, '\n') || strlen(call->subject) > LONGEST_SUBJECT);
     if (!text_is_blank(call->subject) && !(is_long && document->details)) {
         buf_putc(document->out, ' ');
-        markdown_add_code(document->out, path_shorten(document->session->cwd, call->subject), LONGEST_SUBJECT);
+        markdown_add_code(document->out, path_shown_in_session(document->session, call->subject), LONGEST_SUBJECT);
     }
     const char *outcome = outline_call_outcome(call, &document->arena);
     buf_printf(document->out, *outcome ? " (%s)\n" : "%s\n", outcome);
@@ -104,7 +104,7 @@ static void add_edit(struct document *document, const struct touch *touch)
         return;
     begin_agent_block(document, true);
     buf_printf(document->out, "%s ", TOUCH_KIND_NAMES[touch->kind]);
-    markdown_add_code(document->out, path_shorten(document->session->cwd, touch->path), SIZE_MAX);
+    markdown_add_code(document->out, path_shown_in_session(document->session, touch->path), SIZE_MAX);
     buf_puts(document->out, touch->inferred ? " (inferred)\n" : "\n");
     if (has_diff)
         markdown_add_fenced(document->out, "  ", "diff", touch->diff);

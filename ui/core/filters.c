@@ -1,6 +1,6 @@
 /* The keys that narrow every view to one agent or to the repository that daybook was started in. */
-#include "store/git/git.h"
 #include "store/query/health.h"
+#include "store/query/repositories.h"
 #include "store/util/text.h"
 #include "ui/core/app.h"
 
@@ -56,10 +56,12 @@ struct here_job {
 
 static bool find_repository(void *data, struct query *query, struct error *err)
 {
-    (void)query;
     struct here_job *job = data;
-    return (git_describe_folder(job->folder, &job->arena, &job->found) && job->found.repository) ||
-           error_set(err, ERROR_MISSING, "daybook was started in %s, which is not in a git repository", job->folder);
+    if (query_describe_folder(query, job->folder, &job->arena, &job->found) && job->found.repository)
+        return true;
+    if (job->found.refusal)
+        return error_set(err, ERROR_FAILED, "%s", job->found.refusal);
+    return error_set(err, ERROR_MISSING, "daybook was started in %s, which is not in a git repository", job->folder);
 }
 
 static void choose_repository(struct view *view, void *data, const struct error *err)

@@ -2,6 +2,7 @@
 
 #include "store/query/family.h"
 #include "store/query/originals.h"
+#include "store/record/worktrees.h"
 #include "store/report/diff/patchwork.h"
 #include "store/util/map.h"
 #include "store/util/path.h"
@@ -171,7 +172,7 @@ static void add_file(struct session_diff *diff, const char *name, const struct f
 static const char *name_of(const struct session_diff *diff, const char *path)
 {
     const struct session *session = &diff->outline.session;
-    return path_shorten(text_or(session->git_root, session->cwd), path);
+    return path_shown_in_repository(session, path);
 }
 
 /* The path that `only` names, from our folder or else from the session's. NULL if nothing changed there. */

@@ -1,5 +1,8 @@
 #include "store/report/origin/tracing.h"
 
+#include "store/journal/folder_memory.h"
+#include "store/query/repositories.h"
+#include "store/record/worktrees.h"
 #include "store/util/file.h"
 #include "store/util/number.h"
 #include "store/util/path.h"
@@ -15,11 +18,28 @@ enum {
 
 const char *const BASIS_NAMES[] = {"inferred", "recorded", "bound", NULL};
 
+static void recall_checkout(struct tracing *tracing)
+{
+    struct checkout *checkout = tracing->checkout;
+    struct git_folder here;
+    if (!query_describe_folder(tracing->query, checkout->root, &checkout->arena, &here))
+        return;
+    checkout->repository = here.repository;
+    struct folder_memory memory;
+    folder_memory_load(query_settings(tracing->query), &memory);
+    LIST_EACH (const struct folder_fact, fact, memory.facts)
+        if (fact->main && text_equal(fact->main, here.main))
+            map_add(&tracing->former_roots, hash_text(fact->root));
+    folder_memory_release(&memory);
+}
+
 bool tracing_begin(struct tracing *tracing, struct query *query, struct checkout *checkout, const struct strings *paths,
                    struct error *err)
 {
     *tracing = (struct tracing){.query = query, .checkout = checkout};
     query_hold(query);
+    if (checkout && checkout->in_git)
+        recall_checkout(tracing);
     return query_commit_links(query, &tracing->log, err) && query_changes(query, paths, &tracing->log, err);
 }
 
@@ -30,6 +50,7 @@ void tracing_release(struct tracing *tracing)
     change_log_release(&tracing->log);
     map_release(&tracing->diffs_read);
     map_release(&tracing->origin_places);
+    map_release(&tracing->former_roots);
 }
 
 /* The folder that is left of the changed file's path without `path`, or NULL if it ends otherwise. */
@@ -67,11 +88,28 @@ static bool is_another_root(const struct checkout *checkout, const struct sessio
     return text_starts_with(root, checkout->worktrees.items[0]) && !file_exists(root);
 }
 
+/* Whichever folder the session ran in, as when it entered a worktree later. */
+static bool is_former_worktree(const struct tracing *tracing, const char *root, const struct worktree *worktree)
+{
+    if (map_get(&tracing->former_roots, hash_text(root), NULL) && !file_exists(root))
+        return true;
+    char *main = xstrndup(root, MIN(worktree->main_length, strlen(root)));
+    bool found = *main && strlen(root) == worktree->root_length && is_among(main, &tracing->checkout->worktrees);
+    free(main);
+    return found;
+}
+
 bool tracing_is_of_file(struct tracing *tracing, const struct change *change, const char *path)
 {
+    const struct session *session = change->at.session;
     char *root = root_of(change, path);
-    bool found = root && (is_among(root, &tracing->checkout->worktrees) ||
-                          is_another_root(tracing->checkout, change->at.session, root));
+    if (!root)
+        return false;
+    struct worktree worktree;
+    bool is_subfolder = worktree_of_path(change->path, session->branch, &worktree) &&
+                        strlen(root) > worktree.root_length && !text_equal(root, session->git_root);
+    bool found = is_among(root, &tracing->checkout->worktrees) || is_former_worktree(tracing, root, &worktree) ||
+                 (!is_subfolder && is_another_root(tracing->checkout, session, root));
     free(root);
     return found;
 }

@@ -13,6 +13,7 @@ struct tracing {
     struct map diffs_read; /* session keys */
     size_t sessions_unread;
     struct map origin_places;
+    struct map former_roots; /* worktrees that git once said were of this checkout */
 };
 
 /* Reads the links, and the changes to files named like `paths`. */

@@ -1,8 +1,11 @@
 #include "store/report/origin/tracing.h"
 
+#include "store/record/worktrees.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
+
+#include <string.h>
 
 enum {
     COMMITS_TRIED = 3,      /* of a file, after a change to it */
@@ -47,10 +50,8 @@ static const char *choose_folder(struct survey *survey, const struct session *se
 }
 
 /* `*out` is NULL where there is no checkout to ask. */
-static bool find_repository(struct survey *survey, const struct session *session, struct repository **out,
-                            struct error *err)
+static bool find_repository(struct survey *survey, const char *folder, struct repository **out, struct error *err)
 {
-    const char *folder = choose_folder(survey, session);
     int64_t *place = map_at(&survey->repository_by_folder, hash_text(folder), (int64_t)survey->repositories.count);
     bool ok = true;
     if (*place == (int64_t)survey->repositories.count) {
@@ -58,11 +59,36 @@ static bool find_repository(struct survey *survey, const struct session *session
         LIST_ADD(survey->repositories, repository);
         if (folder && file_is_folder(folder))
             checkout_open(folder, query_cancel_flag(survey->tracing.query), &repository->checkout);
+        git_note_refusal(repository->checkout.refusal);
         ok = !repository->checkout.in_git ||
              checkout_read_log(&repository->checkout, survey->earliest_ms, &repository->log, err);
     }
     *out = survey->repositories.items[*place]->checkout.in_git ? survey->repositories.items[*place] : NULL;
     return ok;
+}
+
+/* A file in a submodule, or in any repository within this one, is committed there. Moves both to the innermost. */
+static bool descend(struct survey *survey, struct repository **repository, const char **path, struct error *err)
+{
+    struct checkout *outer = &(*repository)->checkout;
+    for (size_t end = strlen(*path); end-- > 0;) {
+        if ((*path)[end] != '/')
+            continue;
+        char *marker = xformat("%s/%.*s/.git", outer->root, (int)end, *path);
+        char *folder = file_exists(marker) ? path_folder(marker) : NULL;
+        struct repository *inner = NULL;
+        bool ok = !folder || find_repository(survey, folder, &inner, err);
+        free(folder);
+        free(marker);
+        if (inner && !text_equal(inner->checkout.root, outer->root)) {
+            *repository = inner;
+            *path += end + 1;
+            return ok;
+        }
+        if (!ok)
+            return false;
+    }
+    return true;
 }
 
 static bool commit_holds(struct survey *survey, struct repository *repository, const struct file_commit *commit,
@@ -89,16 +115,20 @@ static bool judge_change(struct survey *survey, int64_t index, int64_t *standing
 {
     const struct change *change = &survey->tracing.log.changes.items[index];
     const struct session *session = change->at.session;
-    const char *path = path_below(text_or(session->git_root, session->cwd), change->path);
+    const char *path = path_in_repository(session, change->path);
     struct repository *repository;
     if (!path || !(session->git_root || session->repository))
         return true;
-    if (!find_repository(survey, session, &repository, err))
+    if (!find_repository(survey, choose_folder(survey, session), &repository, err))
         return false;
     *standing = WAITING;
     if (!repository)
         return true;
-    path = text_or(path_below(repository->checkout.root, change->path), path);
+    if (path_below(repository->checkout.root, change->path))
+        path = path_in_repository(&(struct session){.git_root = repository->checkout.root, .branch = session->branch},
+                                  change->path);
+    if (!descend(survey, &repository, &path, err))
+        return false;
     const struct file_commits *log = &repository->log;
     size_t first = file_commits_after(log, path, change->at.time_ms);
     bool holds = false;

@@ -1,6 +1,7 @@
 #include "ui/views/session/session_facts.h"
 
 #include "store/query/last_copy.h"
+#include "store/record/worktrees.h"
 #include "store/util/json.h"
 #include "store/util/number.h"
 #include "store/util/path.h"
@@ -136,7 +137,7 @@ void session_facts_format_file(void *context, size_t index, int width, struct ro
         line_add(&out->line, ROLE_WARNING, "~ ");
     else
         line_add(&out->line, file->edits ? ROLE_WARNING | STYLE_BOLD : ROLE_MUTED, file->edits ? "M " : "R ");
-    add_path(&out->line, path_shorten(text_or(session->git_root, session->cwd), file->path), ROLE_TEXT,
+    add_path(&out->line, path_shown_in_repository(session, file->path), ROLE_TEXT,
              width - 2 - count.cells - (count.cells > 0));
     line_justify(&out->line, &count, width);
 }

@@ -1,8 +1,8 @@
 /* A tool call in a transcript: one line with its outcome, or its whole input, diffs and output. */
+#include "store/record/worktrees.h"
 #include "store/report/outline.h"
 #include "store/util/json.h"
 #include "store/util/number.h"
-#include "store/util/path.h"
 #include "store/util/text.h"
 #include "ui/views/session/transcript.h"
 
@@ -94,10 +94,10 @@ static void add_summary(const struct transcript *transcript, const struct call *
         line_add(line, ROLE_MUTED, "↳ ");
     line_add_clipped(line, ROLE_ACCENT, call->by_user ? "you ran" : text_or(call->name, "tool"), transcript->width / 2);
     line_add(line, ROLE_TEXT, " ");
-    line_add_clipped(
-        line, ROLE_MUTED,
-        path_shorten(transcript->history->session.cwd, text_or(outline_call_summary(call, transcript->arena), "")),
-        transcript->width - line->cells - outcome.cells - (outcome.cells > 0));
+    line_add_clipped(line, ROLE_MUTED,
+                     path_shown_in_session(&transcript->history->session,
+                                           text_or(outline_call_summary(call, transcript->arena), "")),
+                     transcript->width - line->cells - outcome.cells - (outcome.cells > 0));
     line_highlight(line, transcript->pattern);
     line_justify(line, &outcome, transcript->width);
 }
@@ -118,7 +118,7 @@ static void add_whole(const struct transcript *transcript, const struct history 
         if (is_diff_of(touch, call)) {
             has_diff = true;
             target->text = touch->diff;
-            add_divider(transcript, path_shorten(transcript->history->session.cwd, touch->path));
+            add_divider(transcript, path_shown_in_session(&transcript->history->session, touch->path));
             transcript_add_text(transcript, MARGIN, TRANSCRIPT_DIFF, touch->diff);
         }
     struct buf arguments = {0};
