@@ -119,6 +119,21 @@ static void a_client_that_starts_later_is_seen(void **state)
     screen_wait("(no prompt yet)");
 }
 
+static void a_client_that_gives_no_sign_is_only_called_active(void **state)
+{
+    (void)state;
+    const cJSON *recorded = recorded_state("claude-code/permission");
+    cJSON_AddStringToObject(json_object(recorded, "machine"), "pid_namespace", "pid:[1]");
+    enter_state(recorded);
+    setenv("DAYBOOK_NOW", time_iso(json_int(recorded, "time", 0) + MINUTE_MS).text, 1);
+    browse();
+    screen_wait("active 1m ago");
+    assert_lacks(screen_text(), "waiting");
+    screen_keys("u");
+    screen_wait("May be running");
+    screen_wait("active 1m ago");
+}
+
 static void the_turns_follow_until_the_cursor_leaves_the_end(void **state)
 {
     (void)state;
@@ -248,6 +263,7 @@ int main(void)
         SCREEN_TEST(the_now_view),
         SCREEN_TEST(running_sessions_are_pinned_and_counted_in_every_view),
         SCREEN_TEST(a_client_that_starts_later_is_seen),
+        SCREEN_TEST(a_client_that_gives_no_sign_is_only_called_active),
         SCREEN_TEST(the_turns_follow_until_the_cursor_leaves_the_end),
         SCREEN_TEST(a_wait_is_told_once_and_history_stays_data),
         SCREEN_TEST(the_end_of_a_long_turn_is_told),
