@@ -1,10 +1,30 @@
-/* The repository of a session whose client did not record one. */
+/* The repository of a session whose client did not record one. All readers of a refresh share it. */
 #pragma once
 
-#include "store/index/index.h"
+#include "store/git/git.h"
+#include "store/journal/folder_memory.h"
+
+#include <pthread.h>
+
+struct folders {
+    const struct settings *settings;
+    pthread_mutex_t lock; /* over the next two */
+    struct folder_memory memory;
+    struct map asked; /* what git answered in this refresh */
+
+    /* For the writer to note (folder_news.h). It has a lock of its own, so as not to wait for git. */
+    pthread_mutex_t news_lock;
+    struct arena arena;
+    struct strings changed;    /* git says otherwise of them than it did */
+    struct strings unanswered; /* git hung */
+};
+
+void folders_init(struct folders *folders, const struct settings *settings);
+void folders_release(struct folders *folders);
 
 /* Fills in `repository` and `git_root` where they are missing. Git is asked about a folder once a refresh, and for a
  * session that merely grew not again; its answer outlives the folder and the index. */
-void folders_place_session(struct index *index, struct session *session, bool merely_grew, struct arena *arena);
-/* Asks about the folders on which git hung in an earlier refresh, and has their sessions read again. */
-void folders_ask_again(struct index *index);
+void folders_place_session(struct folders *folders, struct session *session, bool merely_grew, struct arena *arena);
+/* Whether `[history] exclude` matches what git says or said of the session's folder. */
+bool folders_exclude(struct folders *folders, const struct session *session, bool merely_grew);
+enum git_answer folders_ask(struct folders *folders, const char *path);

@@ -18,10 +18,11 @@ static int is_cancelled(void *context)
 
 bool index_open(struct index *index, struct error *err)
 {
-    if (!index_prepare(index->settings, err) ||
+    bool is_prepared = index_prepare(index->settings, err); /* first, as it may add to what is known of folders */
+    folders_init(&index->folders, index->settings);
+    if (!is_prepared ||
         !(index->db = index_db_open(index->settings->index_path, SQLITE_OPEN_READWRITE, err)))
         return false;
-    folder_memory_load(index->settings, &index->folders);
     sqlite3_progress_handler(index->db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, index);
     return db_exec(index->db,
                    "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000; PRAGMA secure_delete = OFF;"
@@ -42,8 +43,7 @@ void index_close(struct index *index)
     map_release(&index->statement_by_sql);
     map_release(&index->hidden);
     ref_finder_release(&index->refs);
-    folder_memory_release(&index->folders);
-    map_release(&index->folders_asked);
+    folders_release(&index->folders);
     history_release(&index->journal);
 }
 

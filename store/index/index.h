@@ -2,8 +2,8 @@
  * The first failure sticks: every later statement does nothing, and the refresh reports it at its end. */
 #pragma once
 
+#include "store/index/folders.h"
 #include "store/index/refresh.h"
-#include "store/journal/folder_memory.h"
 #include "store/record/fields.h"
 #include "store/schema/row_id.h"
 #include "store/schema/withheld.h"
@@ -45,8 +45,7 @@ struct index {
     struct numbers shelves_to_sweep; /* of filters whose sessions are gone */
     struct ref_finder refs;          /* those of one session, kept from one of its batches to the next */
     int64_t refs_key;
-    struct folder_memory folders;
-    struct map folders_asked; /* what git answered in this refresh */
+    struct folders folders;
 };
 
 bool index_open(struct index *index, struct error *err);

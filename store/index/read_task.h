@@ -1,11 +1,10 @@
 /* A session that needs reading. */
 #pragma once
 
-#include "store/archive/writer.h"
 #include "store/source/kit/reading.h"
 
 struct read_task {
-    /* Fixed by the plan, and read by both threads. */
+    /* Fixed by the plan, and read by its reader and the writer. */
     const struct unit *unit;
     int64_t signature, base_signature;
     int64_t size; /* bytes to read, roughly */
@@ -20,7 +19,7 @@ struct read_task {
     int64_t key; /* 0 until it has a row */
     bool started, from_start;
     bool is_half_replaced; /* its old rows are gone, and not all of the new ones are in */
-    struct archive_writer archive;
+    bool gained_earlier_part;
     int withheld; /* enum withheld */
 };
 

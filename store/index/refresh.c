@@ -4,7 +4,7 @@
 #include "store/archive/keep.h"
 #include "store/index/claims.h"
 #include "store/index/documents.h"
-#include "store/index/folders.h"
+#include "store/index/folder_news.h"
 #include "store/index/journal_copy.h"
 #include "store/index/mending.h"
 #include "store/index/plan.h"
@@ -80,6 +80,7 @@ static void warn(struct refresh_result *result, const char *path, int64_t line, 
 
 static void commit(struct refresh *refresh)
 {
+    folders_write_news(&refresh->index);
     refresh->progress.committed = refresh->index.in_transaction;
     index_commit(&refresh->index);
     report(refresh->options, &refresh->progress);
@@ -98,15 +99,15 @@ static void take_delivery(struct refresh *refresh, struct delivery *delivery)
     }
     refresh->half_replaced -= task->is_half_replaced;
     if (!delivery->failure) {
-        unit_write_batch(&refresh->index, task, &delivery->batch);
+        unit_write_batch(&refresh->index, task, &delivery->batch, &delivery->admission);
         search_tables_write(&refresh->index, task->key, &delivery->batch.history, &delivery->gathered);
         map_add(&refresh->processed, place);
         refresh->half_replaced += task->is_half_replaced;
     }
-    if (task->archive.kept)
+    if (delivery->admission.archive_kept)
         tell(refresh->result, arena_printf(&refresh->result->arena, "session %s %s", task->unit->id,
-                                           archive_kept_words(task->archive.kept)));
-    if (delivery->failure || delivery->batch.try_again || task->archive.failed)
+                                           archive_kept_words(delivery->admission.archive_kept)));
+    if (delivery->failure || delivery->batch.try_again || delivery->admission.archive_failed)
         map_add(&refresh->failed, place);
     LIST_EACH (const struct problem, problem, delivery->batch.problems)
         if (!task->withheld)
@@ -132,7 +133,7 @@ static void run_each_task(struct refresh *refresh, struct read_tasks *tasks)
     LIST_EACH (const struct read_task, task, *tasks)
         progress->bytes_total += task->size;
     refresh->commit_due_us = time_monotonic_us() + FIRST_COMMIT_US;
-    struct read_queue *queue = read_queue_start(tasks);
+    struct read_queue *queue = read_queue_start(&refresh->index, tasks, refresh->options->readers);
     while (progress->sessions_done < progress->sessions_total && !index_failed(&refresh->index)) {
         struct delivery delivery;
         if (read_queue_take(queue, &delivery)) {
@@ -141,9 +142,7 @@ static void run_each_task(struct refresh *refresh, struct read_tasks *tasks)
             progress->sessions_done += finished;
             bytes_of_finished += finished ? delivery.task->size : 0;
             progress->bytes_done = bytes_of_finished + (finished ? 0 : MIN(delivery.batch.offset, delivery.task->size));
-            batch_release(&delivery.batch);
-            gathered_release(&delivery.gathered);
-            free(delivery.failure);
+            delivery_release(&delivery);
         }
         if (time_monotonic_us() >= refresh->commit_due_us && may_commit(refresh))
             commit(refresh);
@@ -205,8 +204,10 @@ static void run_round(struct refresh *refresh, struct read_tasks *tasks)
     if (tasks->count && !index_failed(&refresh->index))
         run_each_task(refresh, tasks);
     LIST_EACH (const struct read_task, task, *tasks)
-        if (task->archive.kept & KEPT_JOINED)
+        if (task->gained_earlier_part)
             archive_discover_earlier_part(&refresh->discovery, task->unit->id);
+    folders_write_news(&refresh->index);
+    folders_forget_news(&refresh->index.folders);
     claims_settle(&refresh->index);
     read_tasks_release(tasks);
 }

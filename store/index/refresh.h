@@ -24,6 +24,7 @@ struct refresh_options {
     bool journal_only;         /* copy the journal in and look at no source */
     const atomic_bool *cancel; /* stops it at once with ERROR_CANCELLED; what was committed stays */
     bool for_watching;         /* fills the result's `watched` */
+    int readers;               /* threads that read logs; 0 is as many as suit the machine */
     void (*on_progress)(void *context, const struct refresh_progress *progress); /* on the calling thread */
     void *context;
 };

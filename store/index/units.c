@@ -1,12 +1,9 @@
 #include "store/index/units.h"
 
-#include "store/archive/folder.h"
 #include "store/archive/keep.h"
 #include "store/index/claims.h"
-#include "store/index/folders.h"
 #include "store/index/labels.h"
 #include "store/index/rows.h"
-#include "store/source/exported.h"
 #include "store/util/timestamp.h"
 
 #include <time.h>
@@ -55,18 +52,6 @@ static void start_unit(struct index *index, struct read_task *task, const struct
     }
 }
 
-static enum withheld reason_to_withhold(const struct index *index, const struct batch *batch)
-{
-    const struct session *session = &batch->history.session;
-    if (index_is_hidden(index, session->id, session->parent_id))
-        return WITHHELD_HIDDEN;
-    /* Here a guess that matches is enough, since nothing is lost by it. */
-    bool is_excluded =
-        config_matches(index->settings, "history", "exclude", session->repository, session->cwd) ||
-        (!session->device && folder_memory_excludes(&index->folders, index->settings, "history", session));
-    return is_excluded ? WITHHELD_EXCLUDED : WITHHELD_NOT;
-}
-
 static void write_findings(struct index *index, const struct read_task *task, const struct batch *batch)
 {
     static const char ADD_PROBLEM[] =
@@ -107,54 +92,33 @@ static void write_cursor(struct index *index, const struct read_task *task, cons
     buf_release(&files);
 }
 
-/* Gives the unit's archive_stamp. */
-static int64_t write_archive(struct index *index, struct read_task *task, struct batch *batch)
-{
-    if (task->unit->source->holds_copies)
-        return unit_file(task->unit, ROLE_ARCHIVE) ? ARCHIVE_UNWRITTEN : UNKNOWN;
-    if (!task->to_archive || index_failed(index))
-        return UNKNOWN;
-    task->archive.settings = index->settings;
-    task->archive.lost = &task->lost;
-    archive_writer_add(&task->archive, batch);
-    return task->archive.stamp;
-}
-
-void unit_write_batch(struct index *index, struct read_task *task, struct batch *batch)
+void unit_write_batch(struct index *index, struct read_task *task, const struct batch *batch, const struct admission *admission)
 {
     static const char UPDATE[] =
         "UPDATE unit SET signature = ?2, base_signature = ?3, archive_stamp = ?4, withheld = ?5, holds_copy = ?6,"
         " parent_id = ?7, copied_from = ?8, log_lines = ?9 WHERE key = ?1";
-    struct history *history = &batch->history;
-    struct session *session = &history->session;
-    const char *copied_from = session->forked_from;
-    bool first = !task->started || batch->from_start;
-    if (first)
+    const struct history *history = &batch->history;
+    if (!task->started || batch->from_start)
         start_unit(index, task, batch);
     task->started = true;
-    session->forked_from = copied_from || session->parent_id ? copied_from : task->lost_to;
-    if (!task->unit->source->holds_copies)
-        folders_place_session(index, session, !task->from_start, &history->arena);
-    if (!task->withheld && (task->withheld = (int)reason_to_withhold(index, batch)) && !batch->from_start)
-        unit_withhold(index, task->key, (enum withheld)task->withheld);
+    if (admission->withheld && !task->withheld && !batch->from_start)
+        unit_withhold(index, task->key, admission->withheld);
+    task->withheld = (int)admission->withheld;
     claims_add(index, task->key, history);
-    int64_t archive_stamp = UNKNOWN;
-    if (task->withheld == WITHHELD_HIDDEN)
-        archive_remove(index->settings, task->unit->id);
     if (!task->withheld) {
         marks_write(index, task->key, history, false);
         if (!batch->marks_only)
             rows_write(index, task->key, history, batch->from_start);
-        archive_stamp = write_archive(index, task, batch);
         write_findings(index, task, batch);
         write_cursor(index, task, batch);
     }
     /* A session that gained an earlier part is read again with it. */
-    bool may_go_on = batch->last && !(task->archive.kept & KEPT_JOINED), finished = may_go_on && !batch->try_again;
+    task->gained_earlier_part = admission->archive_kept & KEPT_JOINED;
+    bool may_go_on = batch->last && !task->gained_earlier_part, finished = may_go_on && !batch->try_again;
     int64_t log_lines = history->provenance.log_path ? history->provenance.log.lines : 0;
     task->is_half_replaced &= !batch->last;
     index_write(index, UPDATE,
                 VALUES(task->key, finished ? task->signature : 0, may_go_on ? task->base_signature : 0,
-                       db_int_or_null(archive_stamp), batch->marks_only ? WITHHELD_MARKS_ONLY : task->withheld,
-                       task->unit->source->holds_copies, session->parent_id, copied_from, log_lines));
+                       db_int_or_null(admission->archive_stamp), batch->marks_only ? WITHHELD_MARKS_ONLY : task->withheld,
+                       task->unit->source->holds_copies, history->session.parent_id, admission->copied_from, log_lines));
 }

@@ -1,0 +1,51 @@
+#include "store/index/admission.h"
+
+#include "store/archive/folder.h"
+#include "store/source/exported.h"
+
+static enum withheld reason_to_withhold(const struct admitter *admitter, const struct session *session)
+{
+    struct index *index = admitter->index;
+    if (index_is_hidden(index, session->id, session->parent_id))
+        return WITHHELD_HIDDEN;
+    /* Here a guess that matches is enough, since nothing is lost by it. */
+    bool is_excluded = config_matches(index->settings, "history", "exclude", session->repository, session->cwd) ||
+                       (!session->device && folders_exclude(&index->folders, session, !admitter->from_start));
+    return is_excluded ? WITHHELD_EXCLUDED : WITHHELD_NOT;
+}
+
+/* Gives the unit's archive_stamp. */
+static int64_t write_archive(struct admitter *admitter, struct batch *batch)
+{
+    const struct read_task *task = admitter->task;
+    if (task->unit->source->holds_copies)
+        return unit_file(task->unit, ROLE_ARCHIVE) ? ARCHIVE_UNWRITTEN : UNKNOWN;
+    if (!task->to_archive)
+        return UNKNOWN;
+    admitter->archive.settings = admitter->index->settings;
+    admitter->archive.lost = &task->lost;
+    archive_writer_add(&admitter->archive, batch);
+    return admitter->archive.stamp;
+}
+
+struct admission admit_batch(struct admitter *admitter, struct batch *batch)
+{
+    const struct read_task *task = admitter->task;
+    struct session *session = &batch->history.session;
+    struct admission admission = {.copied_from = session->forked_from, .archive_stamp = UNKNOWN};
+    admitter->from_start |= batch->from_start;
+    if (!session->forked_from && !session->parent_id)
+        session->forked_from = task->lost_to;
+    if (!task->unit->source->holds_copies)
+        folders_place_session(&admitter->index->folders, session, !admitter->from_start, &batch->history.arena);
+    if (!admitter->withheld)
+        admitter->withheld = reason_to_withhold(admitter, session);
+    if (admitter->withheld == WITHHELD_HIDDEN)
+        archive_remove(admitter->index->settings, task->unit->id);
+    if (!admitter->withheld)
+        admission.archive_stamp = write_archive(admitter, batch);
+    admission.withheld = admitter->withheld;
+    admission.archive_kept = admitter->archive.kept;
+    admission.archive_failed = admitter->archive.failed;
+    return admission;
+}

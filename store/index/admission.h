@@ -1,0 +1,26 @@
+/* What a reader does with a batch before the writer sees it: finds its repository, decides whether it may be kept, and
+ * adds it to the archive. */
+#pragma once
+
+#include "store/archive/writer.h"
+#include "store/index/index.h"
+#include "store/index/read_task.h"
+
+/* For the batches of one task. Set `index` and `task`, and zero the rest. It never uses the index's connection. */
+struct admitter {
+    struct index *index;
+    const struct read_task *task;
+    bool from_start; /* of the read, not of its latest batch */
+    enum withheld withheld;
+    struct archive_writer archive;
+};
+
+struct admission {
+    enum withheld withheld;
+    const char *copied_from; /* what the log says that it is a fork of; in the batch's arena */
+    int64_t archive_stamp;   /* for the unit's row */
+    unsigned archive_kept;   /* enum kept */
+    bool archive_failed;     /* the batch's problems say why */
+};
+
+struct admission admit_batch(struct admitter *admitter, struct batch *batch);
