@@ -8,70 +8,65 @@
 
 enum {
     STRETCH_BYTES = 512 * 1024, /* about what one look at the log reads */
-    FIRST_HASH_BITS = 12,
-    OVERFLOW_PLACES = 256
+    DIGIT_BITS = 11,
+    DIGITS = 3,
+    DIGIT_VALUES = 1 << DIGIT_BITS
 };
 
 /* ---- Bulk. ---- */
 
-static size_t places_in_table(int bits)
+static size_t digit_of(uint32_t hash, int digit)
 {
-    return ((size_t)1 << bits) + OVERFLOW_PLACES;
+    return hash >> digit * DIGIT_BITS & (DIGIT_VALUES - 1);
 }
 
-/* A hash's place is by its highest bits, and the table does not wrap round. So it is nearly in order all along. */
-static bool put_hash(uint32_t *hashes, int bits, uint32_t hash)
+/* A radix sort, which then drops repeats. It has no branch on the hashes, and so beats a table that is asked about
+ * each word. */
+static void sort_hashes(struct gathered *gathered)
 {
-    size_t at = hash >> (32 - bits), last = places_in_table(bits) - 1;
-    while (hashes[at] != hash && hashes[at] && at < last)
-        at++;
-    bool is_new = !hashes[at];
-    hashes[at] = hash;
-    return is_new;
-}
-
-static void grow_table(struct gathered *gathered)
-{
-    int bits = gathered->hashes ? gathered->hash_bits + 2 : FIRST_HASH_BITS;
-    uint32_t *hashes = xcalloc(places_in_table(bits), sizeof *hashes);
-    for (size_t at = 0; gathered->hashes && at < places_in_table(gathered->hash_bits); at++)
-        if (gathered->hashes[at])
-            put_hash(hashes, bits, gathered->hashes[at]);
-    free(gathered->hashes);
-    gathered->hashes = hashes;
-    gathered->hash_bits = bits;
-}
-
-/* Moves the hashes to the table's start, and sorts them by insertion, which is quick as they are nearly in order. */
-static size_t sort_table(uint32_t *hashes, size_t places)
-{
-    size_t count = 0;
-    for (size_t at = 0; at < places; at++) {
-        hashes[count] = hashes[at];
-        count += hashes[at] != 0;
+    uint32_t starts[DIGITS][DIGIT_VALUES] = {0};
+    size_t count = gathered->hash_count;
+    uint32_t *from = gathered->hashes, *to = from + MOST_STRETCH_WORDS;
+    for (size_t at = 0; at < count; at++)
+        for (int digit = 0; digit < DIGITS; digit++)
+            starts[digit][digit_of(from[at], digit)]++;
+    for (int digit = 0; digit < DIGITS; digit++) {
+        for (uint32_t value = 0, total = 0; value < DIGIT_VALUES; value++) {
+            total += starts[digit][value];
+            starts[digit][value] = total - starts[digit][value];
+        }
+        for (size_t at = 0; at < count; at++)
+            to[starts[digit][digit_of(from[at], digit)]++] = from[at];
+        uint32_t *emptied = from;
+        from = to;
+        to = emptied;
     }
-    for (size_t next = 1; next < count; next++) {
-        uint32_t hash = hashes[next];
-        size_t at = next;
-        for (; at > 0 && hashes[at - 1] > hash; at--)
-            hashes[at] = hashes[at - 1];
-        hashes[at] = hash;
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at++) {
+        gathered->hashes[kept] = from[at];
+        kept += at + 1 == count || from[at + 1] != from[at];
     }
-    return count;
+    gathered->hash_count = kept;
 }
 
 static void end_stretch(struct gathered *gathered)
 {
-    if (gathered->hashes) {
+    if (gathered->hash_count) {
         struct bulk_stretch stretch = {gathered->first_call, gathered->last_call, {0}};
-        size_t count = sort_table(gathered->hashes, places_in_table(gathered->hash_bits));
-        bulk_filter_pack(&stretch.filter, gathered->hashes, count);
+        sort_hashes(gathered);
+        bulk_filter_pack(&stretch.filter, gathered->hashes, gathered->hash_count);
         LIST_ADD(gathered->stretches, stretch);
     }
-    free(gathered->hashes);
-    gathered->hashes = NULL;
     gathered->hash_count = 0;
     gathered->bulk_bytes = 0;
+}
+
+/* Ends the stretch if it has more than so many different words. */
+static void make_room(struct gathered *gathered, size_t most)
+{
+    sort_hashes(gathered);
+    if (gathered->hash_count > most)
+        end_stretch(gathered);
 }
 
 static bool take_bulk_word(void *context, const struct token *token)
@@ -80,23 +75,25 @@ static bool take_bulk_word(void *context, const struct token *token)
     if (!bulk_keeps_word(token->text, token->length))
         return true;
     if (gathered->hash_count == MOST_STRETCH_WORDS)
-        end_stretch(gathered);
-    if (!gathered->hashes || gathered->hash_count >> (gathered->hash_bits - 1))
-        grow_table(gathered);
-    gathered->hash_count += put_hash(gathered->hashes, gathered->hash_bits, bulk_hash(token->text, token->length));
+        make_room(gathered, MOST_STRETCH_WORDS - MOST_STRETCH_WORDS / 16);
+    gathered->hashes[gathered->hash_count++] = bulk_hash(token->text, token->length);
     return true;
 }
 
 void gather_bulk(struct gathered *gathered, int call, const char *text)
 {
-    /* Where it can be helped, a stretch does not end inside a text, whose lines must be found whole. */
-    if (gathered->bulk_bytes > STRETCH_BYTES || gathered->hash_count > MOST_STRETCH_WORDS / 2)
-        end_stretch(gathered);
+    size_t length = strlen(text);
     if (!gathered->hashes)
+        gathered->hashes = xmalloc(2 * sizeof *gathered->hashes * MOST_STRETCH_WORDS);
+    /* Where it can be helped, a stretch does not end inside a text, whose lines must be found whole. */
+    if (gathered->bulk_bytes > STRETCH_BYTES)
+        end_stretch(gathered);
+    if (gathered->hash_count > MOST_STRETCH_WORDS / 2 && gathered->hash_count + length / 2 > MOST_STRETCH_WORDS)
+        make_room(gathered, MOST_STRETCH_WORDS / 2);
+    if (!gathered->hash_count)
         gathered->first_call = gathered->last_call = call;
     gathered->first_call = MIN(gathered->first_call, call);
     gathered->last_call = MAX(gathered->last_call, call);
-    size_t length = strlen(text);
     gathered->bulk_bytes += length;
     tokenize(text, length, TOKENS_WITH_SINGLE_PARTS, take_bulk_word, gathered);
 }
@@ -137,6 +134,8 @@ void gather_words_of_text(struct buf *out, const char *text)
 void gather_batch(struct gathered *gathered, const struct history *batch)
 {
     end_stretch(gathered);
+    free(gathered->hashes);
+    gathered->hashes = NULL;
     struct distinct_words words = {.lines = &gathered->words};
     LIST_EACH (const struct turn, turn, batch->turns) {
         gathered->prose_bytes += add_words(&words, turn->prompt);

@@ -19,9 +19,8 @@ struct gathered {
     /* The stretch that is still being added to. */
     int first_call, last_call;
     size_t bulk_bytes;
-    uint32_t *hashes; /* a hash table, with 0 in free places */
+    uint32_t *hashes; /* of its words, with repeats, and as much room again to sort them in */
     size_t hash_count;
-    int hash_bits; /* it has 1 << this places, and some to overflow into */
 };
 
 /* As the log is read. */

@@ -1,5 +1,6 @@
 #include "store/schema/tokenizer.h"
 
+#include "store/util/lanes.h"
 #include "store/util/text.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ enum character_class {
 };
 
 struct word {
-    char text[TOKEN_LONGEST_WORD];
+    char text[TOKEN_LONGEST_WORD + LANES];
     size_t length;
     int parts;
     size_t folded_at[MOST_PARTS + 1], source_at[MOST_PARTS + 1]; /* each part's start, then the word's end */
@@ -74,6 +75,12 @@ static bool is_emoji(int32_t symbol)
     return is_within(symbol, 0x2600, 0x27bf) || symbol >= 0x1f000;
 }
 
+/* They are most of CJK text, and have no other case or form. */
+static bool is_common_ideograph(int32_t character)
+{
+    return is_within(character, 0x4e00, 0x9fa5);
+}
+
 static enum character_class classify_wide(int32_t character)
 {
     switch (utf8proc_category(character)) {
@@ -115,29 +122,46 @@ static inline enum character_class classify_ascii(unsigned char byte)
     return PUNCTUATION;
 }
 
+/* The bytes that it takes, if one is there. */
+static inline size_t common_ideograph_at(const struct scanner *scanner, size_t at)
+{
+    const unsigned char *bytes = (const unsigned char *)scanner->text + at;
+    if (scanner->length - at < 3 || (bytes[0] & 0xf0) != 0xe0 || (bytes[1] & 0xc0) != 0x80 || (bytes[2] & 0xc0) != 0x80)
+        return 0;
+    return is_common_ideograph((bytes[0] & 0x0f) << 12 | (bytes[1] & 0x3f) << 6 | (bytes[2] & 0x3f)) ? 3 : 0;
+}
+
 static inline enum character_class classify(const struct scanner *scanner, size_t at, size_t *size)
 {
     unsigned char byte = (unsigned char)scanner->text[at];
     *size = 1;
     if (byte < 0x80)
         return classify_ascii(byte);
+    if ((*size = common_ideograph_at(scanner, at)))
+        return ALONE;
     int32_t character;
     *size = text_decode(scanner->text + at, scanner->length - at, &character);
     return classify_wide(character);
 }
 
+static inline void add_bytes(struct word *word, const char *bytes, size_t length)
+{
+    if (word->length + length <= TOKEN_LONGEST_WORD) {
+        memcpy(word->text + word->length, bytes, length);
+        word->length += length;
+    }
+}
+
 static inline void add_character(struct scanner *scanner, struct word *word, size_t at, size_t size)
 {
     if (size == 1) {
-        if (word->length < sizeof word->text)
-            word->text[word->length++] = (char)(scanner->text[at] | 0x20); /* digits have that bit already */
-        return;
-    }
-    buf_truncate(&scanner->folded, 0);
-    text_add_folded(&scanner->folded, scanner->text + at, size);
-    if (word->length + scanner->folded.length <= sizeof word->text) {
-        memcpy(word->text + word->length, scanner->folded.data, scanner->folded.length);
-        word->length += scanner->folded.length;
+        add_bytes(word, &(char){(char)(scanner->text[at] | 0x20)}, 1); /* digits have that bit already */
+    } else if (common_ideograph_at(scanner, at)) {
+        add_bytes(word, scanner->text + at, 3);
+    } else {
+        buf_truncate(&scanner->folded, 0);
+        text_add_folded(&scanner->folded, scanner->text + at, size);
+        add_bytes(word, scanner->folded.data, scanner->folded.length);
     }
 }
 
@@ -157,7 +181,7 @@ static bool starts_part(const struct scanner *scanner, enum character_class befo
 
 static bool has_room_for_part(const struct word *word)
 {
-    return word->parts < MOST_PARTS && word->length < sizeof word->text &&
+    return word->parts < MOST_PARTS && word->length < TOKEN_LONGEST_WORD &&
            word->length > word->folded_at[word->parts - 1];
 }
 
@@ -169,26 +193,45 @@ static bool ends_word(enum character_class before, enum character_class class)
     return before == ALONE || class == ALONE || class == SPACE || class == PUNCTUATION;
 }
 
-/* Most words are lower-case ASCII and nothing else, which needs no more than copying. */
-static size_t copy_plain_letters(const struct scanner *scanner, size_t at, struct word *word)
+static inline lanes lanes_at(const struct scanner *scanner, size_t at)
 {
-    const char *text = scanner->text + at;
-    size_t most = MIN(sizeof word->text, scanner->length - at), length = 0;
-    for (; length < most && text[length] >= 'a' && text[length] <= 'z'; length++)
-        word->text[length] = text[length];
+    return lanes_load(scanner->text + at, scanner->text + scanner->length);
+}
+
+static inline lanes are_plain(lanes bytes)
+{
+    return ((bytes >= 'a') & (bytes <= 'z')) | ((bytes >= '0') & (bytes <= '9'));
+}
+
+/* Capitals, and all that is not ASCII. */
+static inline lanes need_thought(lanes bytes)
+{
+    return ((bytes >= 'A') & (bytes <= 'Z')) | (bytes < 0);
+}
+
+/* Lower-case ASCII and digits need no more than copying. Gives how many it took. */
+static inline size_t add_plain_run(const struct scanner *scanner, size_t at, struct word *word)
+{
+    lanes bytes = lanes_at(scanner, at);
+    size_t length = lanes_first(~are_plain(bytes));
+    memcpy(word->text + word->length, &bytes, LANES);
+    word->length = MIN(word->length + length, TOKEN_LONGEST_WORD);
     return length;
 }
 
-/* Gives where the word ends. */
-static size_t read_word(struct scanner *scanner, size_t at, struct word *word)
+static void read_word(struct scanner *scanner, size_t at, struct word *word)
 {
     word->folded_at[0] = 0;
     word->source_at[0] = at;
     word->parts = 1;
-    word->length = copy_plain_letters(scanner, at, word);
-    at += word->length;
-    enum character_class before = word->length ? LOWER : SPACE;
+    word->length = 0;
+    enum character_class before = SPACE;
     for (size_t size; at < scanner->length; at += size) {
+        if (before != ALONE && (size = add_plain_run(scanner, at, word))) {
+            before = classify_ascii((unsigned char)scanner->text[at + size - 1]);
+            if ((at += size) == scanner->length)
+                break;
+        }
         enum character_class class = classify(scanner, at, &size);
         if (ends_word(before, class))
             break;
@@ -202,11 +245,10 @@ static size_t read_word(struct scanner *scanner, size_t at, struct word *word)
     }
     word->folded_at[word->parts] = word->length;
     word->source_at[word->parts] = at;
-    return at;
 }
 
 /* The word's parts from `first` up to `end`, as one token. */
-static bool emit_run(const struct scanner *scanner, const struct word *word, int first, int end)
+static inline bool emit_run(const struct scanner *scanner, const struct word *word, int first, int end)
 {
     struct token token = {word->text + word->folded_at[first], word->folded_at[end] - word->folded_at[first],
                           word->source_at[first], word->source_at[end], first > 0 || end < word->parts};
@@ -244,7 +286,7 @@ static bool emit_pairs(const struct scanner *scanner, const struct word *before,
 }
 
 /* `before` is the word that this one follows with no space between, or NULL. */
-static bool emit_forms(const struct scanner *scanner, const struct word *before, const struct word *word,
+static inline bool emit_forms(const struct scanner *scanner, const struct word *before, const struct word *word,
                        enum token_forms forms)
 {
     if (!emit_run(scanner, word, 0, word->parts))
@@ -254,6 +296,22 @@ static bool emit_forms(const struct scanner *scanner, const struct word *before,
     return forms != TOKENS_WITH_PARTS_AND_PAIRS || !before || emit_pairs(scanner, before, word);
 }
 
+/* Most words are short, plain and followed by ASCII, and these are taken without a branch on their letters. */
+static inline bool read_plain_word(const struct scanner *scanner, size_t at, struct word *word)
+{
+    lanes bytes = lanes_at(scanner, at);
+    size_t length = lanes_first(~are_plain(bytes));
+    if ((lanes_bits(need_thought(bytes)) | 1U << LANES) >> length & 1)
+        return false;
+    memcpy(word->text, &bytes, LANES);
+    word->parts = 1;
+    word->folded_at[0] = 0;
+    word->folded_at[1] = word->length = length;
+    word->source_at[0] = at;
+    word->source_at[1] = at + length;
+    return true;
+}
+
 bool tokenize(const char *text, size_t length, enum token_forms forms, token_handler *handler, void *context)
 {
     struct scanner scanner = {text, length, {0}, handler, context};
@@ -261,15 +319,23 @@ bool tokenize(const char *text, size_t length, enum token_forms forms, token_han
     int turn = 0; /* the two take turns at being the word and the one before it */
     bool going = true;
     for (size_t at = 0, size; going && at < length;) {
-        enum character_class class = classify(&scanner, at, &size);
-        if (class == SPACE)
-            before = NULL;
-        if (class == SPACE || class == PUNCTUATION) {
-            at += size;
+        lanes bytes = lanes_at(&scanner, at);
+        size_t gap = lanes_first(are_plain(bytes) | need_thought(bytes));
+        before = lanes_first(bytes <= ' ') < gap ? NULL : before;
+        at += gap;
+        if (gap == LANES)
             continue;
-        }
         struct word *word = &words[turn];
-        at = read_word(&scanner, at, word);
+        if (!read_plain_word(&scanner, at, word)) {
+            enum character_class class = classify(&scanner, at, &size);
+            before = class == SPACE ? NULL : before;
+            if (class == SPACE || class == PUNCTUATION) {
+                at += size;
+                continue;
+            }
+            read_word(&scanner, at, word);
+        }
+        at = word->source_at[word->parts];
         if (!word->length)
             continue;
         going = emit_forms(&scanner, before, word, forms);
