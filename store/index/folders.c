@@ -54,8 +54,8 @@ static enum git_answer ask_git(struct folders *folders, const char *path, struct
 }
 
 /* `waiting` is the folder of the session that wants to know. */
-static const struct folder_fact *describe(struct folders *folders, const char *path, const char *waiting, bool trust_memory,
-                                          struct arena *arena)
+static const struct folder_fact *describe(struct folders *folders, const char *path, const char *waiting,
+                                          bool trust_memory, struct arena *arena)
 {
     if (!(trust_memory && folder_memory_recall(&folders->memory, path)) && ask_git(folders, path, arena) == GIT_HUNG)
         add_news(folders, &folders->unanswered, waiting);

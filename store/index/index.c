@@ -20,8 +20,7 @@ bool index_open(struct index *index, struct error *err)
 {
     bool is_prepared = index_prepare(index->settings, err); /* first, as it may add to what is known of folders */
     folders_init(&index->folders, index->settings);
-    if (!is_prepared ||
-        !(index->db = index_db_open(index->settings->index_path, SQLITE_OPEN_READWRITE, err)))
+    if (!is_prepared || !(index->db = index_db_open(index->settings->index_path, SQLITE_OPEN_READWRITE, err)))
         return false;
     sqlite3_progress_handler(index->db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, index);
     return db_exec(index->db,

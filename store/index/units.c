@@ -92,7 +92,8 @@ static void write_cursor(struct index *index, const struct read_task *task, cons
     buf_release(&files);
 }
 
-void unit_write_batch(struct index *index, struct read_task *task, const struct batch *batch, const struct admission *admission)
+void unit_write_batch(struct index *index, struct read_task *task, const struct batch *batch,
+                      const struct admission *admission)
 {
     static const char UPDATE[] =
         "UPDATE unit SET signature = ?2, base_signature = ?3, archive_stamp = ?4, withheld = ?5, holds_copy = ?6,"
@@ -119,6 +120,7 @@ void unit_write_batch(struct index *index, struct read_task *task, const struct 
     task->is_half_replaced &= !batch->last;
     index_write(index, UPDATE,
                 VALUES(task->key, finished ? task->signature : 0, may_go_on ? task->base_signature : 0,
-                       db_int_or_null(admission->archive_stamp), batch->marks_only ? WITHHELD_MARKS_ONLY : task->withheld,
-                       task->unit->source->holds_copies, history->session.parent_id, admission->copied_from, log_lines));
+                       db_int_or_null(admission->archive_stamp),
+                       batch->marks_only ? WITHHELD_MARKS_ONLY : task->withheld, task->unit->source->holds_copies,
+                       history->session.parent_id, admission->copied_from, log_lines));
 }

@@ -287,7 +287,7 @@ static bool emit_pairs(const struct scanner *scanner, const struct word *before,
 
 /* `before` is the word that this one follows with no space between, or NULL. */
 static inline bool emit_forms(const struct scanner *scanner, const struct word *before, const struct word *word,
-                       enum token_forms forms)
+                              enum token_forms forms)
 {
     if (!emit_run(scanner, word, 0, word->parts))
         return false;

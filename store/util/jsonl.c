@@ -25,6 +25,7 @@ struct jsonl {
     size_t start;
     struct jsonl_place place;
     struct arena arena;
+    const char *const *unread;
     cJSON *value;
     struct error fault, stream_fault, failure;
 };
@@ -65,6 +66,11 @@ struct jsonl *jsonl_open(const char *path, struct jsonl_place from, struct error
         file->place = from;
     }
     return file;
+}
+
+void jsonl_leave_unread(struct jsonl *file, const char *const paths[])
+{
+    file->unread = paths;
 }
 
 static size_t read_bytes(struct jsonl *file, void *into)
@@ -160,7 +166,7 @@ static cJSON *recover_last_record(struct arena *arena, const struct jsonl_line *
             continue;
         tries++;
         arena_clear(arena);
-        cJSON *value = json_parse_into(arena, line->text + at, line->length - at, NULL);
+        cJSON *value = json_parse_record(arena, line->text + at, line->length - at, NULL, NULL);
         if (value)
             return value;
     }
@@ -189,7 +195,7 @@ static void parse_line(struct jsonl *file, struct jsonl_line *line)
         return;
     }
     bool was_zeroed = skip_past_zeros(line);
-    file->value = json_parse_into(&file->arena, line->text, line->length, &file->fault);
+    file->value = json_parse_record(&file->arena, line->text, line->length, file->unread, &file->fault);
     if (was_zeroed)
         error_set(&file->fault, ERROR_CORRUPT, "a record was cut off by zero bytes");
     if (!file->value && line->ended && file->fault.kind == ERROR_CORRUPT &&
@@ -201,7 +207,6 @@ static void parse_line(struct jsonl *file, struct jsonl_line *line)
     }
 }
 
-/* Call it before the line is parsed, which changes its text. */
 static struct jsonl_place place_after(struct jsonl_place place, const struct jsonl_line *line)
 {
     place.offset += line->size;

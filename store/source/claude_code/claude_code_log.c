@@ -327,6 +327,18 @@ bool claude_read(struct reading *reading, struct error *err)
     if (colon)
         recorder_set(log.recorder, &recorder_session(log.recorder)->parent_id,
                      arena_strndup(&log.arena, id, (size_t)(colon - id)));
+    /* Second copies of output and files, pictures, and the system's prompt and tools. */
+    static const char *const UNREAD[] = {"toolUseResult.file",
+                                         "toolUseResult.originalFile",
+                                         "toolUseResult.stdout",
+                                         "message.content.source",
+                                         "message.content.content.source",
+                                         "shape.system",
+                                         "shape.tools",
+                                         "attachment.tools",
+                                         "attachment.systemPrompt",
+                                         NULL};
+    reading->unread = UNREAD;
     claude_load_side_requests(&log);
     bool ok = reading_log(reading, path, read_line, &log, err);
     if (ok)

@@ -202,7 +202,11 @@ static void read_earlier_line(void *context, const cJSON *line)
 /* Only the last file grows. The others are read when a read starts from nothing, which a new file brings about. */
 static bool read_rollouts(struct codex_log *log, const struct strings *paths, struct error *err)
 {
+    /* The system's prompt and tools, and a second copy of the history at each compaction. */
+    static const char *const UNREAD[] = {"payload.base_instructions", "payload.replacement_history", "payload.state",
+                                         "payload.tools", NULL};
     struct reading *reading = log->reading;
+    reading->unread = UNREAD;
     if (!paths->count)
         return error_set(err, ERROR_MISSING, "session %s has no log", reading->unit->id);
     if (reading->resumed && log->facts[FACT_IN_NEW_FILE])

@@ -156,6 +156,8 @@ static void take_event(void *context, const cJSON *event)
 
 static bool read_log(struct log_read *log, const struct history *stored, struct error *err)
 {
+    static const char *const UNREAD[] = {"data.transformedContent", "data.toolTelemetry", "data.reasoningOpaque", NULL};
+    log->reading->unread = UNREAD;
     bool ok = (!log->counting || spend_begin(&log->spend, log->reading, stored) || reading_start_over(log->reading)) &&
               reading_log(log->reading, log->path, take_event, log, err);
     if (ok && log->counting)

@@ -163,6 +163,7 @@ static bool stream(struct read *read, struct jsonl *file, record_handler *handle
 {
     int64_t last_offset = read->in_log && read->request->to_offset ? read->request->to_offset : INT64_MAX;
     bool seekable = read->in_log && !jsonl_is_compressed(read->path);
+    jsonl_leave_unread(file, read->reading.unread);
     for (struct jsonl_record record; jsonl_next(file, &record) && record.offset <= last_offset;) {
         if (reading_is_cancelled(&read->reading) || read->starting_over)
             break;
