@@ -1,10 +1,13 @@
 #include "store/index/folder_news.h"
 
+/* Those in the rest of its checkout too, and in its removed worktrees, which went by what git said of it. */
 static void reread_sessions(struct index *index, const char *path)
 {
     index_write(index,
-                "UPDATE unit SET signature = 0, base_signature = 0"
-                " WHERE key IN (SELECT key FROM session WHERE coalesce(cwd, git_root) = ?1)",
+                "UPDATE unit SET signature = 0, base_signature = 0 WHERE key IN ("
+                " SELECT key FROM session WHERE coalesce(cwd, git_root) = ?1"
+                "  OR git_root IN (SELECT git_root FROM session WHERE cwd = ?1)"
+                "  OR (git_root IS NULL AND instr(cwd, ?1) = 1 AND instr(cwd, 'worktrees')))",
                 VALUES(path));
 }
 

@@ -1,6 +1,8 @@
 #include "store/index/folders.h"
 
+#include "store/index/grouping.h"
 #include "store/record/worktrees.h"
+#include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -41,12 +43,13 @@ static enum git_answer ask_git(struct folders *folders, const char *path, struct
     struct git_folder now;
     enum git_answer answer = git_ask_about_folder(path, arena, &now);
     map_put(&folders->asked, hash_text(path), answer);
+    git_note_refusal(now.refusal);
     if (answer != GIT_TOLD)
         return answer;
     bool was_known = folder_memory_recall(&folders->memory, path) != NULL;
     size_t facts = folders->memory.facts.count;
     /* Should it not be saved, the folder is unknown once it is gone, and so is held back. */
-    struct folder_fact fact = {path, now.root, now.repository, .main = now.main};
+    struct folder_fact fact = {path, now.root, now.repository, now.main, .origin = now.origin};
     folder_memory_add(folders->settings, &folders->memory, fact, NULL);
     if (was_known && folders->memory.facts.count > facts)
         add_news(folders, &folders->changed, path);
@@ -72,14 +75,34 @@ enum git_answer folders_ask(struct folders *folders, const char *path)
     return answer;
 }
 
-static const char *repository_named_after(const char *root, struct arena *arena)
+/* Of a folder that is gone, the nearest above it that is still there, or NULL. */
+static const char *remaining_parent(const char *path, const char *home, struct arena *arena)
 {
-    const char *name = path_name(root);
-    if (!path_is_windows(root))
-        return name;
-    struct buf folded = {0};
-    text_add_folded(&folded, name, strlen(name));
-    return arena_take(arena, &folded);
+    if (*path != '/' || file_exists(path))
+        return NULL;
+    for (char *parent = arena_strdup(arena, path), *slash; (slash = strrchr(parent, '/'));) {
+        *slash = '\0';
+        if (!folder_may_hold_project(parent, home))
+            break;
+        if (file_is_folder(parent))
+            return parent;
+    }
+    return NULL;
+}
+
+/* The first guess is there for `[history] exclude`, and until places_settle has heard the other sessions. */
+static void guess(struct folders *folders, struct session *session, const char *checkout, bool merely_grew,
+                  struct arena *arena)
+{
+    checkout = text_or(checkout, session->git_root);
+    if (checkout) {
+        session->repository = repository_named_after(checkout, arena);
+    } else {
+        const char *parent = remaining_parent(session->cwd, folders->settings->home, arena);
+        const struct folder_fact *fact = parent ? describe(folders, parent, session->cwd, merely_grew, arena) : NULL;
+        session->repository = fact ? arena_strdup(arena, fact->repository) : NULL;
+    }
+    session->repository_guessed = session->repository != NULL;
 }
 
 static void place_session(struct folders *folders, struct session *session, bool merely_grew, struct arena *arena)
@@ -96,10 +119,8 @@ static void place_session(struct folders *folders, struct session *session, bool
     if (checkout)
         fact = describe(folders, checkout, path, merely_grew, arena);
     session->repository = fact ? arena_strdup(arena, fact->repository) : NULL;
-    if (!session->repository && (checkout || session->git_root)) {
-        session->repository = repository_named_after(checkout ? checkout : session->git_root, arena);
-        session->repository_guessed = true;
-    }
+    if (!session->repository)
+        guess(folders, session, checkout, merely_grew, arena);
 }
 
 void folders_place_session(struct folders *folders, struct session *session, bool merely_grew, struct arena *arena)

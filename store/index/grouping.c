@@ -339,8 +339,9 @@ static void place_by_worktree_name(const struct grouping *grouping)
         if (!all[i].repository)
             continue;
         keep_if_alone(&by_name, name_key(&all[i], path_name(all[i].repository)), all, i);
-        if (all[i].session.git_root)
-            keep_if_alone(&by_name, name_key(&all[i], path_name(all[i].session.git_root)), all, i);
+        struct bounds bounds = bounds_of(&all[i].session, grouping->arena);
+        if (bounds.top && !bounds.name)
+            keep_if_alone(&by_name, name_key(&all[i], path_name(text_or(bounds.main, bounds.top))), all, i);
     }
     for (size_t i = 0; i < grouping->input->count; i++) {
         const char *name = is_unplaced(&all[i]) ? bounds_of(&all[i].session, grouping->arena).name : NULL;

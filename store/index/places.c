@@ -6,7 +6,7 @@
 /* The meta row 'placed' is this while the groups stand, and 0 once they may not. */
 static int64_t placed_stamp(const struct index *index)
 {
-    return (int64_t)index->folders.facts.count + 1;
+    return (int64_t)index->folders.memory.facts.count + 1;
 }
 
 static int64_t hash_clues(const struct session *session)
@@ -132,7 +132,7 @@ void places_settle(struct index *index, struct numbers *excluded)
     const struct settings *settings = index->settings;
     struct settling settling = {0};
     read_places(index, &settling);
-    grouping_settle(&(struct grouping_input){settling.placings.items, settling.placings.count, &index->folders,
+    grouping_settle(&(struct grouping_input){settling.placings.items, settling.placings.count, &index->folders.memory,
                                              &settling.excluded_folders, settings->home},
                     &settling.arena);
     for (size_t i = 0; i < settling.placings.count; i++) {

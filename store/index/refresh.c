@@ -7,6 +7,7 @@
 #include "store/index/folder_news.h"
 #include "store/index/journal_copy.h"
 #include "store/index/mending.h"
+#include "store/index/places.h"
 #include "store/index/plan.h"
 #include "store/index/read_queue.h"
 #include "store/index/search_tables.h"
@@ -244,18 +245,31 @@ static void follow_sources(struct refresh *refresh)
         search_tables_rebuild_words(index);
 }
 
+/* Only now is all in that may tell of a session's folder. */
+static void settle_places(struct index *index)
+{
+    struct numbers excluded = {0};
+    do {
+        excluded.count = 0;
+        places_settle(index, &excluded);
+        LIST_EACH (const int64_t, key, excluded)
+            unit_withhold(index, *key, WITHHELD_EXCLUDED);
+    } while (excluded.count);
+    LIST_RELEASE(excluded);
+}
+
 static void forget_everything(struct index *index)
 {
     index_script(index,
                  "INSERT INTO search_index (search_index) VALUES ('delete-all');"
                  "DELETE FROM word_start; DELETE FROM word; DELETE FROM word_page; DELETE FROM path_list;"
-                 "DELETE FROM bulk_stretch; DELETE FROM bulk_shelf; DELETE FROM spend_pack;"
+                 "DELETE FROM bulk_stretch; DELETE FROM bulk_shelf; DELETE FROM spend_pack; DELETE FROM place;"
                  "DELETE FROM unit; DELETE FROM unit_detail; DELETE FROM seen; DELETE FROM claim;"
                  "DELETE FROM claim_list; DELETE FROM contender; DELETE FROM container; DELETE FROM container_entry;"
                  "DELETE FROM root; DELETE FROM problem; DELETE FROM unknown_name; DELETE FROM session;"
                  "DELETE FROM label; DELETE FROM turn; DELETE FROM call; DELETE FROM thought; DELETE FROM file;"
                  "DELETE FROM touch; DELETE FROM ref; DELETE FROM checkpoint; DELETE FROM spend; DELETE FROM mark;"
-                 "UPDATE meta SET value = 0 WHERE name IN ('slots_taken', 'journal', 'survey', 'unsettled')");
+                 "UPDATE meta SET value = 0 WHERE name IN ('slots_taken', 'journal', 'survey', 'unsettled', 'placed')");
 }
 
 static void start_afresh(struct refresh *refresh)
@@ -306,6 +320,7 @@ static bool refresh_locked(const struct settings *settings, const struct refresh
             commit(&refresh);
         if (!options->journal_only && !index_failed(index))
             follow_sources(&refresh);
+        settle_places(index);
         commit(&refresh);
         if (options->purge)
             journal_purge_anyway(index);

@@ -3,6 +3,7 @@
 #include "store/archive/keep.h"
 #include "store/index/claims.h"
 #include "store/index/labels.h"
+#include "store/index/places.h"
 #include "store/index/rows.h"
 #include "store/util/timestamp.h"
 
@@ -26,12 +27,14 @@ static void drop_content(struct index *index, int64_t key)
 void unit_withhold(struct index *index, int64_t key, enum withheld reason)
 {
     drop_content(index, key);
+    places_forget(index, key);
     index_write(index, "UPDATE unit SET withheld = ?2, archive_stamp = NULL WHERE key = ?1", VALUES(key, reason));
 }
 
 void unit_remove(struct index *index, int64_t key)
 {
     drop_content(index, key);
+    places_forget(index, key);
     claims_remove(index, key);
     index_write(index, "DELETE FROM contender WHERE unit = ?1", VALUES(key));
     index_write(index, "DELETE FROM unit WHERE key = ?1", VALUES(key));
@@ -113,6 +116,10 @@ void unit_write_batch(struct index *index, struct read_task *task, const struct 
         write_findings(index, task, batch);
         write_cursor(index, task, batch);
     }
+    if (task->withheld || batch->marks_only)
+        places_note_withheld(index, task->key, &history->session, admission->withheld);
+    else
+        places_note(index, task->key, &history->session);
     /* A session that gained an earlier part is read again with it. */
     task->gained_earlier_part = admission->archive_kept & KEPT_JOINED;
     bool may_go_on = batch->last && !task->gained_earlier_part, finished = may_go_on && !batch->try_again;
