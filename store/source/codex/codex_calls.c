@@ -65,20 +65,11 @@ char *codex_resolve(const struct codex_log *log, const char *folder, const char 
     return resolved;
 }
 
-static void add_patched_paths(struct buf *out, const char *patch)
-{
-    struct patched_file file = {0};
-    while (diff_next_patched_file(&patch, &file))
-        buf_join(out, ", ", buf_text(&file.path));
-    buf_release(&file.path);
-    buf_release(&file.diff);
-}
-
 static void start_patch(struct codex_log *log, struct call_start start, const char *patch, const char *folder)
 {
     struct patched_file file = {0};
     struct buf paths = {0};
-    add_patched_paths(&paths, patch);
+    diff_add_patched_paths(&paths, patch);
     start.kind = CALL_EDIT;
     start.subject = paths.data;
     recorder_call(log->recorder, &start);
@@ -179,7 +170,7 @@ enum call_kind codex_add_call_subject(struct buf *out, const cJSON *item)
     }
     struct buf scratch = {0};
     if (kind == CALL_EDIT)
-        add_patched_paths(out, text_or(cJSON_GetStringValue(subject), input));
+        diff_add_patched_paths(out, text_or(cJSON_GetStringValue(subject), input));
     else if (kind == CALL_SHELL)
         codex_add_command(out, subject);
     else

@@ -85,6 +85,21 @@ void cursor_read_reply(struct cursor_log *log, const char *text)
     buf_release(&reply);
 }
 
+static const char *patch_of(const cJSON *input)
+{
+    return text_or(cJSON_GetStringValue(input), json_text(input, "patch"));
+}
+
+static const char *subject_of(struct cursor_log *log, const struct tool *tool, const cJSON *input)
+{
+    const char *subject = tool_subject(tool, input, &log->scratch);
+    if (subject || !text_equal(tool->name, "ApplyPatch") || !patch_of(input))
+        return subject;
+    buf_truncate(&log->scratch, 0);
+    diff_add_patched_paths(&log->scratch, patch_of(input));
+    return log->scratch.data;
+}
+
 static void note_patch(struct cursor_log *log, const char *id, const char *patch)
 {
     struct patched_file file = {0};
@@ -104,7 +119,7 @@ static void note_edit(struct cursor_log *log, const struct call_start *call)
     else if (text_equal(call->name, "Delete"))
         recorder_call_touches(log->recorder, call->id, call->subject, TOUCH_DELETE, NULL);
     else if (text_equal(call->name, "ApplyPatch"))
-        note_patch(log, call->id, text_or(cJSON_GetStringValue(input), json_text(input, "patch")));
+        note_patch(log, call->id, patch_of(input));
     else
         recorder_call_edits(log->recorder, call->id, call->subject, text_or(json_text(input, "old_string"), ""),
                             json_text(input, "new_string"));
@@ -119,7 +134,7 @@ void cursor_read_call(struct cursor_log *log, const char *name, const cJSON *inp
     struct call_start call = {.id = id.text,
                               .name = name,
                               .kind = tool->kind,
-                              .subject = tool_subject(tool, input, &log->scratch),
+                              .subject = subject_of(log, tool, input),
                               .arguments = input,
                               .folder = json_text(input, "working_directory"),
                               .time_ms = log->time_ms};

@@ -146,3 +146,12 @@ bool diff_next_patched_file(const char **patch, struct patched_file *file)
     }
     return found;
 }
+
+void diff_add_patched_paths(struct buf *out, const char *patch)
+{
+    struct patched_file file = {0};
+    while (diff_next_patched_file(&patch, &file))
+        buf_join(out, ", ", buf_text(&file.path));
+    buf_release(&file.path);
+    buf_release(&file.diff);
+}

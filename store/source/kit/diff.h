@@ -14,3 +14,5 @@ struct patched_file {
 
 /* Steps through the files of an apply_patch text. The caller releases the buffers. */
 bool diff_next_patched_file(const char **patch, struct patched_file *file);
+/* Adds their paths, with commas between: the subject of its call. */
+void diff_add_patched_paths(struct buf *out, const char *patch);

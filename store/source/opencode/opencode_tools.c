@@ -68,8 +68,7 @@ static void start_patch(struct opencode_walk *walk, const struct tool_part *part
 {
     struct patched_file file = {0};
     struct buf paths = {0};
-    for (const char *rest = patch; diff_next_patched_file(&rest, &file);)
-        buf_join(&paths, ", ", buf_text(&file.path));
+    diff_add_patched_paths(&paths, patch);
     start_call(walk, part, paths.data);
     while (diff_next_patched_file(&patch, &file))
         recorder_call_touches(walk->recorder, part->id, buf_text(&file.path), file.kind, file.diff.data);

@@ -112,11 +112,7 @@ static void add_paths(struct buf *out, const struct call_start *start)
     buf_puts(out, either(start->arguments, "filePath", "path"));
     if (!out->length)
         buf_puts(out, json_text(cJSON_GetArrayItem(json_array(start->arguments, "replacements"), 0), "filePath"));
-    struct patched_file file = {0};
-    for (const char *patch = patch_of(start); diff_next_patched_file(&patch, &file);)
-        buf_join(out, ", ", buf_text(&file.path));
-    buf_release(&file.path);
-    buf_release(&file.diff);
+    diff_add_patched_paths(out, patch_of(start));
 }
 
 static void add_subject(struct buf *out, const struct tool *tool, const struct call_start *start)

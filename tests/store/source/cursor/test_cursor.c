@@ -93,9 +93,19 @@ static void the_older_text_form_is_read(void **state)
     assert_string_equal(describe_calls("one"), "Read read pending: /src/my-app/a.c");
 }
 
+static void a_patch_is_about_its_files(void **state)
+{
+    (void)state;
+    write_file(CHAT ".jsonl", quoted(PROMPT("patch it")));
+    append_file(CHAT ".jsonl", quoted(REPLY("{'type':'tool_use','name':'ApplyPatch','input':'*** Begin Patch\\n"
+                                            "*** Add File: /a.c\\n+x\\n*** Delete File: /b.c\\n*** End Patch'}")));
+    assert_string_equal(describe_calls("one"), "ApplyPatch edit pending: /a.c, /b.c");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+HOME_TEST(a_patch_is_about_its_files),
         HOME_TEST(a_transcript_gives_what_it_has_and_invents_nothing),
         HOME_TEST(prompts_have_their_time_and_turns_their_end),
         HOME_TEST(the_clis_metadata_gives_title_and_folder),
