@@ -9,12 +9,15 @@ static bool has_type(const cJSON *value, const char *type)
 {
     if (text_equal(type, "integer"))
         return cJSON_IsNumber(value) && value->valuedouble == floor(value->valuedouble);
-    return text_equal(type, "string")    ? cJSON_IsString(value)
-           : text_equal(type, "number")  ? cJSON_IsNumber(value)
-           : text_equal(type, "boolean") ? cJSON_IsBool(value)
-           : text_equal(type, "array")   ? cJSON_IsArray(value)
-           : text_equal(type, "object")  ? cJSON_IsObject(value)
-                                         : true;
+    if (text_equal(type, "string"))
+        return cJSON_IsString(value);
+    if (text_equal(type, "number"))
+        return cJSON_IsNumber(value);
+    if (text_equal(type, "boolean"))
+        return cJSON_IsBool(value);
+    if (text_equal(type, "array"))
+        return cJSON_IsArray(value);
+    return !text_equal(type, "object") || cJSON_IsObject(value);
 }
 
 /* `names` is an array of strings, or an object whose keys are meant. */
@@ -41,10 +44,10 @@ static bool check_value(const cJSON *value, const cJSON *schema, const char *nam
     if (!has_type(value, json_text(schema, "type")))
         return error_set(err, ERROR_USAGE, "%s must be of type %s", name, json_text(schema, "type"));
     double least = json_number(schema, "minimum", -INFINITY), most = json_number(schema, "maximum", INFINITY);
-    if (cJSON_IsNumber(value) && (value->valuedouble < least || value->valuedouble > most))
-        return error_set(err, ERROR_USAGE, "%s must be %s %.0f", name,
-                         value->valuedouble < least ? "at least" : "at most",
-                         value->valuedouble < least ? least : most);
+    if (cJSON_IsNumber(value) && value->valuedouble < least)
+        return error_set(err, ERROR_USAGE, "%s must be at least %.0f", name, least);
+    if (cJSON_IsNumber(value) && value->valuedouble > most)
+        return error_set(err, ERROR_USAGE, "%s must be at most %.0f", name, most);
     if (json_array(schema, "enum"))
         return check_choice(value, json_array(schema, "enum"), name, err);
     if (json_object(schema, "items"))

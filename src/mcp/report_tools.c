@@ -90,9 +90,10 @@ static const char *value_of(struct mcp_call *call, const struct parameter *param
 {
     if (parameter->flags & PARAMETER_FOR_PERSONS)
         return NULL;
-    if (!parameter->value)
-        return json_true(call->arguments, parameter->name) || json_is(call->arguments, parameter->name, "true") ? ""
-                                                                                                                : NULL;
+    if (!parameter->value) {
+        bool is_on = json_true(call->arguments, parameter->name) || json_is(call->arguments, parameter->name, "true");
+        return is_on ? "" : NULL;
+    }
     if (!(parameter->flags & PARAMETER_COUNT))
         return mcp_argument(call, parameter->name);
     int64_t count = json_int(call->arguments, parameter->name, 0);

@@ -16,13 +16,17 @@ static void add_csv_text(struct buf *out, const char *text)
     bool is_formula = *text == '\t' || (*first && strchr("=+-@", *first)) || text_starts_with(first, "＝") ||
                       text_starts_with(first, "＋") || text_starts_with(first, "－") || text_starts_with(first, "＠");
     bool quoted = is_formula || text[strcspn(text, ",;\"\n\t")];
-    buf_puts(out, is_formula ? "\"'" : quoted ? "\"" : "");
-    for (size_t length; *text; text += length) {
-        length = *text == '"' ? 1 : strcspn(text, "\"");
-        buf_add(out, text, length);
-        buf_puts(out, *text == '"' ? "\"" : "");
+    if (quoted)
+        buf_putc(out, '"');
+    if (is_formula)
+        buf_putc(out, '\'');
+    for (; *text; text++) {
+        if (*text == '"')
+            buf_putc(out, '"');
+        buf_putc(out, *text);
     }
-    buf_puts(out, quoted ? "\"" : "");
+    if (quoted)
+        buf_putc(out, '"');
     buf_release(&clean);
 }
 

@@ -108,7 +108,9 @@ static int hand_over_row(sqlite3_stmt *statement, const struct sql_request *requ
         sqlite3_free(row->owned[column]);
         row->owned[column] = NULL;
     }
-    return !whole ? SQLITE_NOMEM : wanted ? SQLITE_ROW : SQLITE_DONE;
+    if (!whole)
+        return SQLITE_NOMEM;
+    return wanted ? SQLITE_ROW : SQLITE_DONE;
 }
 
 static bool stream_rows(struct query *query, sqlite3_stmt *statement, const struct sql_request *request,

@@ -105,7 +105,7 @@ static void a_patch_is_about_its_files(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-HOME_TEST(a_patch_is_about_its_files),
+        HOME_TEST(a_patch_is_about_its_files),
         HOME_TEST(a_transcript_gives_what_it_has_and_invents_nothing),
         HOME_TEST(prompts_have_their_time_and_turns_their_end),
         HOME_TEST(the_clis_metadata_gives_title_and_folder),
