@@ -36,7 +36,7 @@ static void print_item(const char *prefix, const char *name, const char *rest, c
 {
     char *label = xformat("  %s%s%s%s", prefix, name, rest ? " " : "", text_or(rest, ""));
     int width = text_width(label, strlen(label));
-    print_styled(STYLE_BOLD, "%s", label);
+    print_styled(STYLE_STRONG, "%s", label);
     print_styled(STYLE_PLAIN, "%s%*s", width < LABEL_WIDTH ? "" : "\n",
                  width < LABEL_WIDTH ? LABEL_WIDTH - width : LABEL_WIDTH, "");
     print_wrapped(help, LABEL_WIDTH);

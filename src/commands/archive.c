@@ -20,7 +20,7 @@ static const char *name_of(const struct kept_copy *copy, struct arena *arena)
 
 static void print_copy(const struct kept_copy *copy, const struct copy_facts *facts, struct arena *arena)
 {
-    print_styled(STYLE_BOLD, "%s %-7s  ", session_short_id(copy->id, arena), name_of(copy, arena));
+    print_styled(STYLE_STRONG, "%s %-7s  ", session_short_id(copy->id, arena), name_of(copy, arena));
     print_styled(STYLE_PLAIN, "%s\n", arena_adopt(arena, text_line(facts->title, TITLE_LIMIT)));
     print_styled(STYLE_MUTED, "  %s %s: %s", copy->number == EARLIER_PART ? "joined" : "set aside",
                  time_local(copy->kept_ms, "%Y-%m-%d %H:%M").text, number_of(facts->turns, "turn").text);

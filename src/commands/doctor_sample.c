@@ -17,7 +17,7 @@ static void print_shape(const struct log_shape *shape, int number)
         if (*field->path)
             print_styled(STYLE_PLAIN, "    %s: %s", field->path, field->type);
         else
-            print_styled(STYLE_BOLD, "  %s", text_or(field->record, "(no type)"));
+            print_styled(STYLE_STRONG, "  %s", text_or(field->record, "(no type)"));
         if (text_equal(field->type, "table"))
             print_text(": table\n");
         else

@@ -73,11 +73,11 @@ struct cutoff {
 static void print_cutoff(size_t sessions, const struct cutoff *cutoff)
 {
     const struct duration *age = &cutoff->age;
-    print_styled(STYLE_BOLD, "%s%s to hide, last active before %s", sessions ? "\n" : "",
+    print_styled(STYLE_STRONG, "%s%s to hide, last active before %s", sessions ? "\n" : "",
                  number_of((int64_t)sessions, "session").text, time_local(cutoff->before_ms, "%Y-%m-%d %H:%M").text);
     if (age->unit)
-        print_styled(STYLE_BOLD, " (%s ago)", number_of(age->count, age->unit).text);
-    print_styled(STYLE_BOLD, ".\n");
+        print_styled(STYLE_STRONG, " (%s ago)", number_of(age->count, age->unit).text);
+    print_styled(STYLE_STRONG, ".\n");
     if (age->unit_ms == MINUTE_MS)
         print_styled(STYLE_WARNING, "%dm is minutes. For months, write %dmo.\n", age->count, age->count);
     if (cutoff->spared)

@@ -27,7 +27,7 @@ static void print_rows(enum output_format format, const struct tally *tallies, s
 
 static void print_table(const struct tally *tallies, size_t count, const struct refresh_result *result)
 {
-    print_styled(STYLE_BOLD, "| %-8s | %9s | %9s | %9s |\n", "", "Before", "After", "Delta");
+    print_styled(STYLE_STRONG, "| %-8s | %9s | %9s | %9s |\n", "", "Before", "After", "Delta");
     print_text("|----------|----------:|----------:|----------:|\n");
     for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
         char *delta =

@@ -19,7 +19,7 @@ static void print_rows(enum output_format format, const struct wiring *wiring)
 
 static void print_wire(const struct wire *wire)
 {
-    print_styled(STYLE_BOLD, "%s", wire->title);
+    print_styled(STYLE_STRONG, "%s", wire->title);
     if (wire->file)
         print_styled(STYLE_MUTED, ". Add to %s:\n", wire->file);
     else

@@ -69,7 +69,7 @@ static void print_session(const struct history *history, const struct file_list 
     const struct session *session = &history->session;
     struct facts facts = {0};
     outline_facts(history, arena, &facts);
-    print_styled(STYLE_BOLD, "%s\n\n", session->title);
+    print_styled(STYLE_STRONG, "%s\n\n", session->title);
     LIST_EACH (const struct fact, fact, facts) {
         print_styled(STYLE_MUTED, "%-13s", fact->name);
         print_styled(STYLE_PLAIN, " %s\n", fact->value);

@@ -60,7 +60,7 @@ static void print_summary(struct invocation *invocation, const struct sync_setup
         if (dry_run || result->changes.count <= MOST_LISTED)
             print_change(change, &invocation->arena);
     }
-    print_styled(STYLE_BOLD, "%s", setup->device);
+    print_styled(STYLE_STRONG, "%s", setup->device);
     print_styled(STYLE_PLAIN, " in %s: %s %s, %s %s, %s unchanged", setup->target, number_of(sent, "session").text,
                  dry_run ? "to send" : "sent", number_grouped(withdrawn).text, dry_run ? "to withdraw" : "withdrawn",
                  number_grouped(result->unchanged).text);

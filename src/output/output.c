@@ -49,8 +49,8 @@ static PRINTF_LIKE(2, 0) void add_cleanly(struct buf *out, const char *format, v
 void print_styled(enum style style, const char *format, ...)
 {
     static const char *const CODES[] = {
-        [STYLE_BOLD] = "1",  [STYLE_MUTED] = "2",    [STYLE_HEADING] = "1;36", [STYLE_MATCH] = "1;33",
-        [STYLE_GOOD] = "32", [STYLE_WARNING] = "33", [STYLE_BAD] = "31"};
+        [STYLE_STRONG] = "1", [STYLE_MUTED] = "2",    [STYLE_HEADING] = "1;36", [STYLE_MATCH] = "1;33",
+        [STYLE_GOOD] = "32",  [STYLE_WARNING] = "33", [STYLE_BAD] = "31"};
     struct buf text = {0};
     bool coloured = style != STYLE_PLAIN && uses_colour();
     if (coloured)

@@ -7,7 +7,7 @@ struct rows;
 
 enum style {
     STYLE_PLAIN,
-    STYLE_BOLD,
+    STYLE_STRONG,
     STYLE_MUTED,
     STYLE_HEADING,
     STYLE_MATCH,

@@ -173,5 +173,5 @@ void app_drop_question(struct app *app)
 {
     free(app->question.label);
     editor_release(&app->question.editor);
-    app->question = (struct question){0};
+    app->question = (struct footer_question){0};
 }

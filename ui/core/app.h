@@ -20,7 +20,7 @@ struct zone {
     int tab;
 };
 
-struct question {
+struct footer_question {
     struct view *view; /* NULL while nothing is asked */
     char *label;
     struct editor editor;
@@ -55,7 +55,7 @@ struct app {
     struct main_view *shown_main;
     LIST(struct view *) pushed;
 
-    struct question question;
+    struct footer_question question;
     struct line message;
     LIST(struct zone) zones;
     int redraw_in_ms; /* -1 if time alone changes nothing on this frame */

@@ -158,7 +158,7 @@ static void draw_hints(struct app *app, struct rect row)
     canvas_put(row, 0, &line);
 }
 
-static void draw_prompt(const struct question *question, struct rect row)
+static void draw_prompt(const struct footer_question *question, struct rect row)
 {
     struct line label = {0};
     line_printf(&label, ROLE_KEY, " %s ", question->label);

@@ -122,9 +122,9 @@ static void use_mouse(struct app *app, const struct press *press)
         open_tab(app_view(app), zone.tab);
 }
 
-static enum edit type_into(struct view *view, struct editor *editor, const struct press *press)
+static enum editor_effect type_into(struct view *view, struct editor *editor, const struct press *press)
 {
-    enum edit edit = editor_press(editor, press);
+    enum editor_effect edit = editor_press(editor, press);
     if (edit == EDIT_TOO_LONG)
         view_say(view, "That is too long: the limit is %s", number_of((int64_t)editor->limit, "character").text);
     return edit;
@@ -132,10 +132,10 @@ static enum edit type_into(struct view *view, struct editor *editor, const struc
 
 static void answer(struct app *app, const struct press *press)
 {
-    struct question question = app->question;
+    struct footer_question question = app->question;
     bool accepted = press->key == 'y' || press->key == 'Y';
     if (question.answered) {
-        enum edit edit = type_into(question.view, &app->question.editor, press);
+        enum editor_effect edit = type_into(question.view, &app->question.editor, press);
         accepted = edit == EDIT_ACCEPTED;
         if (!accepted && edit != EDIT_CANCELLED && press->key != CONTROL('C'))
             return;
@@ -151,7 +151,7 @@ static void answer(struct app *app, const struct press *press)
 
 static bool edit_in_view(struct view *view, const struct press *press)
 {
-    enum edit edit = type_into(view, view->editor, press);
+    enum editor_effect edit = type_into(view, view->editor, press);
     bool ended = edit == EDIT_ACCEPTED || edit == EDIT_CANCELLED;
     if (ended)
         view->editor = NULL;

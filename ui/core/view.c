@@ -267,17 +267,17 @@ void view_complain(struct view *view, const struct error *err)
     line_add(&view->app->message, ROLE_ERROR, err->message);
 }
 
-static struct question *ask(struct view *view, const char *label)
+static struct footer_question *ask(struct view *view, const char *label)
 {
     app_drop_question(view->app);
-    view->app->question = (struct question){.view = view, .label = xstrdup(label), .editor.limit = ANSWER_LIMIT};
+    view->app->question = (struct footer_question){.view = view, .label = xstrdup(label), .editor.limit = ANSWER_LIMIT};
     return &view->app->question;
 }
 
 void view_prompt(struct view *view, const char *label, const char *initial,
                  void (*answered)(struct view *view, const char *text))
 {
-    struct question *question = ask(view, label);
+    struct footer_question *question = ask(view, label);
     question->answered = answered;
     editor_set(&question->editor, initial);
 }

@@ -57,7 +57,7 @@ struct view_ops {
      * moves, finds, changes tab, opens the row's session and goes back. */
     bool (*act)(struct view *view, enum action action);
     /* After EDIT_CHANGED, EDIT_ACCEPTED or EDIT_CANCELLED. The last two have already cleared `editor`. */
-    void (*edited)(struct view *view, enum edit edit);
+    void (*edited)(struct view *view, enum editor_effect edit);
     /* Before each frame: for following the cursor and the focus, however they moved. */
     void (*update)(struct view *view);
     /* Frees what `state` holds. Its jobs are already cancelled. */

@@ -10,7 +10,7 @@ const char *editor_text(const struct editor *editor)
     return buf_text(&editor->text);
 }
 
-static enum edit replace(struct editor *editor, size_t start, size_t end, const char *text)
+static enum editor_effect replace(struct editor *editor, size_t start, size_t end, const char *text)
 {
     if (start == end && !*text)
         return EDIT_MOVED;
@@ -87,7 +87,7 @@ static size_t word_end(const char *text, size_t at)
     return at;
 }
 
-static enum edit type(struct editor *editor, const struct press *press)
+static enum editor_effect type(struct editor *editor, const struct press *press)
 {
     struct buf typed = {0};
     if (press->key == PRESS_PASTE)
@@ -99,13 +99,13 @@ static enum edit type(struct editor *editor, const struct press *press)
     return fits ? EDIT_CHANGED : EDIT_TOO_LONG;
 }
 
-static enum edit move_to(struct editor *editor, size_t cursor)
+static enum editor_effect move_to(struct editor *editor, size_t cursor)
 {
     editor->cursor = cursor;
     return EDIT_MOVED;
 }
 
-enum edit editor_press(struct editor *editor, const struct press *press)
+enum editor_effect editor_press(struct editor *editor, const struct press *press)
 {
     const char *text = editor_text(editor);
     size_t at = editor->cursor, before = at ? text_floor(text, at - 1) : 0,

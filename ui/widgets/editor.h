@@ -10,7 +10,7 @@ struct editor {
     size_t limit;  /* in characters; 0 for none */
 };
 
-enum edit {
+enum editor_effect {
     EDIT_IGNORED, /* not one of its keys */
     EDIT_MOVED,
     EDIT_CHANGED,
@@ -19,7 +19,7 @@ enum edit {
     EDIT_CANCELLED, /* Esc */
 };
 
-enum edit editor_press(struct editor *editor, const struct press *press);
+enum editor_effect editor_press(struct editor *editor, const struct press *press);
 void editor_set(struct editor *editor, const char *text);
 NEVER_NULL const char *editor_text(const struct editor *editor);
 /* On the area's first row, scrolled so that the cursor shows. The placeholder stands in for empty text. */

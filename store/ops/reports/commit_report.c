@@ -22,7 +22,7 @@ static void add_listing(struct answer *answer, const struct commit_report *repor
     const struct commit *commit = &report->commit;
     const char *message = text_or(commit->message, "");
     answer_add_styled(answer, STYLE_HEADING, "%.7s", commit->hash);
-    answer_add_styled(answer, STYLE_BOLD, "%s%.*s\n", *message ? " " : "", (int)strcspn(message, "\n"), message);
+    answer_add_styled(answer, STYLE_STRONG, "%s%.*s\n", *message ? " " : "", (int)strcspn(message, "\n"), message);
     if (commit->message)
         answer_add_styled(answer, STYLE_MUTED, "%s · %s\n", commit->author_name,
                           time_local(commit->committed_ms, "%Y-%m-%d %H:%M").text);

@@ -68,8 +68,8 @@ static void add_stat(struct answer *answer, const struct session_diff *diff)
 static void take_line(void *context, enum diff_line_kind kind, const char *line)
 {
     static const enum style STYLES[] = {
-        [DIFF_REMARK] = STYLE_WARNING, [DIFF_FILE_HEADING] = STYLE_BOLD, [DIFF_HUNK_HEADING] = STYLE_HEADING,
-        [DIFF_CONTEXT] = STYLE_PLAIN,  [DIFF_ADDED] = STYLE_GOOD,        [DIFF_REMOVED] = STYLE_BAD,
+        [DIFF_REMARK] = STYLE_WARNING, [DIFF_FILE_HEADING] = STYLE_STRONG, [DIFF_HUNK_HEADING] = STYLE_HEADING,
+        [DIFF_CONTEXT] = STYLE_PLAIN,  [DIFF_ADDED] = STYLE_GOOD,          [DIFF_REMOVED] = STYLE_BAD,
     };
     answer_add_styled(context, STYLES[kind], "%s", line);
 }

@@ -24,7 +24,7 @@ void answer_add_origin(struct answer *answer, const char *label, const struct or
 {
     struct arena *arena = &answer->arena;
     answer_add_styled(answer, STYLE_HEADING, "\n%-3s ", label);
-    answer_add_styled(answer, STYLE_BOLD, "%s\n", arena_adopt(arena, text_line(origin->title, TITLE_LIMIT)));
+    answer_add_styled(answer, STYLE_STRONG, "%s\n", arena_adopt(arena, text_line(origin->title, TITLE_LIMIT)));
     answer_add_styled(answer, origin->basis == BASIS_INFERRED ? STYLE_WARNING : STYLE_GOOD, "    %s",
                       BASIS_NAMES[origin->basis]);
     answer_add_styled(answer, STYLE_MUTED, " · %s", agent_of(origin->source).badge);

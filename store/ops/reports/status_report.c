@@ -74,7 +74,7 @@ static void add_listing(struct answer *answer, const struct attendees *attendees
                           session_short_id(life->id, &answer->arena));
         buf_printf(&answer->text, " %-7s  %s  ", agent_of(life->source).badge,
                    clipped(answer, attendee_project(attendee), project_cells, true));
-        answer_add_styled(answer, STYLE_BOLD, "%s", clipped(answer, attendee_title(attendee), TITLE_CELLS, false));
+        answer_add_styled(answer, STYLE_STRONG, "%s", clipped(answer, attendee_title(attendee), TITLE_CELLS, false));
         if (attendee->pane.id || life->detached)
             answer_add_styled(answer, STYLE_MUTED, "  %s", life->detached ? "detached" : attendee->pane.id);
         buf_putc(&answer->text, '\n');

@@ -31,7 +31,7 @@ struct stretch {
 
 static struct stretch stretch_at(const struct replay *replay, size_t first)
 {
-    const struct step *steps = replay->steps.items;
+    const struct replay_step *steps = replay->steps.items;
     struct stretch stretch = {.first = first, .end = steps[first].stretch_end};
     stretch.compacted = stretch.end < replay->steps.count;
     int run = 0;
@@ -56,7 +56,7 @@ static int64_t fixed_context(const struct replay *replay, size_t first)
 }
 
 /* Had a summary replaced the conversation before this step. Making the summary and sending it anew are paid for. */
-static struct saving saving_of_cut(const struct step *step, int64_t fixed)
+static struct saving saving_of_cut(const struct replay_step *step, int64_t fixed)
 {
     double conversation = (double)(step[-1].context - fixed), summary = fmin(conversation / 5, SUMMARY_TOKENS);
     struct saving saving = saving_plus((struct saving){0}, step->carried_token, conversation - summary);
@@ -67,7 +67,7 @@ static struct saving saving_of_cut(const struct step *step, int64_t fixed)
 
 static void note_best_cut(struct survey *survey, const struct stretch *stretch)
 {
-    const struct step *steps = survey->replay.steps.items;
+    const struct replay_step *steps = survey->replay.steps.items;
     struct finding best = {.count = stretch->turns, .total = stretch->peak};
     int64_t fixed = fixed_context(&survey->replay, stretch->first);
     for (size_t i = stretch->first + 1; i < stretch->end; i++) {
@@ -168,7 +168,7 @@ static void note_research(struct survey *survey, struct finding research)
     if (research.count < RESEARCH_CALLS || research.total < RESEARCH_TOKENS || next >= replay->steps.count ||
         replay->steps.items[next].starts_stretch)
         return;
-    const struct step *step = &replay->steps.items[next];
+    const struct replay_step *step = &replay->steps.items[next];
     research.saving = saving_plus(research.saving, step->carried_token, (double)(research.total - ANSWER_TOKENS));
     research.saving = saving_plus(research.saving, step->new_token, -(double)fixed_context(replay, 0));
     if (research.saving.tokens > 0 && research.saving.usd >= 0)

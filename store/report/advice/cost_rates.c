@@ -78,7 +78,7 @@ bool advise_costly_model(struct survey *survey, struct group *group, struct advi
 }
 
 /* Tokens that the step paid for again although the request before had put them in the cache. */
-static int64_t lost_from_cache(const struct step *step)
+static int64_t lost_from_cache(const struct replay_step *step)
 {
     if (step->starts_stretch || step[-1].cache_read + step[-1].cache_write == 0)
         return 0;
@@ -86,7 +86,7 @@ static int64_t lost_from_cache(const struct step *step)
     return cached >= LEAST_CACHED && step->cache_read < cached / 2 ? cached - step->cache_read : 0;
 }
 
-static void note_lost_cache(struct survey *survey, const struct step *step)
+static void note_lost_cache(struct survey *survey, const struct replay_step *step)
 {
     struct finding loss = {.turn = step->turn,
                            .count = lost_from_cache(step),
@@ -100,7 +100,7 @@ static void note_lost_cache(struct survey *survey, const struct step *step)
 
 void find_cache_pause(struct survey *survey)
 {
-    LIST_EACH (const struct step, step, survey->replay.steps)
+    LIST_EACH (const struct replay_step, step, survey->replay.steps)
         if (lost_from_cache(step) && text_equal(step->model, step[-1].model) && step[-1].time_ms &&
             step->time_ms - step[-1].time_ms >= CACHE_LIFE_MS)
             note_lost_cache(survey, step);
@@ -121,7 +121,7 @@ bool advise_cache_pause(struct survey *survey, struct group *group, struct advic
 
 void find_cache_switch(struct survey *survey)
 {
-    LIST_EACH (const struct step, step, survey->replay.steps) {
+    LIST_EACH (const struct replay_step, step, survey->replay.steps) {
         if (!lost_from_cache(step) || !step[-1].model || text_equal(step->model, step[-1].model))
             continue;
         note_lost_cache(survey, step);

@@ -29,7 +29,7 @@ static int64_t within(int64_t count, int64_t most)
     return MAX(0, MIN(count, most));
 }
 
-static void leave_unpriced(struct step *step, int64_t output)
+static void leave_unpriced(struct replay_step *step, int64_t output)
 {
     struct saving token = {.tokens = 1, .unpriced = 1};
     step->new_token = step->cached_token = step->output_token = token;
@@ -37,7 +37,7 @@ static void leave_unpriced(struct step *step, int64_t output)
 }
 
 /* List prices give the proportions. They are scaled to what the request cost, which may be billed or in fast mode. */
-static void price_step(struct step *step, struct usage usage, const struct prices *prices)
+static void price_step(struct replay_step *step, struct usage usage, const struct prices *prices)
 {
     const struct price *price = prices_find(prices, usage.model);
     int64_t output = within(usage.output, MOST_TOKENS);
@@ -67,7 +67,7 @@ static bool is_covered(const struct history *history, const struct filter *windo
 }
 
 /* Moves `*next` past the compactions that came before the step, and says whether there were any. */
-static bool pass_compactions(const struct history *history, size_t *next, const struct step *step)
+static bool pass_compactions(const struct history *history, size_t *next, const struct replay_step *step)
 {
     size_t first = *next;
     for (; *next < history->checkpoints.count; ++*next) {
@@ -88,7 +88,7 @@ static void add_recorded_steps(struct replay *replay, const struct history *hist
         if (usage->flags & OUTSIDE_CONVERSATION || usage->turn < last_turn || usage->input <= 0 ||
             usage->input > MOST_TOKENS)
             continue;
-        struct step step = {
+        struct replay_step step = {
             .turn = usage->turn, .time_ms = usage->time_ms, .model = usage->model, .context = usage->input};
         step.cache_read = within(usage->cache_read, step.context);
         step.cache_write = within(usage->cache_write, step.context - step.cache_read);
@@ -109,7 +109,7 @@ struct estimate {
 static void add_estimated_step(struct replay *replay, struct estimate *estimate, int turn, int64_t time_ms,
                                int64_t new_bytes)
 {
-    struct step step = {.turn = turn, .time_ms = time_ms};
+    struct replay_step step = {.turn = turn, .time_ms = time_ms};
     step.follows_compaction = pass_compactions(estimate->history, &estimate->checkpoint, &step);
     estimate->bytes = (step.follows_compaction ? 0 : estimate->bytes) + within(new_bytes, MOST_TOKENS);
     step.context = estimate->bytes / BYTES_PER_TOKEN;
@@ -142,7 +142,7 @@ static void add_estimated_steps(struct replay *replay, const struct history *his
 static void link_steps(struct replay *replay)
 {
     for (size_t i = replay->steps.count; i-- > 0;) {
-        struct step *step = &replay->steps.items[i];
+        struct replay_step *step = &replay->steps.items[i];
         int64_t before = i ? step[-1].context : 0;
         step->starts_stretch = !i || step->follows_compaction || (double)step->context < CUT_SHARE * (double)before;
         double cached = before ? fmin(1, (double)step->cache_read / (double)MIN(before, step->context)) : 0;
@@ -175,7 +175,7 @@ static size_t first_step_from(const struct replay *replay, int turn, int64_t tim
     size_t low = 0, high = replay->steps.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const struct step *step = &replay->steps.items[middle];
+        const struct replay_step *step = &replay->steps.items[middle];
         if (step->turn < turn || (step->turn == turn && step->time_ms < time_ms))
             low = middle + 1;
         else
@@ -198,7 +198,7 @@ int64_t replay_claim(struct replay *replay, size_t *step, int64_t tokens)
 {
     if (*step >= replay->steps.count || tokens <= 0)
         return 0;
-    struct step *at = &replay->steps.items[*step];
+    struct replay_step *at = &replay->steps.items[*step];
     /* Some clients log a request's usage only after the results of the calls that it made. */
     if (*step + 1 < at->stretch_end && at[1].turn == at->turn && at->unclaimed < tokens / 2 &&
         at[1].unclaimed > at->unclaimed) {
@@ -212,7 +212,7 @@ int64_t replay_claim(struct replay *replay, size_t *step, int64_t tokens)
 
 void replay_reset_claims(struct replay *replay)
 {
-    LIST_EACH (struct step, step, replay->steps)
+    LIST_EACH (struct replay_step, step, replay->steps)
         step->unclaimed = step->starts_stretch ? step->context : MAX(0, step->context - step[-1].context);
 }
 
@@ -220,7 +220,7 @@ struct saving replay_without(const struct replay *replay, size_t step, int64_t t
 {
     if (step >= replay->steps.count || tokens <= 0)
         return (struct saving){0};
-    const struct step *at = &replay->steps.items[step];
+    const struct replay_step *at = &replay->steps.items[step];
     struct saving each =
         step + 1 < at->stretch_end ? saving_plus(at->new_token, at[1].carried_token, 1) : at->new_token;
     return saving_plus((struct saving){0}, each, (double)tokens);

@@ -18,7 +18,7 @@ struct saving saving_plus(struct saving sum, struct saving each, double times);
 double saving_worth(struct saving saving);
 
 /* One request of the main conversation. Outside the window, its costs are all zero. */
-struct step {
+struct replay_step {
     int turn;
     int64_t time_ms;
     const char *model;
@@ -35,7 +35,7 @@ struct step {
 };
 
 struct replay {
-    LIST(struct step) steps;
+    LIST(struct replay_step) steps;
     bool estimated; /* no request was recorded, so the steps come from the lengths of text */
 };
 

@@ -28,7 +28,7 @@ struct builder {
     LIST(struct work) works; /* newest first */
     LIST(struct local_repository) checkouts;
     struct map checkout_by_repository;
-    LIST(struct piece) pieces;
+    LIST(struct standup_piece) pieces;
 };
 
 int64_t standup_default_since(int64_t until_ms, int64_t now_ms)
@@ -84,11 +84,11 @@ static void find_checkouts(struct builder *builder)
     }
 }
 
-static struct piece new_piece(const struct builder *builder, const char *repository, const char *branch)
+static struct standup_piece new_piece(const struct builder *builder, const char *repository, const char *branch)
 {
     const struct local_repository *checkout = checkout_of(builder, repository);
-    struct piece piece = {.default_branch = checkout ? checkout->branch.name : NULL,
-                          .folder = checkout ? checkout->branch.folder : NULL};
+    struct standup_piece piece = {.default_branch = checkout ? checkout->branch.name : NULL,
+                                  .folder = checkout ? checkout->branch.folder : NULL};
     piece.on_own_branch = repository && branch_names_work(branch) && !text_equal(branch, piece.default_branch);
     return piece;
 }
@@ -123,7 +123,7 @@ static void gather_pieces(struct builder *builder)
         int64_t holder;
         if (!branch && map_get(&branch_holders, origin, &holder))
             branch = builder->works.items[holder].branch;
-        struct piece piece = new_piece(builder, repository, branch);
+        struct standup_piece piece = new_piece(builder, repository, branch);
         uint64_t key = hash_mix(hash_text(repository), hash_text(branch));
         piece.item.key = piece.on_own_branch ? key : hash_mix(key, origin);
         size_t at = (size_t)*map_at(&piece_by_key, piece.item.key, (int64_t)builder->pieces.count);
@@ -141,7 +141,7 @@ static void gather_pieces(struct builder *builder)
 
 static void ask_git(struct builder *builder)
 {
-    LIST_EACH (struct piece, piece, builder->pieces) {
+    LIST_EACH (struct standup_piece, piece, builder->pieces) {
         struct local_repository *checkout = checkout_of(builder, piece->item.repository);
         if (checkout && piece->item.commits.count > 1)
             LIST_ADD(checkout->maybe_rewritten, &piece->item.commits);
@@ -170,11 +170,11 @@ static void find_prs(struct builder *builder)
     struct pr_evidence evidence = {.cache = cache};
     LIST_EACH (const struct work, work, builder->works)
         pr_evidence_add(&evidence, work, &standup->arena);
-    LIST_EACH (struct piece, piece, builder->pieces)
+    LIST_EACH (struct standup_piece, piece, builder->pieces)
         piece_find_prs(piece, &evidence, &standup->arena);
     if (pr_cache_is_behind(cache) && builder->request.depth == ASK_GIT_AND_GH) {
         standup->pr_notice = arena_strdup(&standup->arena, pr_cache_update(cache, query_cancel_flag(builder->query)));
-        LIST_EACH (struct piece, piece, builder->pieces)
+        LIST_EACH (struct standup_piece, piece, builder->pieces)
             piece_find_prs(piece, &evidence, &standup->arena);
     } else {
         standup->gh_could_add = pr_cache_is_behind(cache) && !settings->offline;
@@ -182,7 +182,7 @@ static void find_prs(struct builder *builder)
     pr_evidence_release(&evidence);
 }
 
-static void add_loose_ends(struct standup *standup, struct piece *piece)
+static void add_loose_ends(struct standup *standup, struct standup_piece *piece)
 {
     piece->item.first_loose_end = standup->loose_ends.count;
     LIST_EACH (const struct work *const, work, piece->works) {
@@ -193,7 +193,7 @@ static void add_loose_ends(struct standup *standup, struct piece *piece)
     piece->item.loose_end_count = standup->loose_ends.count - piece->item.first_loose_end;
 }
 
-static enum standup_weight weight_of(const struct piece *piece)
+static enum standup_weight weight_of(const struct standup_piece *piece)
 {
     if (piece->item.prs.count)
         return WEIGHT_PR;
@@ -226,11 +226,11 @@ static void report(struct builder *builder)
     if (builder->request.depth != ASK_NOBODY)
         find_checkouts(builder);
     gather_pieces(builder);
-    LIST_EACH (struct piece, piece, builder->pieces)
+    LIST_EACH (struct standup_piece, piece, builder->pieces)
         piece_summarize(piece);
     ask_git(builder);
     find_prs(builder);
-    LIST_EACH (struct piece, piece, builder->pieces) {
+    LIST_EACH (struct standup_piece, piece, builder->pieces) {
         piece_judge(piece, &standup->arena);
         if (!piece->item.done)
             add_loose_ends(standup, piece);

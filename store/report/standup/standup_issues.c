@@ -13,7 +13,7 @@ enum {
     LONGEST_ISSUE_NUMBER = 9, /* digits */
 };
 
-static void add_issue(struct piece *piece, struct standup_issue issue)
+static void add_issue(struct standup_piece *piece, struct standup_issue issue)
 {
     LIST_EACH (struct standup_issue, known, piece->item.issues)
         if (known->number == issue.number && (!known->url || !issue.url || text_equal(known->url, issue.url))) {
@@ -37,7 +37,7 @@ static bool follows_issue_word(const char *text, const char *at)
 }
 
 /* "Fixes #17", "issue #17". A number alone may as well be a pull request's. */
-static void add_named_issues(struct piece *piece, const char *text, struct standup_place place)
+static void add_named_issues(struct standup_piece *piece, const char *text, struct standup_place place)
 {
     for (const char *at = text; at && (at = strchr(at, '#')); at++) {
         size_t digits = strspn(at + 1, "0123456789");
@@ -48,7 +48,7 @@ static void add_named_issues(struct piece *piece, const char *text, struct stand
 }
 
 /* The host is known only from a link, so an issue without one borrows that of a pull request of the same repository. */
-static const char *issue_url(const struct piece *piece, int64_t number, struct arena *arena)
+static const char *issue_url(const struct standup_piece *piece, int64_t number, struct arena *arena)
 {
     LIST_EACH (const struct standup_pr, entry, piece->item.prs) {
         const char *repository = pr_repository_of_url(entry->pr.url, arena);
@@ -59,7 +59,7 @@ static const char *issue_url(const struct piece *piece, int64_t number, struct a
     return NULL;
 }
 
-static void add_logged_issues(struct piece *piece, bool made)
+static void add_logged_issues(struct standup_piece *piece, bool made)
 {
     LIST_EACH (const struct work *const, work, piece->works)
         LIST_EACH (const struct issue_event, logged, (*work)->issues)
@@ -69,7 +69,7 @@ static void add_logged_issues(struct piece *piece, bool made)
 
 /* Those that it opened or names are certain. Those that it was shown or looked at count while they are few: more are a
  * survey of the tracker. */
-void piece_find_issues(struct piece *piece, struct arena *arena)
+void piece_find_issues(struct standup_piece *piece, struct arena *arena)
 {
     add_logged_issues(piece, true);
     LIST_EACH (const struct standup_pr, entry, piece->item.prs)

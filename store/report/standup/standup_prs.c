@@ -28,7 +28,7 @@ void pr_evidence_release(struct pr_evidence *evidence)
 }
 
 /* Only what gh said after the merge overrules the log. */
-static void apply_merges(struct piece *piece, const struct pr_evidence *evidence, struct arena *arena)
+static void apply_merges(struct standup_piece *piece, const struct pr_evidence *evidence, struct arena *arena)
 {
     LIST_EACH (struct standup_pr, entry, piece->item.prs) {
         struct pull_request *pr = &entry->pr;
@@ -45,7 +45,7 @@ static void apply_merges(struct piece *piece, const struct pr_evidence *evidence
     }
 }
 
-static void add_pr(struct piece *piece, struct pull_request pr, struct standup_place place, struct arena *arena)
+static void add_pr(struct standup_piece *piece, struct pull_request pr, struct standup_place place, struct arena *arena)
 {
     pr.url = arena_strdup(arena, pr.url);
     pr.title = arena_strdup(arena, pr.title);
@@ -61,7 +61,8 @@ static void add_pr(struct piece *piece, struct pull_request pr, struct standup_p
     LIST_ADD(piece->item.prs, (struct standup_pr){pr, place});
 }
 
-static void add_made_pr(struct piece *piece, const struct pr_event *made, struct pr_cache *cache, struct arena *arena)
+static void add_made_pr(struct standup_piece *piece, const struct pr_event *made, struct pr_cache *cache,
+                        struct arena *arena)
 {
     struct pr_question question = {
         .repository = made->url ? pr_repository_of_url(made->url, arena) : piece->item.repository,
@@ -77,7 +78,7 @@ static void add_made_pr(struct piece *piece, const struct pr_event *made, struct
 }
 
 /* A name such as `fix` is used again and again: a pull request that ended before this work began is another's. */
-static void add_branch_pr(struct piece *piece, struct pr_cache *cache, struct arena *arena)
+static void add_branch_pr(struct standup_piece *piece, struct pr_cache *cache, struct arena *arena)
 {
     const struct pull_request *pr = pr_cache_find(cache, &(struct pr_question){.repository = piece->item.repository,
                                                                                .branch = piece->item.branch,
@@ -95,7 +96,7 @@ static int compare_prs(const void *left, const void *right)
     return COMPARE(a->pr.number, b->pr.number);
 }
 
-void piece_find_prs(struct piece *piece, struct pr_evidence *evidence, struct arena *arena)
+void piece_find_prs(struct standup_piece *piece, struct pr_evidence *evidence, struct arena *arena)
 {
     struct pr_cache *cache = evidence->cache;
     const struct pr_event *newest = NULL;

@@ -14,7 +14,7 @@ static int changes_of(const struct work *work)
 }
 
 /* Of the sessions with such a title, the one that did most, and then the latest. NULL if there is none. */
-static const struct work *work_titled(const struct piece *piece, enum title_origin origin)
+static const struct work *work_titled(const struct standup_piece *piece, enum title_origin origin)
 {
     const struct work *best = NULL;
     LIST_EACH (const struct work *const, work, piece->works)
@@ -24,7 +24,7 @@ static const struct work *work_titled(const struct piece *piece, enum title_orig
 }
 
 /* Off a branch of its own, several pull requests have nothing in common that one's title could name. */
-static const char *pr_title(const struct piece *piece)
+static const char *pr_title(const struct standup_piece *piece)
 {
     const char *title = NULL;
     if (piece->on_own_branch || piece->item.prs.count == 1)
@@ -34,12 +34,12 @@ static const char *pr_title(const struct piece *piece)
 }
 
 /* A question asked on the branch afterwards does not name what was done there. */
-static bool speaks_for(const struct piece *piece, const struct work *work)
+static bool speaks_for(const struct standup_piece *piece, const struct work *work)
 {
     return work && (changes_of(work) || !(piece->last_commit || piece->edited_files));
 }
 
-static const char *choose_title(const struct piece *piece)
+static const char *choose_title(const struct standup_piece *piece)
 {
     const struct work *named = work_titled(piece, TITLE_BY_USER), *titled = work_titled(piece, TITLE_BY_CLIENT);
     if (named)
@@ -54,7 +54,7 @@ static const char *choose_title(const struct piece *piece)
     return (prompted ? prompted : piece->works.items[0])->session->title;
 }
 
-void piece_choose_title(struct piece *piece, struct arena *arena)
+void piece_choose_title(struct standup_piece *piece, struct arena *arena)
 {
     piece->item.title = arena_strdup(arena, choose_title(piece));
 }

@@ -8,14 +8,14 @@
 #include <inttypes.h>
 
 struct judgement {
-    struct piece *piece;
+    struct standup_piece *piece;
     struct arena *arena;
     const struct standup_pr *pr; /* an open one, else the newest; may be NULL */
     const char *commits, *files; /* "2 commits", "3 files" */
     const char *trunk;           /* the default branch, in words */
 };
 
-struct ending piece_ending(const struct piece *piece, const struct work *work, struct arena *arena)
+struct ending piece_ending(const struct standup_piece *piece, const struct work *work, struct arena *arena)
 {
     bool failed = work == piece->last_tested && work->tests == TESTS_FAILED;
     return failed ? ending_after_failed_tests(work->ending, work->test_run.name, work->test_run.place.turn, arena)
@@ -23,7 +23,7 @@ struct ending piece_ending(const struct piece *piece, const struct work *work, s
 }
 
 /* A run that passed before the last edit says nothing of the code as it is now. */
-static bool tests_pass(const struct piece *piece)
+static bool tests_pass(const struct standup_piece *piece)
 {
     const struct work *tested = piece->last_tested;
     return tested && tested->tests == TESTS_PASSED &&
@@ -66,7 +66,7 @@ static bool pr_ended_after(struct judgement *judgement, int64_t time_ms)
                   about_pr(judgement, "is merged"), pr->place);
 }
 
-static int64_t last_change_ms(const struct piece *piece)
+static int64_t last_change_ms(const struct standup_piece *piece)
 {
     const struct event *edit = piece->last_edit, *commit = piece->last_commit;
     return MAX(edit ? edit->time_ms : 0, commit ? commit->time_ms : 0);
@@ -75,7 +75,7 @@ static int64_t last_change_ms(const struct piece *piece)
 /* The last turn may be the one that merged it. */
 static bool pr_ended_last(struct judgement *judgement)
 {
-    const struct piece *piece = judgement->piece;
+    const struct standup_piece *piece = judgement->piece;
     return pr_ended_after(judgement, MAX(piece->works.items[0]->last_start_ms, last_change_ms(piece)));
 }
 
@@ -93,7 +93,7 @@ static bool left_unfinished(struct judgement *judgement)
         [ENDING_QUESTION] = {"waiting for an answer", "The last turn ended with a question"},
         [ENDING_PLAN_UNFINISHED] = {"plan not finished", "The agent's plan has steps left"},
     };
-    struct piece *piece = judgement->piece;
+    struct standup_piece *piece = judgement->piece;
     const struct work *work = piece->works.items[0];
     if (work->ending.kind == ENDING_FINISHED && piece->last_tested && piece->last_tested->tests == TESTS_FAILED)
         work = piece->last_tested;
@@ -130,7 +130,7 @@ static bool pr_ended_after_changes(struct judgement *judgement)
 
 static bool has_later_edits(struct judgement *judgement)
 {
-    const struct piece *piece = judgement->piece;
+    const struct standup_piece *piece = judgement->piece;
     bool in_git = piece->item.repository || piece->item.branch;
     if (!in_git || !piece_has_later_edits(piece))
         return false;
@@ -149,7 +149,7 @@ static bool has_later_edits(struct judgement *judgement)
 
 static bool commit_landed(struct judgement *judgement)
 {
-    const struct piece *piece = judgement->piece;
+    const struct standup_piece *piece = judgement->piece;
     if (!piece->last_commit)
         return false;
     /* Some clients log only the branch that a session started on. */
@@ -177,7 +177,7 @@ static bool pr_state_is_unknown(struct judgement *judgement)
 
 static bool commit_did_not_land(struct judgement *judgement)
 {
-    const struct piece *piece = judgement->piece;
+    const struct standup_piece *piece = judgement->piece;
     if (!piece->last_commit)
         return false;
     struct arena *arena = judgement->arena;
@@ -190,7 +190,7 @@ static bool commit_did_not_land(struct judgement *judgement)
 
 static bool finished(struct judgement *judgement)
 {
-    const struct piece *piece = judgement->piece;
+    const struct standup_piece *piece = judgement->piece;
     const struct work *latest = piece->works.items[0];
     const char *status = "Finished without file edits";
     if (piece->edited_files)
@@ -206,7 +206,7 @@ static bool (*const RULES[])(struct judgement *) = {
     pr_state_is_unknown, commit_did_not_land, finished,
 };
 
-void piece_judge(struct piece *piece, struct arena *arena)
+void piece_judge(struct standup_piece *piece, struct arena *arena)
 {
     struct short_text commits = number_of((int64_t)piece->item.commits.count, "commit");
     struct short_text files = number_of(piece->edited_files, "file");

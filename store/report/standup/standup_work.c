@@ -289,7 +289,7 @@ static int compare_tallies(const void *left, const void *right)
     return a->edits != b->edits ? COMPARE(b->edits, a->edits) : strcmp(a->last->event.name, b->last->event.name);
 }
 
-static void summarize_edits(struct piece *piece)
+static void summarize_edits(struct standup_piece *piece)
 {
     LIST(struct file_tally) files = {0};
     struct map file_by_path = {0};
@@ -325,7 +325,7 @@ static int compare_event_times(const void *left, const void *right)
     return (*a)->time_ms != (*b)->time_ms ? COMPARE((*a)->time_ms, (*b)->time_ms) : COMPARE(*a, *b);
 }
 
-static void summarize_commits(struct piece *piece)
+static void summarize_commits(struct standup_piece *piece)
 {
     LIST(const struct event *) commits = {0};
     struct map seen = {0};
@@ -343,7 +343,7 @@ static void summarize_commits(struct piece *piece)
     LIST_RELEASE(commits);
 }
 
-void piece_summarize(struct piece *piece)
+void piece_summarize(struct standup_piece *piece)
 {
     const struct work *latest = piece->works.items[0];
     piece->item.updated_ms = latest->last_ms;

@@ -69,7 +69,7 @@ bool work_read(struct query *query, const struct family *family, const struct st
 void work_release(struct work *work);
 
 /* An item of the report, with the facts that its verdict rests on. */
-struct piece {
+struct standup_piece {
     struct standup_item item;
     LIST(const struct work *) works; /* newest first */
     const char *default_branch;      /* its name, if git told */
@@ -83,13 +83,13 @@ struct piece {
     enum landing edit_landing, commit_landing;
 };
 
-static inline bool piece_has_later_edits(const struct piece *piece)
+static inline bool piece_has_later_edits(const struct standup_piece *piece)
 {
     return piece->last_edit && (!piece->last_commit || piece->last_edit->time_ms > piece->last_commit->time_ms);
 }
 
 /* Fills in all that follows from the works alone. */
-void piece_summarize(struct piece *piece);
+void piece_summarize(struct standup_piece *piece);
 
 /* Where the state of a pull request comes from. */
 struct pr_evidence {
@@ -103,11 +103,11 @@ void pr_evidence_add(struct pr_evidence *evidence, const struct work *work, stru
 /* Closes the cache too. */
 void pr_evidence_release(struct pr_evidence *evidence);
 /* From the evidence as it is now. */
-void piece_find_prs(struct piece *piece, struct pr_evidence *evidence, struct arena *arena);
+void piece_find_prs(struct standup_piece *piece, struct pr_evidence *evidence, struct arena *arena);
 /* These two go by its pull requests. */
-void piece_choose_title(struct piece *piece, struct arena *arena);
-void piece_find_issues(struct piece *piece, struct arena *arena);
+void piece_choose_title(struct standup_piece *piece, struct arena *arena);
+void piece_find_issues(struct standup_piece *piece, struct arena *arena);
 /* How one of its sessions ended, counting failed tests only where no other has run them since. */
-struct ending piece_ending(const struct piece *piece, const struct work *work, struct arena *arena);
+struct ending piece_ending(const struct standup_piece *piece, const struct work *work, struct arena *arena);
 /* Sets done, status, reason and evidence. */
-void piece_judge(struct piece *piece, struct arena *arena);
+void piece_judge(struct standup_piece *piece, struct arena *arena);

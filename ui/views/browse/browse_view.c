@@ -41,7 +41,7 @@ static void update(struct view *view)
 {
     struct browse *browse = view->state;
     const struct listing *listing = browse->list.listing;
-    const struct entry *entry = list_pane_entry(&browse->list);
+    const struct list_entry *entry = list_pane_entry(&browse->list);
     list_pane_update(&browse->list);
     if (!entry) {
         if (browse->panes.session_id)
@@ -178,7 +178,7 @@ static void draw(struct view *view, struct rect area)
     session_panes_draw(&browse->panes, area, alone);
 }
 
-static void edited(struct view *view, enum edit edit)
+static void edited(struct view *view, enum editor_effect edit)
 {
     struct list_pane *list = &((struct browse *)view->state)->list;
     if (edit == EDIT_ACCEPTED || (edit == EDIT_CANCELLED && !list->search.text.length))

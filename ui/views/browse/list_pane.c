@@ -32,7 +32,7 @@ static bool read_first_matches(struct search_job *job, struct query *query, stru
     size_t end = MIN((size_t)place + job->height, listing->entries.count);
     bool ok = true;
     for (size_t i = (size_t)place - MIN((size_t)place, job->height); ok && i < end; i++) {
-        const struct entry *entry = &listing->entries.items[i];
+        const struct list_entry *entry = &listing->entries.items[i];
         struct search_match match = {0};
         if (entry->kind == ENTRY_SUBAGENT || listing_match(listing, entry->session))
             continue;
@@ -59,7 +59,7 @@ static bool run_search(void *data, struct query *query, struct error *err)
 
 /* What stays selected in the next answer. The first refresh brings newer sessions, and someone who has pressed nothing
  * yet expects the newest. */
-static const struct entry *kept_entry(const struct list_pane *list)
+static const struct list_entry *kept_entry(const struct list_pane *list)
 {
     return list->starts_over || (!list->caught_up && !view_is_touched(list->view)) ? NULL : list_pane_entry(list);
 }
@@ -73,16 +73,16 @@ static int64_t first_session_place(const struct listing *listing)
 }
 
 /* A session that was folded away leaves the cursor on its repository. One that has gone leaves it where it is. */
-static int64_t place_of_kept(const struct listing *listing, const struct entry *kept, size_t cursor)
+static int64_t place_of_kept(const struct listing *listing, const struct list_entry *kept, size_t cursor)
 {
     int64_t place;
     if (map_get(&listing->places, entry_key(kept), &place))
         return place;
     if (listing->result.flat &&
-        map_get(&listing->places, entry_key(&(struct entry){kept->session, .kind = ENTRY_SESSION}), &place))
+        map_get(&listing->places, entry_key(&(struct list_entry){kept->session, .kind = ENTRY_SESSION}), &place))
         return place;
     struct search_group group = {.repository = kept->session->repository};
-    struct entry heading = {.kind = ENTRY_GROUP, .group = kept->group ? kept->group : &group};
+    struct list_entry heading = {.kind = ENTRY_GROUP, .group = kept->group ? kept->group : &group};
     if (map_get(&listing->places, entry_key(&heading), &place) && listing->entries.items[place].folded)
         return place;
     return (int64_t)cursor;
@@ -99,7 +99,7 @@ static bool is_first_guess_outdone(const struct list_pane *list, const struct li
 static void replace_listing(struct list_pane *list, struct listing *listing)
 {
     struct pane *pane = &list->view->pane;
-    const struct entry *selected = is_first_guess_outdone(list, listing) ? NULL : kept_entry(list);
+    const struct list_entry *selected = is_first_guess_outdone(list, listing) ? NULL : kept_entry(list);
     int64_t place = selected ? place_of_kept(listing, selected, pane->cursor) : first_session_place(listing);
     int above = selected ? (int)(pane->cursor - pane->top) : (int)place;
     /* A list that is scrolled to its top stays there, so that new sessions are seen. */
@@ -208,7 +208,7 @@ static struct list_folds *present_folds(struct list_pane *list)
 void list_pane_search(struct list_pane *list, bool starts_over)
 {
     list->starts_over |= starts_over;
-    const struct entry *selected = kept_entry(list);
+    const struct list_entry *selected = kept_entry(list);
     int height = list->view->pane.area.height;
     struct search_job job = {
         .list = list,
@@ -246,7 +246,7 @@ void list_pane_update(struct list_pane *list)
         return;
     /* The top row may be the second of a session's two. */
     for (size_t i = pane->top - MIN(pane->top, 1); i < MIN(pane->top + (size_t)pane->area.height, pane->count); i++) {
-        const struct entry *entry = &job.listing->entries.items[i];
+        const struct list_entry *entry = &job.listing->entries.items[i];
         if (entry->kind == ENTRY_SESSION && !listing_match(job.listing, entry->session))
             LIST_ADD(job.snippets, (struct snippet){.session = entry->session});
     }
@@ -256,7 +256,7 @@ void list_pane_update(struct list_pane *list)
     }
 }
 
-const struct entry *list_pane_entry(const struct list_pane *list)
+const struct list_entry *list_pane_entry(const struct list_pane *list)
 {
     const struct pane *pane = &list->view->pane;
     return list->listing && pane->cursor < pane->count ? &list->listing->entries.items[pane->cursor] : NULL;
@@ -265,12 +265,12 @@ const struct entry *list_pane_entry(const struct list_pane *list)
 static size_t place_of_group(const struct list_pane *list, const struct search_group *group)
 {
     int64_t place = (int64_t)list->view->pane.cursor;
-    map_get(&list->listing->places, entry_key(&(struct entry){.kind = ENTRY_GROUP, .group = group}), &place);
+    map_get(&list->listing->places, entry_key(&(struct list_entry){.kind = ENTRY_GROUP, .group = group}), &place);
     return (size_t)place;
 }
 
 /* A session without subagents folds its repository, and a subagent its parent. */
-static void fold(struct list_pane *list, const struct entry *entry)
+static void fold(struct list_pane *list, const struct list_entry *entry)
 {
     struct pane *pane = &list->view->pane;
     size_t place = pane->cursor;
@@ -289,7 +289,7 @@ static void fold(struct list_pane *list, const struct entry *entry)
 /* The pinned sessions count as a group. */
 static void step_group(struct list_pane *list, bool forward)
 {
-    const struct entry *entries = list->listing->entries.items;
+    const struct list_entry *entries = list->listing->entries.items;
     size_t count = list->listing->entries.count, place = list->view->pane.cursor;
     for (int headings = !forward && entries[place].kind != ENTRY_GROUP ? 2 : 1; headings;) {
         place = (place + (forward ? 1 : count - 1)) % count;
@@ -298,7 +298,7 @@ static void step_group(struct list_pane *list, bool forward)
     pane_reveal(&list->view->pane, place + !entries[place].folded, 1);
 }
 
-static bool act_on_entry(struct list_pane *list, const struct entry *entry, enum action action)
+static bool act_on_entry(struct list_pane *list, const struct list_entry *entry, enum action action)
 {
     if (action == ACTION_FOLD || (action == ACTION_OPEN && entry->kind == ENTRY_GROUP)) {
         fold(list, entry);

@@ -29,7 +29,7 @@ const struct search_result *list_pane_answer(const struct list_pane *list);
 /* Fetches the snippets that scrolling has brought on screen. */
 void list_pane_update(struct list_pane *list);
 /* Under the cursor, or NULL. */
-const struct entry *list_pane_entry(const struct list_pane *list);
+const struct list_entry *list_pane_entry(const struct list_pane *list);
 bool list_pane_act(struct list_pane *list, enum action action);
 void list_pane_close(struct list_pane *list);
 

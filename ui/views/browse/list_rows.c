@@ -16,7 +16,7 @@ enum {
     WIDTH_FOR_MORE = 48
 };
 
-static void add_group(const struct listing *listing, const struct entry *entry, int width, struct line *line)
+static void add_group(const struct listing *listing, const struct list_entry *entry, int width, struct line *line)
 {
     struct line count = {0};
     line_add(line, ROLE_MUTED, entry->folded ? "▸ " : "▾ ");
@@ -64,7 +64,7 @@ static void add_repository(const struct session_row *session, int cells, struct 
 }
 
 /* What a second row would say, where there is none or a snippet takes it. */
-static void add_brief_facts(const struct listing *listing, const struct entry *entry, int width, struct line *line)
+static void add_brief_facts(const struct listing *listing, const struct list_entry *entry, int width, struct line *line)
 {
     const struct session_row *session = entry->session;
     bool one_line = listing->style.one_line, roomy = width >= WIDTH_FOR_MORE;
@@ -83,7 +83,7 @@ static void add_brief_facts(const struct listing *listing, const struct entry *e
     }
 }
 
-static void add_title(const struct list_pane *list, const struct entry *entry, int width, struct line *line)
+static void add_title(const struct list_pane *list, const struct list_entry *entry, int width, struct line *line)
 {
     const struct listing *listing = list->listing;
     const struct session_row *session = entry->session;
@@ -103,7 +103,7 @@ static void add_title(const struct list_pane *list, const struct entry *entry, i
     line_justify(line, &right, width);
 }
 
-static void add_facts(const struct entry *entry, int width, struct line *line)
+static void add_facts(const struct list_entry *entry, int width, struct line *line)
 {
     const struct session_row *session = entry->session;
     struct line rest = {0};
@@ -160,7 +160,7 @@ static void add_changes(const struct search_match *match, int width, struct line
 void list_pane_format_row(void *context, size_t index, int width, struct row *out)
 {
     const struct list_pane *list = context;
-    const struct entry *entry = &list->listing->entries.items[index];
+    const struct list_entry *entry = &list->listing->entries.items[index];
     if (entry->kind == ENTRY_RUNNING_HEADING) {
         out->rest = REST_NEVER;
         add_running_heading(list->listing, width, &out->line);

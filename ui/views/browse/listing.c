@@ -6,19 +6,19 @@ enum {
     MOST_SUBAGENTS_SHOWN = 3
 };
 
-uint64_t entry_key(const struct entry *entry)
+uint64_t entry_key(const struct list_entry *entry)
 {
     return entry->kind == ENTRY_GROUP ? ~hash_text(entry->group->repository) : hash_text(entry->session->id);
 }
 
-static void add_entry(struct listing *listing, struct entry entry)
+static void add_entry(struct listing *listing, struct list_entry entry)
 {
     if (entry.kind == ENTRY_GROUP || entry.kind == ENTRY_SESSION || entry.kind == ENTRY_SUBAGENT)
         map_put(&listing->places, entry_key(&entry), (int64_t)listing->entries.count);
     LIST_ADD(listing->entries, entry);
 }
 
-static void add_session(struct listing *listing, struct entry entry, const struct folds *folds, bool nests)
+static void add_session(struct listing *listing, struct list_entry entry, const struct folds *folds, bool nests)
 {
     int subagents = 0;
     for (const struct session_row *row = entry.session->first_subagent; row && nests; row = row->next_subagent)
@@ -31,7 +31,7 @@ static void add_session(struct listing *listing, struct entry entry, const struc
     if (!listing->style.one_line)
         add_entry(listing, entry);
     for (const struct session_row *row = entry.session->first_subagent; row && open; row = row->next_subagent)
-        add_entry(listing, (struct entry){row, ENTRY_SUBAGENT, 0, entry.group});
+        add_entry(listing, (struct list_entry){row, ENTRY_SUBAGENT, 0, entry.group});
 }
 
 static bool is_pinned(const struct listing *listing, const struct session_row *session)
@@ -54,9 +54,9 @@ static void add_pinned(struct listing *listing, const struct strings *running, c
         if (!rows[i])
             continue;
         if (!listing->pinned.count && !listing->result.flat)
-            add_entry(listing, (struct entry){.session = rows[i], .kind = ENTRY_RUNNING_HEADING});
+            add_entry(listing, (struct list_entry){.session = rows[i], .kind = ENTRY_RUNNING_HEADING});
         map_add(&listing->pinned, hash_text(rows[i]->id));
-        add_session(listing, (struct entry){.session = rows[i], .kind = ENTRY_SESSION}, folds, nests);
+        add_session(listing, (struct list_entry){.session = rows[i], .kind = ENTRY_SESSION}, folds, nests);
     }
     free(rows);
     map_release(&places);
@@ -66,7 +66,7 @@ size_t listing_group_size(const struct listing *listing, const struct search_gro
 {
     size_t size = group->count;
     for (size_t i = 0; i < listing->entries.count && listing->pinned.count; i++) {
-        const struct entry *entry = &listing->entries.items[i];
+        const struct list_entry *entry = &listing->entries.items[i];
         if (entry->group)
             break;
         size -= entry->kind == ENTRY_SESSION && text_equal(entry->session->repository, group->repository);
@@ -81,14 +81,14 @@ static void add_group(struct listing *listing, const struct search_group *group,
     size_t size = listing_group_size(listing, group);
     if (!size)
         return;
-    struct entry heading = {result->hits.items[group->first], ENTRY_GROUP, 0, group};
+    struct list_entry heading = {result->hits.items[group->first], ENTRY_GROUP, 0, group};
     heading.folded = folds->all != folds_toggled(&folds->folds, entry_key(&heading)) ? (int)size : 0;
     add_entry(listing, heading);
     if (heading.folded)
         return;
     for (size_t hit = group->first; hit < MIN(group->first + group->count, result->hits.count); hit++)
         if (!is_pinned(listing, result->hits.items[hit]))
-            add_session(listing, (struct entry){result->hits.items[hit], ENTRY_SESSION, 0, group}, &folds->folds,
+            add_session(listing, (struct list_entry){result->hits.items[hit], ENTRY_SESSION, 0, group}, &folds->folds,
                         nests);
 }
 
@@ -102,10 +102,10 @@ static bool add_near_hits(struct listing *listing, struct query *query, const st
         struct search_match match;
         bool ok = query_search_match(query, result, *hit, false, &match, err);
         if (hit == result->near.items)
-            add_entry(listing, (struct entry){.session = *hit, .kind = ENTRY_NEAR_HEADING});
+            add_entry(listing, (struct list_entry){.session = *hit, .kind = ENTRY_NEAR_HEADING});
         if (hit == result->near.items || !text_equal(match.changes, last_changes))
-            add_entry(listing, (struct entry){.session = *hit, .kind = ENTRY_CHANGES});
-        add_session(listing, (struct entry){.session = *hit, .kind = ENTRY_SESSION}, folds, nests);
+            add_entry(listing, (struct list_entry){.session = *hit, .kind = ENTRY_CHANGES});
+        add_session(listing, (struct list_entry){.session = *hit, .kind = ENTRY_SESSION}, folds, nests);
         last_changes = match.changes;
         listing_add_match(listing, *hit, &match);
         if (!ok)
@@ -134,7 +134,7 @@ bool listing_build(struct query *query, const struct search_request *request, st
     if (result->flat)
         LIST_EACH (const struct session_row *const, hit, result->hits)
             if (!is_pinned(listing, *hit))
-                add_session(listing, (struct entry){.session = *hit, .kind = ENTRY_SESSION}, &folds->folds, nests);
+                add_session(listing, (struct list_entry){.session = *hit, .kind = ENTRY_SESSION}, &folds->folds, nests);
     LIST_EACH (const struct search_group, group, result->groups)
         if (group->first < result->hits.count)
             add_group(listing, group, folds, nests);

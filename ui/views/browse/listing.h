@@ -16,7 +16,7 @@ enum entry_kind {
     ENTRY_SUBAGENT,
 };
 
-struct entry {
+struct list_entry {
     const struct session_row *session; /* of a heading: the first under it */
     enum entry_kind kind;
     int folded;                       /* how many sessions or subagents are folded away under it */
@@ -29,7 +29,7 @@ struct listing {
     struct list_style style;
     bool has_snippets;
     struct search_result result;
-    LIST(struct entry) entries;
+    LIST(struct list_entry) entries;
     struct map pinned; /* the hashes of the ids of the running sessions on top */
     struct map places; /* from entry_key to its number */
     LIST(struct search_match) matches;
@@ -42,7 +42,7 @@ struct list_folds {
 };
 
 /* The same for the same repository or session, in any listing. */
-uint64_t entry_key(const struct entry *entry);
+uint64_t entry_key(const struct list_entry *entry);
 /* How many of the group's sessions stand under it, and are not pinned. */
 size_t listing_group_size(const struct listing *listing, const struct search_group *group);
 /* It starts with one holder. Drop it even after a failure. */

@@ -177,7 +177,7 @@ static void load(struct view *view)
         view_start_job(view, &READ_LISTS, &(struct lists_job){0});
 }
 
-static void edited(struct view *view, enum edit what)
+static void edited(struct view *view, enum editor_effect what)
 {
     if (what == EDIT_ACCEPTED)
         run(view);
