@@ -11,10 +11,11 @@ enum command_flag {
     TAKES_FILTERS = 1 << 1, /* --repo --branch --agent --device --since --until */
     PRINTS_JSON = 1 << 2,
     PRINTS_CSV = 1 << 3,
-    UNLISTED = 1 << 4,      /* for daybook's own use */
-    TAKES_PATHS = 1 << 5,   /* of the user's own files, so --demo does not move it into the demo's repository */
-    TAKES_LIMIT = 1 << 6,   /* --limit, for a list */
-    SKIPS_REFRESH = 1 << 7, /* with READS_HISTORY: as if --no-refresh were given */
+    UNLISTED = 1 << 4,        /* for daybook's own use */
+    TAKES_PATHS = 1 << 5,     /* of the user's own files, so --demo does not move it into the demo's repository */
+    TAKES_LIMIT = 1 << 6,     /* --limit, for a list */
+    SKIPS_REFRESH = 1 << 7,   /* with READS_HISTORY: as if --no-refresh were given */
+    SERVES_A_CLIENT = 1 << 8, /* no person reads its errors: it runs on a broken config too, and leaves the news */
 };
 
 struct option_info {

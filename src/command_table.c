@@ -7,7 +7,8 @@
     X(sessions) \
     X(show) \
     X(search) \
-    X(resume)
+    X(resume) \
+    X(handoff)
 
 #define EACH_LATER_COMMAND(X) \
     X(prices) \
@@ -28,6 +29,7 @@
     X(archive) \
     X(sync) \
     X(mcp) \
+    X(statusline) \
     X(reindex) \
     X(doctor) \
     X(setup) \

@@ -36,7 +36,7 @@ static bool run_once(struct invocation *invocation, struct error *err)
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    if (!settings_load(&invocation->settings, err))
+    if (!settings_load(&invocation->settings, err) && !(invocation->command->flags & SERVES_A_CLIENT))
         return false;
     invocation->settings.offline |= invocation_option(invocation, "offline") || invocation_option(invocation, "demo");
     if (run_once(invocation, err))
@@ -75,7 +75,8 @@ int main(int argc, char **argv)
         help_print(invocation.command);
     else if (ok)
         ok = invocation_option(&invocation, "demo") ? run_in_demo(&invocation, &err) : run(&invocation, &err);
-    if (invocation.settings.home && !invocation_option(&invocation, "demo"))
+    if (invocation.settings.home && !invocation_option(&invocation, "demo") &&
+        !(invocation.command->flags & SERVES_A_CLIENT))
         print_news(&invocation);
     invocation_release(&invocation);
     /* A reader that has seen enough, as `head` has, is no failure. */

@@ -73,13 +73,15 @@ static bool run(struct invocation *invocation, struct error *err)
     bool arrived = false;
     if (!session_find(invocation->query, id, &invocation->arena, &session, err))
         return false;
-    if (!only_print && !invocation_option(invocation, "again") &&
-        !join_if_running(invocation, session.id, &arrived, err))
-        return false;
-    if (arrived)
-        return true;
-    bool ok = query_resume_command(invocation->query, &session, &command, err) &&
-              (only_print ? print_command(&command, err) : run_client(&command, err));
+    bool forks = invocation_option(invocation, "fork");
+    bool ok = !forks || query_fork_command(invocation->query, &session, &command, err);
+    if (ok && !only_print && !command.leaves_it_closed && !invocation_option(invocation, "again"))
+        ok = join_if_running(invocation, session.id, &arrived, err);
+    if (arrived && forks)
+        print_warning("this session is running, so fork it there");
+    if (ok && !arrived)
+        ok = (forks || query_resume_command(invocation->query, &session, &command, err)) &&
+             (only_print ? print_command(&command, err) : run_client(&command, err));
     resume_command_release(&command);
     return ok;
 }
@@ -94,6 +96,7 @@ const struct command resume_command = {
         "`last`: the newest session of this repository, else of any. For a session that is running, it switches to its "
         "tmux pane, or else says where it runs and asks.",
     .options = (const struct option_info[]){{"print", NULL, "Print the command, quoted for a shell, and do not run it"},
+                                            {"fork", NULL, "Go on in a copy of the session, where its client can"},
                                             {"again", NULL, "Start a client even if the session is running"},
                                             {0}},
     .flags = READS_HISTORY,

@@ -74,7 +74,7 @@ size_t mask_json(struct buf *out, const char *json)
 
 static size_t mask_record(const struct field *fields, void *record, struct arena *arena)
 {
-    static const char *const IDS[] = {"id", "session_id", "parent_id", "forked_from", NULL};
+    static const char *const IDS[] = {"id", "session_id", "parent_id", "forked_from", "handed_off_from", NULL};
     static const char *const JSON[] = {"arguments", "detail", NULL};
     size_t count = 0;
     struct buf masked = {0};

@@ -3,6 +3,7 @@
 #include "store/index/documents.h"
 #include "store/index/search_tables.h"
 #include "store/index/title.h"
+#include "store/record/handoff_mark.h"
 #include "store/record/tag.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -83,6 +84,8 @@ static char *choose_title(struct index *index, int64_t key, struct label *label,
     *is_its_own = false;
     const char *text =
         prompt_says_something(first) ? first : text_or(first_telling_prompt(index, key, &label->arena), first);
+    if (handoff_mark_title_length(text))
+        text = arena_strndup(&label->arena, text, handoff_mark_title_length(text));
     if (!text && !text_is_blank(label->summary))
         text = label->summary;
     if (!text && (text = first_text(index, "SELECT path FROM file WHERE id BETWEEN ?1 AND ?2", key, &label->arena)))

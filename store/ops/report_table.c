@@ -4,6 +4,7 @@
 /* clang-format off */
 #define EACH_REPORT(X) \
     X(status) \
+    X(limits) \
     X(standup) \
     X(cost) \
     X(cost_tips) \

@@ -65,6 +65,16 @@ static const char *find_stand_in(struct query *query, const struct session *sess
     return NULL;
 }
 
+const char *query_session_folder(struct query *query, const struct session *session, struct arena *arena)
+{
+    if (session->device || session->archived)
+        return checkout_of_other_sessions(query, session->repository, arena);
+    const char *last = text_or(session->last_cwd, session->cwd);
+    if (!path_is_absolute(last))
+        return NULL;
+    return arena_strdup(arena, is_here(last) ? last : find_stand_in(query, session, last, arena));
+}
+
 static const char *shell_line(const struct client_command *command)
 {
     struct buf line = {0};
@@ -126,8 +136,7 @@ static bool build(struct query *query, const struct source *source, struct clien
 {
     const char *last = text_or(command->session->last_cwd, command->session->cwd);
     command->last_folder = path_is_absolute(last) ? last : NULL;
-    if (command->last_folder)
-        command->folder = is_here(last) ? last : find_stand_in(query, command->session, last, command->arena);
+    command->folder = query_session_folder(query, command->session, command->arena);
     source->resume(command);
     if (!command->argv.count)
         return error_set(err, ERROR_FAILED, "%s", command->note);
@@ -137,8 +146,8 @@ static bool build(struct query *query, const struct source *source, struct clien
     return account_for_folder(source, command, out, err);
 }
 
-bool query_resume_command(struct query *query, const struct session *session, struct resume_command *out,
-                          struct error *err)
+static bool find_command(struct query *query, const struct session *session, bool forks, struct resume_command *out,
+                         struct error *err)
 {
     *out = (struct resume_command){0};
     struct session top = *session;
@@ -147,9 +156,13 @@ bool query_resume_command(struct query *query, const struct session *session, st
     const struct source *source = source_named(top.source);
     if (!can_resume(&top, source, err) || !source)
         return false;
+    if (forks && !source->can_fork)
+        return error_set(err, ERROR_FAILED, "%s cannot fork a session; `daybook handoff` starts a new one on its brief",
+                         source->agent->name);
+    out->leaves_it_closed = forks && !source->forks_from_inside;
     fields_copy_text(SESSION_FIELDS, &top, &out->arena);
     struct unit unit = {0};
-    struct client_command command = {&out->arena, query_settings(query), &top, .unit = &unit};
+    struct client_command command = {&out->arena, query_settings(query), &top, .unit = &unit, .forks = forks};
     bool ok = query_session_unit(query, top.id, &out->arena, &unit, err);
     top.id = client_id(top.id);
     ok = ok && build(query, source, &command, out, err);
@@ -159,6 +172,18 @@ bool query_resume_command(struct query *query, const struct session *session, st
     LIST_ADD(out->env, NULL);
     unit_release(&unit);
     return ok;
+}
+
+bool query_resume_command(struct query *query, const struct session *session, struct resume_command *out,
+                          struct error *err)
+{
+    return find_command(query, session, false, out, err);
+}
+
+bool query_fork_command(struct query *query, const struct session *session, struct resume_command *out,
+                        struct error *err)
+{
+    return find_command(query, session, true, out, err);
 }
 
 bool resume_command_run(const struct resume_command *command, struct error *err)

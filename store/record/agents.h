@@ -17,6 +17,9 @@ struct agent {
     bool logs_in_journal;               /* it has no files, so the config has nothing to say of it */
     bool archived_by_default;           /* the client deletes old sessions */
 
+    /* Opens its client on a first prompt, which is joined to the last word if that ends in =, and else follows it. */
+    const char *const *start_command;
+
     /* What it loads from a repository, relative to the root. Advice proposes the first of a list. */
     const char *const *instruction_files;
     const char *const *skill_folders;

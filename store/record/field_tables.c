@@ -51,6 +51,7 @@ const struct field SESSION_FIELDS[] = {
     {FIELD(session, logged_costs), .uses = FILES | STORED},
     {FIELD(session, unlisted), .uses = FILES | STORED},
     {FIELD(session, repository_guessed), .uses = FILES | STORED},
+    {FIELD(session, handed_off_from), .uses = FILES | STORED | PUBLIC},
     {0},
 };
 

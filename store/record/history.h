@@ -23,6 +23,7 @@ struct session {
     const char *client, *model; /* as a tool that records other agents names them; usage has the models that ran */
     const char *device;         /* NULL for this one */
     const char *parent_id, *forked_from;
+    const char *handed_off_from; /* the session whose brief it began on (handoff_mark.h) */
     const char *cwd, *git_root, *repository, *branch, *host_type;
     const char *last_cwd;        /* where it moved to since, as by /cd; NULL if it is still in `cwd` */
     const char *name;            /* the user's name for it */

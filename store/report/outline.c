@@ -183,6 +183,7 @@ void outline_facts(const struct history *history, struct arena *arena, struct fa
     add_fact(out, "Agent", text_or(session->agent_name, agent_of(text_or(session->source, "")).name));
     add_fact(out, "Subagent of", session->parent_id);
     add_fact(out, "Forked from", session->forked_from);
+    add_fact(out, "Handed off from", session->handed_off_from);
     add_fact(out, "Device", session->device);
     add_fact(out, "Repository", session->repository);
     add_fact(out, "Branch", session->branch);

@@ -61,6 +61,7 @@ CREATE TABLE session (
     prose_bytes INTEGER NOT NULL DEFAULT 0, -- of its prompts and replies, for ranking
     id TEXT NOT NULL, parent_id TEXT, title TEXT NOT NULL DEFAULT '', repository TEXT, branch TEXT,
     source TEXT NOT NULL, agent_name TEXT, device TEXT,
+    handed_off_from TEXT,
     forked_from TEXT, cwd TEXT, git_root TEXT, host_type TEXT, provider TEXT, agent_description TEXT,
     last_cwd TEXT, client TEXT, model TEXT,
     name TEXT, generated_title TEXT, logged_costs TEXT, summary TEXT

@@ -72,15 +72,15 @@ static void the_now_view(void **state)
         "│   Starting it.                                                               │\n"
         "│   ▸ ./bench.sh                                                               │\n"
         "│                                                                              │\n"
-        "│                                                                              │\n"
-        "│                                                                              │\n"
+        "│ Plans                                                                        │\n"
+        "│ claude   last 5 hours  ~$0.01 spent                                 just now │\n"
         "│                                                                              │\n"
         "│                                                                              │\n"
         "│                                                                              │\n"
         "│                                                                              │\n"
         "│                                                                              │\n"
         "╰──────────────────────────────────────────────────────────────────────────────╯\n"
-        " r go there  Enter read  d diff  y copy id  b browse  ? help  q quit\n");
+        " r go there  Enter read  d diff  H hand off  y copy id  b browse  ? help  q quit\n");
 }
 
 static void running_sessions_are_pinned_and_counted_in_every_view(void **state)

@@ -60,6 +60,8 @@ const struct action_info ACTIONS[ACTION_COUNT] = {
     [ACTION_EDIT_FILE] = {"edit-file", "e", SCOPE_SESSION, "Open the file in $EDITOR", NULL},
     [ACTION_RESUME] = {"resume", "r", SCOPE_SESSION | SCOPE_NOW, "Resume the session, or go to where it runs", NULL},
     [ACTION_COPY_RESUME] = {"copy-resume", "Y", SCOPE_SESSION, "Copy the command that resumes it", NULL},
+    [ACTION_HAND_OFF] = {"hand-off", "H", SCOPE_SESSION | SCOPE_NOW, "Carry on in another agent, or copy a brief",
+                         NULL},
 
     [ACTION_STAR] = {"star", "*", SCOPE_SESSION, "Star the session, or take the star away", "Journal"},
     [ACTION_TAG] = {"tag", "T", SCOPE_SESSION, "Add or remove tags", NULL},

@@ -96,6 +96,8 @@ static void resume(struct client_command *command)
     client_command_use_home(command, &claude_code_agent, client_command_folder_above(command, NAMES("projects")));
     client_command_add(command, "claude");
     client_command_add_option(command, "--resume", command->session->id);
+    if (command->forks)
+        client_command_add(command, "--fork-session");
 }
 
 const struct source claude_code_source = {
@@ -105,5 +107,7 @@ const struct source claude_code_source = {
     .discover = discover,
     .read = claude_read,
     .resume = resume,
+    .can_fork = true,
     .look = claude_look,
+    .plan = &claude_plan,
 };

@@ -74,3 +74,6 @@ void claude_count_side_requests(struct claude_log *log);
 void claude_count_response(struct claude_log *log, const cJSON *message);
 void claude_count_web_searches(struct claude_log *log, const cJSON *details);
 void claude_read_cost_state(struct claude_log *log);
+
+/* claude_code_limits.c */
+extern const struct plan_signs claude_plan;

@@ -96,7 +96,7 @@ static void resume(struct client_command *command)
     const char *home = client_command_folder_above(command, NAMES("sessions", "archived_sessions"));
     client_command_use_home(command, &codex_agent, home);
     client_command_add(command, "codex");
-    client_command_add(command, "resume");
+    client_command_add(command, command->forks ? "fork" : "resume");
     if (*command->session->id == '-')
         client_command_add(command, "--");
     client_command_add(command, command->session->id);
@@ -109,5 +109,7 @@ const struct source codex_source = {
     .discover = discover,
     .read = codex_read,
     .resume = resume,
+    .can_fork = true,
     .look = codex_look,
+    .plan = &codex_plan,
 };

@@ -93,3 +93,6 @@ void codex_read_usage_record(struct codex_log *log, const cJSON *record);
 void codex_read_token_count(struct codex_log *log, const cJSON *event);
 /* For a token_count that the thread inherited: where its own spend starts from. */
 void codex_note_total(struct codex_log *log, const cJSON *event);
+
+/* codex_limits.c */
+extern const struct plan_signs codex_plan;

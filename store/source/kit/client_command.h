@@ -11,6 +11,7 @@ struct client_command {
     const struct unit *unit;       /* the session's files */
     const char *last_folder;       /* where the session was last; NULL if it names none */
     const char *folder;            /* where to run: that, or in its place its repository, or NULL */
+    bool forks;                    /* go on in a copy, and leave the session as it is */
 
     struct strings argv;
     struct strings env;   /* "NAME=value" sets and "NAME" removes */

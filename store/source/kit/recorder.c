@@ -4,6 +4,7 @@
 #include "store/record/bounds.h"
 #include "store/record/fields.h"
 #include "store/record/git_names.h"
+#include "store/record/handoff_mark.h"
 #include "store/source/kit/commit_files.h"
 #include "store/source/kit/refs.h"
 #include "store/util/path.h"
@@ -199,6 +200,19 @@ void recorder_note_erased_turns(struct recorder *recorder, int64_t time_ms)
         LIST_ADD(recorder->batch.rewinds, (struct rewind){last_ms + 1, time_ms});
 }
 
+/* A few commands, such as one that picks a model, may come before the brief. */
+static void note_hand_off(struct recorder *recorder, const char *prompt)
+{
+    enum {
+        LAST_TURN_OF_A_BRIEF = 2
+    };
+    struct session *session = recorder_session(recorder);
+    char *origin = recorder->turn.index <= LAST_TURN_OF_A_BRIEF ? handoff_mark_origin(prompt) : NULL;
+    if (origin && !text_equal(origin, session->id))
+        recorder_set_once(recorder, &session->handed_off_from, origin);
+    free(origin);
+}
+
 void recorder_prompt(struct recorder *recorder, int64_t time_ms, const char *text, const char *follows)
 {
     uint64_t anchor = follows ? hash_text(follows) : 0;
@@ -216,6 +230,7 @@ void recorder_prompt(struct recorder *recorder, int64_t time_ms, const char *tex
     recorder->reply_length = 0;
     recorder->turn_is_open = true;
     recorder_note_activity(recorder, time_ms);
+    note_hand_off(recorder, text);
     refs_from_prompt(&recorder->batch, &recorder->turn);
 }
 

@@ -8,6 +8,7 @@
 struct client_command;
 struct discovery;
 struct life_look;
+struct plan_signs;
 struct reading;
 
 /* Roles of the files that the archive adds to any source's session. */
@@ -48,9 +49,12 @@ struct source {
     /* Builds the command that reopens the session in its client (client_command.h). NULL if the client has none.
      * The id is untrusted, so it must not be able to pass for an option. */
     void (*resume)(struct client_command *command);
+    bool can_fork;              /* `resume` heeds the command's `forks` */
+    bool forks_from_inside;     /* by opening the session itself first */
     bool resumes_only_in_place; /* the client finds only the sessions of the folder that it runs in */
     /* Adds the sessions that run now (life.h), for each of the agent's homes. NULL if the client gives no such sign. */
     void (*look)(struct life_look *look, const char *root);
+    const struct plan_signs *plan; /* what it tells of the limits of a plan (plan_limits.h); may be NULL */
 };
 
 /* Ends with NULL. Where two sources have a session of one id, the earlier keeps it (store/record/namesake.h). */

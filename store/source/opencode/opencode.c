@@ -119,6 +119,8 @@ static void resume(struct client_command *command)
     point_at_store(command, client);
     client_command_add(command, client->program);
     client_command_add_option(command, "--session", command->session->id);
+    if (command->forks)
+        client_command_add(command, "--fork");
 }
 
 const struct source opencode_source = {
@@ -127,4 +129,5 @@ const struct source opencode_source = {
     .discover = discover,
     .read = read_session,
     .resume = resume,
+    .can_fork = true,
 };

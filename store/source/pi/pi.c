@@ -101,7 +101,7 @@ static void resume(struct client_command *command)
     bool finds_id = is_in_a_home && text_equal(command->folder, command->last_folder);
     const char *mark = strchr(id, TIME_MARK);
     client_command_add(command, "pi");
-    client_command_add(command, "--session");
+    client_command_add(command, command->forks ? "--fork" : "--session");
     if (log && !finds_id)
         client_command_add(command, log->path);
     else
@@ -115,4 +115,5 @@ const struct source pi_source = {
     .discover = discover,
     .read = pi_read,
     .resume = resume,
+    .can_fork = true,
 };

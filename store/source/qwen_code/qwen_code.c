@@ -79,6 +79,8 @@ static void resume(struct client_command *command)
         client_command_use_home(command, &qwen_code_agent, home);
     client_command_add(command, "qwen");
     client_command_add_option(command, "--resume", command->session->id);
+    if (command->forks)
+        client_command_add(command, "--fork-session");
 }
 
 const struct source qwen_code_source = {
@@ -88,5 +90,6 @@ const struct source qwen_code_source = {
     .discover = discover,
     .read = qwen_read,
     .resume = resume,
+    .can_fork = true,
     .resumes_only_in_place = true,
 };

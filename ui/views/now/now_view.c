@@ -1,10 +1,17 @@
 /* The agents that run now, those that need the user first. */
 #include "store/util/text.h"
+#include "ui/views/now/now_limits.h"
 #include "ui/views/now/now_rows.h"
 #include "ui/views/session/go_there.h"
+#include "ui/views/session/hand_off.h"
+
+/* A status line writes no log, and a reset passes by itself. */
+#define GAUGES_KEPT_MS MINUTE_MS
 
 struct now_state {
     struct now_facts facts;
+    struct gauges gauges;
+    int64_t gauges_asked_ms;
     struct arena rows_arena;
     int64_t laid_out_ms;
     char *selected; /* the id under the cursor, which follows its session when the order changes */
@@ -43,6 +50,34 @@ static void release_job(void *data)
 
 static const struct job_ops READ = {LANE_READER, sizeof(struct now_job), read_facts, take_facts, release_job};
 
+static bool read_gauges(void *data, struct query *query, struct error *err)
+{
+    return limits_build(query, time_now(), data, err);
+}
+
+static void take_gauges(struct view *view, void *data, const struct error *err)
+{
+    struct gauges *shown = &((struct now_state *)view->state)->gauges, before = *shown;
+    *shown = *(struct gauges *)data;
+    *(struct gauges *)data = before;
+    if (err)
+        view_complain(view, err);
+    view_invalidate(view);
+}
+
+static void release_gauges(void *data)
+{
+    limits_release(data);
+}
+
+static void load_gauges(struct view *view)
+{
+    static const struct job_ops READ_GAUGES = {LANE_READER, sizeof(struct gauges), read_gauges, take_gauges,
+                                               release_gauges};
+    ((struct now_state *)view->state)->gauges_asked_ms = time_now();
+    view_start_job(view, &READ_GAUGES, &(struct gauges){0});
+}
+
 /* A bar across four rows would hide their colours. */
 static void enter(struct view *view)
 {
@@ -54,6 +89,7 @@ static void load(struct view *view)
     struct now_job job = {0};
     job.ids = roll_call_ids(view_roll_call(view), &job.arena).ids;
     view_start_job(view, &READ, &job);
+    load_gauges(view);
     view_invalidate(view);
 }
 
@@ -76,9 +112,10 @@ static void layout(struct view *view, struct rows *rows, int width)
     now_add_running(rows, &page);
     now_add_active(rows, &page);
     now_add_cut_off(rows, &page, view_key(view, ACTION_RESUME).text);
+    now_add_limits(rows, &state->gauges, view_settings(view)->home, state->laid_out_ms, width);
 
     /* A cursor at the top stays there, on whoever needs the user most. */
-    for (size_t i = 0; i < rows->count && view->pane.cursor; i++)
+    for (size_t i = 0; i < rows->count && view->pane.cursor && state->selected; i++)
         if (rows->items[i].rest == REST_HERE && text_equal(rows->items[i].target.text, state->selected))
             view->pane.cursor = i;
 }
@@ -96,6 +133,8 @@ static void update(struct view *view)
 {
     struct now_state *state = view->state;
     xreplace(&state->selected, pane_target(&view->pane).text);
+    if (state->gauges_asked_ms && time_now() - state->gauges_asked_ms >= GAUGES_KEPT_MS)
+        load_gauges(view);
     if (state->laid_out_ms && time_now() / SECOND_MS != state->laid_out_ms / SECOND_MS) {
         rows_release(&view->pane.rows);
         layout(view, &view->pane.rows, pane_width(&view->pane));
@@ -108,11 +147,18 @@ static void draw(struct view *view, struct rect area)
     view_draw_pane(view, &view->pane, view_draw_frame(view, area));
     if (roll->running.count || roll->cut_off.count || ((struct now_state *)view->state)->facts.recent.count)
         view_redraw_in(view, (int)tick_ms(roll, time_now()));
+    else if (((struct now_state *)view->state)->gauges.count)
+        view_redraw_in(view, (int)GAUGES_KEPT_MS);
 }
 
 static void start_second(struct view *view)
 {
     session_resume(view, ((struct now_state *)view->state)->asked);
+}
+
+static void hand_off_asked(struct view *view, const char *agent)
+{
+    hand_off(view, ((struct now_state *)view->state)->asked, agent);
 }
 
 static bool act(struct view *view, enum action action)
@@ -125,6 +171,9 @@ static bool act(struct view *view, enum action action)
         xreplace(&state->asked, target.text);
         if (!go_to_running(view, target.text, start_second))
             session_resume(view, target.text);
+    } else if (action == ACTION_HAND_OFF) {
+        xreplace(&state->asked, target.text);
+        hand_off_ask(view, hand_off_asked);
     } else if (action == ACTION_COPY) {
         view_copy(view, "the session's id", target.text);
     } else if (action == ACTION_OPEN && !target.session_id) {
@@ -139,13 +188,19 @@ static void close_view(struct view *view)
 {
     struct now_state *state = view->state;
     now_release(&state->facts);
+    limits_release(&state->gauges);
     arena_release(&state->rows_arena);
     free(state->selected);
     free(state->asked);
 }
 
-static const struct hint HINTS[] = {{ACTION_RESUME, "go there"}, {ACTION_OPEN, "read"},     {ACTION_DIFF, "diff"},
-                                    {ACTION_COPY, "copy id"},    {ACTION_BROWSE, "browse"}, {0}};
+static const struct hint HINTS[] = {{ACTION_RESUME, "go there"},
+                                    {ACTION_OPEN, "read"},
+                                    {ACTION_DIFF, "diff"},
+                                    {ACTION_HAND_OFF, "hand off"},
+                                    {ACTION_COPY, "copy id"},
+                                    {ACTION_BROWSE, "browse"},
+                                    {0}};
 
 const struct view_ops now_view = {.name = "Now",
                                   .scopes = SCOPE_NOW,

@@ -301,6 +301,11 @@ bool session_panes_act(struct session_panes *panes, struct pane *list, enum acti
         open_diff(panes);
         return true;
     }
+    struct target target = pane_target(&panes->reader.pane);
+    if (action == ACTION_OPEN && panes->view->focus == &panes->reader.pane && target.kind == PIECE_ORIGIN) {
+        view_open_session(panes->view, target.text, NO_TURN);
+        return true;
+    }
     if (action == ACTION_ZOOM || (action == ACTION_BACK && panes->zoomed && !panes->reader.find)) {
         panes->zoomed = !panes->zoomed;
         return true;

@@ -8,6 +8,7 @@
 #include "store/util/text.h"
 #include "ui/terminal/terminal.h"
 #include "ui/views/session/go_there.h"
+#include "ui/views/session/hand_off.h"
 #include "ui/views/session/session_panes.h"
 
 #include <strings.h>
@@ -235,6 +236,17 @@ static void go_there(struct session_panes *panes)
         session_resume(panes->view, panes->session_id);
 }
 
+static void hand_off_asked(struct view *view, const char *agent)
+{
+    hand_off(view, ((struct session_panes *)view->state)->asked.session_id, agent);
+}
+
+static void ask_for_agent(struct session_panes *panes)
+{
+    xreplace(&panes->asked.session_id, panes->session_id);
+    hand_off_ask(panes->view, hand_off_asked);
+}
+
 bool session_programs_act(struct session_panes *panes, enum action action)
 {
     static const struct job_ops COPY_RESUME = PROGRAM_JOB(find_resume_command, copy_resume_command),
@@ -245,6 +257,8 @@ bool session_programs_act(struct session_panes *panes, enum action action)
         go_there(panes);
     else if (action == ACTION_COPY_RESUME)
         start(view, &COPY_RESUME, panes->session_id, NULL);
+    else if (action == ACTION_HAND_OFF)
+        ask_for_agent(panes);
     else if (action == ACTION_PAGER)
         start(view, &PAGE, panes->reader.session_id, call);
     else if (action == ACTION_EDIT_FILE)

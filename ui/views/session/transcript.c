@@ -272,6 +272,19 @@ static void add_ending(const struct transcript *transcript, const struct turn *t
     transcript_add_text(transcript, NULL, turn->outcome == TURN_FAILED ? ROLE_ERROR : ROLE_WARNING, outcome);
 }
 
+static void add_origin(const struct transcript *transcript)
+{
+    const char *origin = transcript->history->session.handed_off_from;
+    if (!origin)
+        return;
+    struct target before = transcript->rows->target;
+    aim(transcript, PIECE_ORIGIN, 0, origin);
+    struct line *line = rows_add(transcript->rows);
+    line_add(line, ROLE_MUTED, "Handed off from ");
+    line_add(line, ROLE_ACCENT, session_short_id(origin, transcript->arena));
+    transcript->rows->target = before;
+}
+
 static void add_notes(const struct transcript *transcript)
 {
     int count = 0;
@@ -321,8 +334,10 @@ static void add_steps(const struct transcript *transcript, const struct step *st
 void transcript_lay_out(const struct transcript *transcript)
 {
     transcript->rows->target = (struct target){.turn = NO_TURN};
-    if (transcript->first <= 0)
+    if (transcript->first <= 0) {
+        add_origin(transcript);
         add_notes(transcript);
+    }
     struct outline outline;
     outline_init(&outline, transcript->history, transcript->first, transcript->end);
     if (outline.steps.count)

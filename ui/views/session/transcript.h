@@ -8,6 +8,7 @@
 /* The `kind` of a row's target. Its `text` is what copying takes. */
 enum piece {
     PIECE_NONE,
+    PIECE_ORIGIN, /* the session that this one was handed off from */
     PIECE_NOTE,
     PIECE_HEADING, /* of a turn; toggling it unfolds all in the turn */
     PIECE_PROMPT,
