@@ -230,6 +230,8 @@ static bool is_better(const struct testimony *one, const struct testimony *other
 static const struct testimony *best_about(const struct grouping *grouping, const struct session *session,
                                           const char *folder)
 {
+    if (!grouping->testimonies.items)
+        return NULL;
     const struct testimony *best = NULL;
     int64_t at = UNKNOWN;
     map_get(&grouping->first_by_folder, key_of(session->device, folder), &at);

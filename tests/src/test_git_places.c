@@ -41,6 +41,7 @@ static void a_path_in_a_removed_worktree_is_a_path_in_the_repository(void **stat
     merge_and_remove("shop/.claude/worktrees/feat", "feat");
     assert_string_equal(blamed("src/total.py"), "entered");
     assert_string_equal(unbound(), "");
+    assert_contains(daybook_ok("standup", "--offline", "--json"), "\"src/total.py\"");
     for (const char *const *command = ARGS("show", "diff"); *command; command++) {
         assert_contains(daybook_ok(*command, "entered"), "src/total.py");
         assert_lacks(daybook_ok(*command, "entered"), "worktrees");

@@ -166,6 +166,16 @@ static void vs_code_opens_the_same_thing_in_the_same_edition(void **state)
     assert_contains(printed("own"), format("code --user-data-dir %s --open-url", home_path("editor-data")));
 }
 
+static void a_chat_without_its_workspace_file_has_the_folder_of_its_links(void **state)
+{
+    (void)state;
+    write_file(".config/Code/User/workspaceStorage/1/chatSessions/bare.json",
+               quoted("{'version':3,'requests':[{'requestId':'r','message':{'text':'Go'},"
+                      "'response':[{'value':'Done','baseUri':{'path':'/gone/100% app/','scheme':'file'}}]}]}"));
+    assert_contains(daybook("resume", "bare").errors,
+                    "/gone/100% app does not exist, and VS Code lists a chat only there");
+}
+
 static void under_wsl_the_windows_side_is_read(void **state)
 {
     (void)state;
@@ -190,6 +200,7 @@ int main(void)
         HOME_TEST(a_second_home_is_named_in_the_clients_own_variable),
         HOME_TEST(the_client_gets_the_variable_or_is_rid_of_it),
         HOME_TEST(vs_code_opens_the_same_thing_in_the_same_edition),
+        HOME_TEST(a_chat_without_its_workspace_file_has_the_folder_of_its_links),
         HOME_TEST(under_wsl_the_windows_side_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "store/report/standup/standup_work.h"
 
 #include "store/record/agents.h"
+#include "store/record/worktrees.h"
 #include "store/util/json.h"
 #include "store/util/map.h"
 #include "store/util/path.h"
@@ -41,9 +42,9 @@ static struct event event_of(struct work_tally *tally, const struct history *his
         .name = arena_strdup(tally->arena, name), .time_ms = time_ms, .place = {tally->work->id, turn}};
 }
 
-static const char *path_in_repository(const struct session *session, const char *path)
+static const char *file_in_repository(const struct session *session, const char *path)
 {
-    return text_or(path_below(text_or(session->git_root, session->cwd), path), NULL);
+    return text_or(path_in_repository(session, path), NULL);
 }
 
 /* Plans, memories and scratch files that an agent keeps for itself. */
@@ -67,8 +68,8 @@ static void take_edits(struct work_tally *tally, const struct history *history)
         if (touch->kind == TOUCH_READ || !touch->path || !in_window(tally, touch->time_ms, touch->turn))
             continue;
         const char *inside =
-            path_is_absolute(touch->path) ? path_in_repository(&history->session, touch->path) : touch->path;
-        inside = inside ? inside : path_in_repository(tally->work->session, touch->path);
+            path_is_absolute(touch->path) ? file_in_repository(&history->session, touch->path) : touch->path;
+        inside = inside ? inside : file_in_repository(tally->work->session, touch->path);
         if (inside && strchr(inside, '\\'))
             inside = with_slashes(inside, tally->arena);
         if (inside || !is_scratch(touch->path))

@@ -134,7 +134,7 @@ void recorder_call(struct recorder *recorder, const struct call_start *start)
         cut_text(&open.arena, start->subject, recorder->detail == DETAIL_WHOLE ? SIZE_MAX : LONGEST_SUBJECT);
     open.call.arguments = arguments_json(recorder, start, &open.arena);
     if (start->kind == CALL_SHELL && shell_may_change_files(start->subject)) {
-        const char *cwd = recorder->session.cwd;
+        const char *cwd = text_or(recorder->session.last_cwd, recorder->session.cwd);
         open.command = arena_strdup(&open.arena, start->subject);
         open.folder = text_is_blank(start->folder) ? arena_strdup(&open.arena, cwd)
                                                    : arena_adopt(&open.arena, path_resolve(cwd, start->folder));

@@ -99,6 +99,27 @@ static void record_workspace_folder(struct reading *reading, const struct unit_f
     cJSON_Delete(workspace);
 }
 
+/* A reply's links are relative to the workspace's folder, which tells it for a chat that came without workspace.json.
+ */
+static void record_base_of_links(struct recorder *recorder, const cJSON *chat)
+{
+    const cJSON *request, *part, *requests = json_array(chat, "requests");
+    const char *base = NULL;
+    cJSON_ArrayForEach (request, requests) {
+        const cJSON *response = json_array(request, "response");
+        cJSON_ArrayForEach (part, response)
+            if (!base && text_is_one_of(json_text(part, "baseUri.scheme"), NAMES("file", "vscode-remote")))
+                base = json_text(part, "baseUri.path");
+    }
+    if (!text_starts_with(base, "/"))
+        return;
+    struct buf uri = {0};
+    buf_puts(&uri, "file://");
+    path_add_encoded(&uri, base, "/");
+    recorder_set(recorder, &recorder_session(recorder)->cwd, uri.data);
+    buf_release(&uri);
+}
+
 static void record_place(struct reading *reading, const struct session *stored, const cJSON *chat)
 {
     copilot_record_place(reading->recorder, stored);
@@ -108,6 +129,8 @@ static void record_place(struct reading *reading, const struct session *stored, 
     const struct unit_file *workspace = vscode_newest_file(reading->unit, VSCODE_WORKSPACE);
     if (workspace && !recorder_session(reading->recorder)->cwd)
         record_workspace_folder(reading, workspace);
+    if (!recorder_session(reading->recorder)->cwd)
+        record_base_of_links(reading->recorder, chat);
 }
 
 static void record_identity(struct reading *reading, const struct session *stored)
@@ -229,7 +252,7 @@ static bool read_session(struct reading *reading, struct error *err)
 
 const struct source vscode_source = {
     .agent = &vscode_agent,
-    .version = 2,
+    .version = 3,
     .borrowed_roles = ~(1U << VSCODE_CHAT_CHANGES | 1U << VSCODE_CHAT),
     .discover = vscode_discover,
     .read = read_session,

@@ -130,9 +130,16 @@ void vscode_resume(struct client_command *command)
             arena_printf(command->arena, "this chat is on the Windows side; open there: %s", chat_link(&way));
         return;
     }
+    if (!way.remote && !way.path && command->last_folder) {
+        command->note = arena_printf(
+            command->arena, "the folder %s does not exist, and VS Code lists a chat only there: make it again first",
+            command->last_folder);
+        return;
+    }
     add_program(&way);
     if (!way.remote && !way.path) {
         client_command_add(command, "--new-window");
+        command->note = "this chat names no workspace; look for it in the Chat view";
         return;
     }
     if (way.home.install != VSCODE_SERVER && way.home.install != VSCODE_ON_WINDOWS) {

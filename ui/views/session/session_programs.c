@@ -1,6 +1,7 @@
 /* Hands a session, or a part of it, to another program: its agent, the pager, the editor or the web browser. */
 #include "store/query/originals.h"
 #include "store/query/resume.h"
+#include "store/record/worktrees.h"
 #include "store/report/session_markdown.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
@@ -125,11 +126,26 @@ static void page(struct view *view, void *data, const struct error *err)
                         &(struct process){argv, .env = env, .input = buf_text(text), .input_length = text->length});
 }
 
+/* A file of a worktree that was removed is opened in the main checkout. */
 static bool check_file(void *data, struct query *query, struct error *err)
 {
     (void)query;
-    const char *path = ((struct program_job *)data)->subject;
-    return (*path == '/' && file_exists(path)) || error_set(err, ERROR_MISSING, "%s is not on this machine", path);
+    struct program_job *job = data;
+    const char *path = job->subject;
+    struct worktree worktree;
+    if (*path == '/' && file_exists(path))
+        return true;
+    if (*path == '/' && worktree_of_path(path, NULL, &worktree) && worktree.main_length &&
+        !file_exists(arena_strndup(&job->arena, path, worktree.root_length))) {
+        const char *merged =
+            arena_printf(&job->arena, "%.*s%s", (int)worktree.main_length, path, path + worktree.root_length);
+        if (file_exists(merged)) {
+            free(job->subject);
+            job->subject = xstrdup(merged);
+            return true;
+        }
+    }
+    return error_set(err, ERROR_MISSING, "%s is not on this machine", path);
 }
 
 static void edit(struct view *view, void *data, const struct error *err)
