@@ -55,12 +55,19 @@ static bool is_allowed(int action, const char *first, const char *second)
     }
 }
 
+/* The word list keeps words of sessions that are gone or excluded, and has credentials without what tells that they are
+ * ones. Search shows a word only with a document that has it; typed SQL would show them all. */
+static bool reads_word_list(int action, const char *table, const char *column)
+{
+    return action == SQLITE_READ && text_or(column, NULL) && text_is_one_of(table, NAMES("word", "word_page"));
+}
+
 static int authorize(void *context, int action, const char *first, const char *second, const char *database,
                      const char *view)
 {
     (void)database, (void)view;
     struct query *query = context;
-    bool allowed = is_allowed(action, first, second);
+    bool allowed = is_allowed(action, first, second) && !(query->has_public_tables && reads_word_list(action, first, second));
     query->denials += !allowed;
     return allowed ? SQLITE_OK : SQLITE_DENY;
 }

@@ -178,6 +178,18 @@ static void a_hidden_sessions_words_leave_the_list(void **state)
     assert_near("roundng", "tax", "roundng → rounding");
 }
 
+static void an_excluded_sessions_words_cannot_be_read(void **state)
+{
+    (void)state;
+    made_up_turn(made_up_begin(LOG_COPILOT, "a", "acme/secret", 1), "Plan the takeover", "Done");
+    assert_hits("takeovr", "~ a");
+    write_file(".config/daybook/config.ini", "[history]\nexclude = acme/secret\n");
+    assert_hits("takeovr", "");
+    assert_contains(daybook("sql", "SELECT text FROM word").errors, "refused");
+    assert_contains(daybook("sql", "SELECT * FROM main.WORD_PAGE").errors, "refused");
+    assert_contains(daybook_ok("sql", "WITH word (w) AS (SELECT 'mine') SELECT w FROM word"), "mine");
+}
+
 /* A word that the list lacked would not be found at all. */
 static void the_word_list_has_every_word_of_every_document(void **state)
 {
@@ -276,6 +288,7 @@ int main(void)
         HOME_TEST(the_best_is_first_across_repositories),
         HOME_TEST(korean_is_found_composed_or_not),
         HOME_TEST(a_hidden_sessions_words_leave_the_list),
+        HOME_TEST(an_excluded_sessions_words_cannot_be_read),
         HOME_TEST(the_word_list_has_every_word_of_every_document),
         HOME_TEST(every_misspelling_keeps_a_piece_of_its_word),
         HOME_TEST(scripts_get_no_guesses_unless_they_ask),
