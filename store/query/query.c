@@ -67,7 +67,8 @@ static int authorize(void *context, int action, const char *first, const char *s
 {
     (void)database, (void)view;
     struct query *query = context;
-    bool allowed = is_allowed(action, first, second) && !(query->has_public_tables && reads_word_list(action, first, second));
+    bool allowed =
+        is_allowed(action, first, second) && !(query->has_public_tables && reads_word_list(action, first, second));
     query->denials += !allowed;
     return allowed ? SQLITE_OK : SQLITE_DENY;
 }

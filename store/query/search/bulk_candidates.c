@@ -261,10 +261,10 @@ static void consider_stretch(struct candidate_finder *finder, size_t id)
 {
     const struct catalog *catalog = finder->search->catalog;
     struct stretch_row row = stretch_of(finder->search, id);
-    int64_t member;
-    if (!map_get(&catalog->by_key, (uint64_t)row.session, &member))
+    size_t member;
+    if (!catalog_find(&catalog->by_key, row.session, &member))
         return;
-    struct bulk_candidate candidate = {(size_t)member, (size_t)member, row.first_call, row.last_call, false, false};
+    struct bulk_candidate candidate = {member, member, row.first_call, row.last_call, false, false};
     consider(finder, candidate, id);
     candidate.entry = catalog->entries.items[member].family;
     if (candidate.entry != candidate.member)

@@ -83,7 +83,7 @@ static struct bulk_hits take_findings(struct search *search, struct bulk_finding
         bool wants_near = text_hits < FEW_HITS && search->result->near.count < MOST_NEAR_HITS;
         if (search->is_hit[found->entry] || (is_near && !wants_near))
             continue;
-        const struct session_row *row = &search->catalog->entries.items[found->entry].row;
+        const struct session_row *row = &search->catalog->rows[found->entry];
         struct hit_note note = {.bulk = found->finding.match};
         if (is_near) {
             note_missing_numbers(search, &note);

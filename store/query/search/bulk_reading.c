@@ -248,7 +248,7 @@ static bool read_log(struct stretch_reader *reader, bool in_part)
 static bool read_candidate(struct search *search, const struct bulk_candidate *candidate, struct bulk_finding *out)
 {
     struct stretch_reader reader = {
-        .search = search, .candidate = candidate, .member = &search->catalog->entries.items[candidate->member].row};
+        .search = search, .candidate = candidate, .member = &search->catalog->rows[candidate->member]};
     weigh_demands(&reader);
     load_calls(&reader);
     /* An adapter may need what came before to make sense of a call, so only a long log is read in part. */

@@ -28,17 +28,17 @@ enum catalog_column {
     DEVICE,
 };
 
-/* What is needed of an entry only until all are in order. */
-struct loaded_entry {
-    int64_t updated_ms, slot;
-    const char *id;
+struct loaded_session {
+    struct session_row row;
+    struct catalog_entry entry;
+    int64_t slot;
     uint64_t parent; /* its id's hash, or 0 */
-    size_t place;    /* as it was loaded */
 };
 
 struct catalog_loader {
     struct catalog *catalog;
-    LIST(struct loaded_entry) loaded;
+    LIST(struct loaded_session) loaded;
+    struct loaded_session **in_order;
     struct map place_by_name;
 };
 
@@ -60,38 +60,41 @@ static const char *shared_name(struct catalog_loader *loader, const char *name)
     return loader->catalog->names.items[number];
 }
 
-static void take_row(struct catalog_loader *loader, const struct stmt *row)
+static void take_row(struct catalog_loader *loader, const struct stmt *stored)
 {
     struct catalog *catalog = loader->catalog;
-    const char *parent_id = stmt_text(row, PARENT_ID);
-    struct catalog_entry entry = {.repository = name_number(loader, stmt_text(row, REPOSITORY)),
-                                  .branch = name_number(loader, stmt_text(row, BRANCH)),
-                                  .prose_bytes = (float)stmt_int(row, PROSE_BYTES)};
-    entry.row = (struct session_row){.key = stmt_int(row, KEY),
-                                     .updated_ms = stmt_int(row, UPDATED_MS),
-                                     .created_ms = stmt_int(row, CREATED_MS),
-                                     .turn_count = (int)stmt_int(row, TURN_COUNT),
-                                     .unlisted = stmt_int(row, UNLISTED),
-                                     .archived = stmt_int(row, ARCHIVED),
-                                     .starred = stmt_int(row, STARRED),
-                                     .is_subagent = parent_id != NULL,
-                                     .id = stmt_copy(row, ID, &catalog->arena),
-                                     .title = stmt_copy(row, TITLE, &catalog->arena),
-                                     .repository = catalog->names.items[entry.repository],
-                                     .branch = catalog->names.items[entry.branch]};
-    entry.row.source = shared_name(loader, stmt_text(row, SOURCE));
-    entry.row.agent_name = shared_name(loader, stmt_text(row, AGENT_NAME));
-    entry.row.device = shared_name(loader, stmt_text(row, DEVICE));
-    if (!entry.row.id || !entry.row.title)
+    const char *parent_id = stmt_text(stored, PARENT_ID);
+    struct catalog_entry entry = {.repository = name_number(loader, stmt_text(stored, REPOSITORY)),
+                                  .branch = name_number(loader, stmt_text(stored, BRANCH)),
+                                  .prose_bytes = (float)stmt_int(stored, PROSE_BYTES)};
+    struct session_row row = {.key = stmt_int(stored, KEY),
+                              .updated_ms = stmt_int(stored, UPDATED_MS),
+                              .created_ms = stmt_int(stored, CREATED_MS),
+                              .turn_count = (int)stmt_int(stored, TURN_COUNT),
+                              .unlisted = stmt_int(stored, UNLISTED),
+                              .archived = stmt_int(stored, ARCHIVED),
+                              .starred = stmt_int(stored, STARRED),
+                              .is_subagent = parent_id != NULL,
+                              .id = stmt_copy(stored, ID, &catalog->arena),
+                              .title = stmt_copy(stored, TITLE, &catalog->arena),
+                              .repository = catalog->names.items[entry.repository],
+                              .branch = catalog->names.items[entry.branch]};
+    if (!row.id || !row.title)
         return;
-    LIST_ADD(loader->loaded, (struct loaded_entry){entry.row.updated_ms, stmt_int(row, SLOT), entry.row.id,
-                                                   parent_id ? hash_text(parent_id) : 0, catalog->entries.count});
-    LIST_ADD(catalog->entries, entry);
+    row.id_hash = hash_text(row.id);
+    row.source = shared_name(loader, stmt_text(stored, SOURCE));
+    row.agent_name = shared_name(loader, stmt_text(stored, AGENT_NAME));
+    row.device = shared_name(loader, stmt_text(stored, DEVICE));
+    entry.title_bytes = (uint16_t)strnlen(row.title, UINT16_MAX);
+    entry.listed = !row.is_subagent && !row.unlisted && row.turn_count > 0;
+    LIST_ADD(loader->loaded,
+             (struct loaded_session){row, entry, stmt_int(stored, SLOT), parent_id ? hash_text(parent_id) : 0});
 }
 
 static int by_newest(const void *left, const void *right)
 {
-    const struct loaded_entry *a = left, *b = right;
+    const struct session_row *a = &(*(struct loaded_session *const *)left)->row;
+    const struct session_row *b = &(*(struct loaded_session *const *)right)->row;
     if (a->updated_ms != b->updated_ms)
         return COMPARE(b->updated_ms, a->updated_ms);
     return strcmp(a->id, b->id);
@@ -100,17 +103,25 @@ static int by_newest(const void *left, const void *right)
 static void put_in_order(struct catalog_loader *loader)
 {
     struct catalog *catalog = loader->catalog;
-    LIST_SORT(loader->loaded, by_newest);
-    struct catalog_entry *ordered = xcalloc(loader->loaded.count, sizeof *ordered);
-    for (size_t i = 0; i < loader->loaded.count; i++) {
-        ordered[i] = catalog->entries.items[loader->loaded.items[i].place];
-        ordered[i].family = (uint32_t)i;
-        map_put(&catalog->by_key, (uint64_t)ordered[i].row.key, (int64_t)i);
-        map_put(&catalog->by_slot, (uint64_t)loader->loaded.items[i].slot, (int64_t)i);
+    size_t count = loader->loaded.count;
+    loader->in_order = xcalloc(count, sizeof *loader->in_order);
+    for (size_t i = 0; i < count; i++) {
+        struct loaded_session *session = loader->in_order[i] = &loader->loaded.items[i];
+        catalog->by_key.count = MAX(catalog->by_key.count, (size_t)session->row.key + 1);
+        catalog->by_slot.count = MAX(catalog->by_slot.count, (size_t)session->slot + 1);
     }
-    free(catalog->entries.items);
-    catalog->entries.items = ordered;
-    catalog->entries.capacity = catalog->entries.count;
+    list_sort(loader->in_order, count, sizeof *loader->in_order, by_newest);
+    catalog->by_key.counted_from_one = xcalloc(catalog->by_key.count, sizeof(uint32_t));
+    catalog->by_slot.counted_from_one = xcalloc(catalog->by_slot.count, sizeof(uint32_t));
+    catalog->rows = xcalloc(count, sizeof *catalog->rows);
+    for (uint32_t i = 0; i < count; i++) {
+        struct loaded_session *session = loader->in_order[i];
+        session->entry.family = i;
+        LIST_ADD(catalog->entries, session->entry);
+        catalog->rows[i] = session->row;
+        catalog->by_key.counted_from_one[session->row.key] = i + 1;
+        catalog->by_slot.counted_from_one[session->slot] = i + 1;
+    }
 }
 
 static void add_subagent(struct session_row *parent, struct session_row *subagent)
@@ -125,17 +136,18 @@ static void add_subagent(struct session_row *parent, struct session_row *subagen
 static void join_families(struct catalog_loader *loader)
 {
     struct catalog_entry *entries = loader->catalog->entries.items;
+    struct session_row *rows = loader->catalog->rows;
     struct map parents = {0};
     for (size_t i = 0; i < loader->loaded.count; i++)
-        if (!loader->loaded.items[i].parent)
-            map_put(&parents, hash_text(entries[i].row.id), (int64_t)i);
+        if (!loader->in_order[i]->parent)
+            map_put(&parents, rows[i].id_hash, (int64_t)i);
     for (size_t i = 0; i < loader->loaded.count; i++) {
         int64_t parent;
-        if (!loader->loaded.items[i].parent || !map_get(&parents, loader->loaded.items[i].parent, &parent))
+        if (!loader->in_order[i]->parent || !map_get(&parents, loader->in_order[i]->parent, &parent))
             continue;
         entries[i].family = (uint32_t)parent;
         entries[parent].prose_bytes += entries[i].prose_bytes;
-        add_subagent(&entries[parent].row, &entries[i].row);
+        add_subagent(&rows[parent], &rows[i]);
     }
     map_release(&parents);
 }
@@ -177,6 +189,7 @@ struct catalog *catalog_load(struct query *query, const char *keys, struct error
         catalog = NULL;
     }
     LIST_RELEASE(loader.loaded);
+    free(loader.in_order);
     map_release(&loader.place_by_name);
     return catalog;
 }
@@ -193,18 +206,9 @@ void catalog_let_go(struct catalog *catalog)
         return;
     LIST_RELEASE(catalog->entries);
     LIST_RELEASE(catalog->names);
-    map_release(&catalog->by_key);
-    map_release(&catalog->by_slot);
+    free(catalog->rows);
+    free(catalog->by_key.counted_from_one);
+    free(catalog->by_slot.counted_from_one);
     arena_release(&catalog->arena);
     free(catalog);
-}
-
-bool catalog_lists(const struct session_row *row)
-{
-    return !row->is_subagent && !row->unlisted && row->turn_count > 0;
-}
-
-size_t catalog_place(const struct catalog *catalog, const struct session_row *row)
-{
-    return (size_t)((const struct catalog_entry *)row - catalog->entries.items);
 }

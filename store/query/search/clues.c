@@ -13,6 +13,7 @@ enum {
     MOST_CLUES = 24,
     SHORTEST_COMPLETED = 3, /* bytes */
     FEW_SESSIONS = 2,
+    MANY_SESSIONS = 50,
     ENOUGH_TO_COMPLETE = 5 /* words */
 };
 
@@ -138,28 +139,38 @@ static bool is_known(const struct clue_maker *maker, const struct term *term)
 
 /* A word that the history has was most likely meant, so it gets little more than its other forms. One that is nowhere
  * may be misspelled, half typed, or cut from the middle of something. */
+static void add_guesses(struct clue_maker *maker, struct clue *clue, const char *word, bool is_last)
+{
+    struct search *search = maker->search;
+    struct term start = clue->forms.items[0].term;
+    start.prefix = true;
+    size_t sessions = clue->forms.items[0].found.sessions;
+    bool is_nowhere = !clue->forms.items[0].found.count;
+    if (strlen(word) >= SHORTEST_COMPLETED && (is_last || is_nowhere || !maker->is_sentence))
+        add_guess(maker, clue, start, is_last || is_nowhere ? LIKELY_MEANT : PERHAPS_MEANT);
+    /* The start of a common word is that word, still being typed. */
+    if (is_last && is_nowhere && LIST_LAST(clue->forms)->found.sessions >= MANY_SESSIONS)
+        return;
+    size_t forms = clue->forms.count;
+    add_guessed_words(maker, clue, variants_of(search, word, VARIANT_SAME_STEM), SAME_STEM);
+    bool is_unknown = is_nowhere && clue->forms.count == forms;
+    if (is_nowhere || !maker->is_sentence)
+        add_guessed_words(maker, clue, variants_of(search, word, VARIANT_RELATED), RELATED);
+    if (is_nowhere || (sessions <= FEW_SESSIONS && !maker->is_sentence))
+        add_guessed_words(maker, clue, variants_of(search, word, VARIANT_LOOKALIKE),
+                          is_unknown ? LIKELY_MEANT : PERHAPS_MEANT);
+    add_guessed_words(maker, clue, variants_of(search, word, VARIANT_SHORT_HASH), LIKELY_MEANT);
+}
+
 static void add_word(struct clue_maker *maker, const char *typed, const char *word, bool is_last)
 {
     struct search *search = maker->search;
-    struct term term = term_of_words(&word, 1, WORDS_IN_A_ROW, maker->arena), start = term;
-    start.prefix = true;
+    struct term term = term_of_words(&word, 1, WORDS_IN_A_ROW, maker->arena);
     if (clue_is_filler(word) || strlen(word) < 2 || is_known(maker, &term))
         return;
     struct clue clue = {.typed = typed, .dated = sessions_of_date(search, word)};
-    bool is_nowhere = !add_form(search, &clue, (struct form){.term = term, .weight = 1});
-    bool is_rare = clue.forms.items[0].found.sessions <= FEW_SESSIONS;
-    add_guessed_words(maker, &clue, variants_of(search, word, VARIANT_SAME_STEM), SAME_STEM);
-    bool is_unknown = is_nowhere && clue.forms.count == 1;
-    if (is_nowhere || !maker->is_sentence)
-        add_guessed_words(maker, &clue, variants_of(search, word, VARIANT_RELATED), RELATED);
-    if (strlen(word) >= SHORTEST_COMPLETED && (is_last || is_nowhere))
-        add_guess(maker, &clue, start, LIKELY_MEANT);
-    else if (strlen(word) >= SHORTEST_COMPLETED && !maker->is_sentence)
-        add_guess(maker, &clue, start, PERHAPS_MEANT);
-    if (is_nowhere || (is_rare && !maker->is_sentence))
-        add_guessed_words(maker, &clue, variants_of(search, word, VARIANT_LOOKALIKE),
-                          is_unknown ? LIKELY_MEANT : PERHAPS_MEANT);
-    add_guessed_words(maker, &clue, variants_of(search, word, VARIANT_SHORT_HASH), LIKELY_MEANT);
+    add_form(search, &clue, (struct form){.term = term, .weight = 1});
+    add_guesses(maker, &clue, word, is_last);
     add_form(search, &clue, (struct form){.term = term, .weight = ONLY_A_NAME, .is_name = true});
     LIST_ADD(maker->clues, clue);
 }

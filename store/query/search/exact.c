@@ -15,7 +15,7 @@ static void apply_filter(const struct catalog *catalog, const struct filter *fil
     memset(passes, true, catalog->entries.count);
     struct map verdicts = {0};
     for (size_t i = 0; (by_time || by_name) && i < catalog->entries.count; i++) {
-        const struct session_row *row = &catalog->entries.items[i].row;
+        const struct session_row *row = &catalog->rows[i];
         struct session session = {.repository = filter->repository ? row->repository : NULL,
                                   .branch = filter->branch ? row->branch : NULL,
                                   .source = row->source,
@@ -68,7 +68,7 @@ static void find_state(const struct search *search, const char *state, bool *hol
                           .count = is_start_of(state, "running") ? running->ids.count : count};
     bool starred = is_start_of(state, "starred"), archived = is_start_of(state, "archived");
     for (size_t entry = 0; entry < search->entry_count; entry++) {
-        const struct session_row *row = &search->catalog->entries.items[entry].row;
+        const struct session_row *row = &search->catalog->rows[entry];
         holds[entry] = (starred && row->starred) || (archived && row->archived) || strings_contain(&ids, row->id);
     }
 }
@@ -175,8 +175,8 @@ void exact_find(struct search *search)
     take_terms(search);
     search->in_a_row = phrase_of_demands(search);
     for (size_t entry = 0; entry < search->entry_count; entry++) {
-        const struct session_row *row = &search->catalog->entries.items[entry].row;
-        bool listed = catalog_lists(row);
+        const struct session_row *row = &search->catalog->rows[entry];
+        bool listed = search->catalog->entries.items[entry].listed;
         search->result->listed += listed;
         search->allowed[entry] &= listed || search->request->filter.all;
         if (!search->allowed[entry])

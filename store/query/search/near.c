@@ -62,7 +62,7 @@ static struct word_note note_word(struct search *search, const struct clue *clue
         weight = form->weight;
         word.found = term;
         word.changed = form->changed;
-        word.document = first_document_of(&form->found, &search->catalog->entries.items[entry].row);
+        word.document = first_document_of(&form->found, &search->catalog->rows[entry]);
     }
     return word;
 }
@@ -81,7 +81,7 @@ static void add_hit(struct search *search, const struct clues *clues, size_t ent
         if (word.found || !occurrences_find(&clue->dated, entry))
             note.words[note.word_count++] = word;
     }
-    const struct session_row *row = &search->catalog->entries.items[entry].row;
+    const struct session_row *row = &search->catalog->rows[entry];
     search_add_note(search, row, &note);
     LIST_ADD(search->result->near, row);
 }

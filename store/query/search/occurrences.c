@@ -5,7 +5,6 @@
 #include "store/schema/path_list.h"
 #include "store/schema/row_id.h"
 #include "store/schema/word_start.h"
-#include "store/util/bytes.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
@@ -23,7 +22,7 @@ struct tally {
     struct search *search;
     uint32_t *counts; /* for each entry */
     struct numbers documents;
-    struct strings title_needles; /* for text: its words as they stand among search_cache_title_words */
+    LIST(struct title_word) title_words; /* of a text term */
 };
 
 /* In the cache, the documents follow this, and then the presences. */
@@ -46,21 +45,20 @@ static struct occurrences unpack(const struct packed_occurrences *packed)
 static void look_for_in_titles(struct tally *tally, const struct term *term)
 {
     struct arena *arena = &tally->search->arena;
-    term_add_words(term, arena, &tally->title_needles);
-    LIST_EACH (const char *, word, tally->title_needles) {
-        bool may_go_on = term->prefix && word == LIST_LAST(tally->title_needles);
-        *word = arena_printf(arena, " %s%s", *word, may_go_on ? "" : " ");
-    }
+    struct strings words = {0};
+    term_add_words(term, arena, &words);
+    LIST_EACH (const char *const, word, words)
+        LIST_ADD(tally->title_words, title_word_of(*word, term->prefix && word == LIST_LAST(words), arena));
+    LIST_RELEASE(words);
 }
 
 static bool title_has(const struct tally *tally, size_t entry)
 {
-    LIST_EACH (const char *const, needle, tally->title_needles) {
-        const char *title = search_cache_title_words(tally->search->cache, entry);
-        if (!bytes_find(title, strlen(title), *needle, strlen(*needle)))
+    struct titles *titles = search_cache_titles(tally->search->cache);
+    LIST_EACH (const struct title_word, word, tally->title_words)
+        if (!titles_have(titles, entry, word))
             return false;
-    }
-    return tally->title_needles.count > 0;
+    return tally->title_words.count > 0;
 }
 
 /* Releases the tally. */
@@ -86,16 +84,15 @@ static struct occurrences keep(struct tally *tally, enum cached_kind kind, uint6
         occurrences = unpack(search_cache_put(search->cache, kind, key, packed.data, packed.length));
     buf_release(&packed);
     LIST_RELEASE(tally->documents);
-    LIST_RELEASE(tally->title_needles);
+    LIST_RELEASE(tally->title_words);
     free(tally->counts);
     return occurrences;
 }
 
-/* `entries` leads from `key` to an entry, unless the session is not in the catalog. */
-static void count_in(struct tally *tally, const struct map *entries, int64_t key, uint32_t documents)
+static void count_in(struct tally *tally, const struct entry_places *places, int64_t number, uint32_t documents)
 {
-    int64_t entry;
-    if (!documents || !map_get(entries, (uint64_t)key, &entry))
+    size_t entry;
+    if (!documents || !catalog_find(places, number, &entry))
         return;
     uint32_t family = tally->search->catalog->entries.items[entry].family;
     tally->counts[entry] += documents;
@@ -291,7 +288,7 @@ static void find_ids(struct tally *tally, const struct term *term)
     struct numbers entries = {0};
     size_t sessions = 0;
     for (size_t entry = 0; entry < catalog->entries.count; entry++)
-        if (term_starts_id(term, catalog->entries.items[entry].row.id)) {
+        if (term_starts_id(term, catalog->rows[entry].id)) {
             LIST_ADD(entries, (int64_t)entry);
             sessions += catalog->entries.items[entry].family == entry;
         }
@@ -330,7 +327,7 @@ struct occurrences occurrences_at_date(struct search *search, const char *format
         return unpack(cached);
     struct tally tally = tally_new(search);
     for (size_t entry = 0; entry < search->entry_count; entry++) {
-        const struct session_row *row = &search->catalog->entries.items[entry].row;
+        const struct session_row *row = &search->catalog->rows[entry];
         bool spans_days = row->updated_ms - row->created_ms > DAY_MS;
         tally.counts[entry] = text_equal(time_local(row->created_ms, format).text, date) ||
                               (spans_days && text_equal(time_local(row->updated_ms, format).text, date));

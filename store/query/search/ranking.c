@@ -120,9 +120,9 @@ static void share_form(struct ranker *ranker, const struct form *form, float wor
 }
 
 /* A word says more of a short title than of the long start of a prompt. */
-static float brevity(const char *title)
+static float brevity(const struct catalog_entry *entry)
 {
-    return 1 / (1 + TITLE_LENGTH_WEIGHT * ((float)strlen(title) / USUAL_TITLE_BYTES - 1));
+    return 1 / (1 + TITLE_LENGTH_WEIGHT * ((float)entry->title_bytes / USUAL_TITLE_BYTES - 1));
 }
 
 static void add_shares(struct ranker *ranker)
@@ -138,8 +138,7 @@ static void add_shares(struct ranker *ranker)
         struct score *score = &ranker->scores[entry];
         score->total += share->worth * (1 + SATURATION) * documents / (documents + damping);
         if (share->title_worth > 0)
-            score->total +=
-                WEIGHTS[ranker->tier].title * share->title_worth * brevity(catalog->entries.items[entry].row.title);
+            score->total += WEIGHTS[ranker->tier].title * share->title_worth * brevity(&catalog->entries.items[entry]);
         /* So common a word is taken to be in the best document too. */
         score->total += WEIGHTS[ranker->tier].together * share->unplaced_worth;
     }
@@ -180,8 +179,8 @@ static void add_best_documents(struct ranker *ranker)
     struct search *search = ranker->search;
     float *best_to_show = search_array(search, sizeof *best_to_show);
     LIST_EACH (const struct scored_document, document, ranker->documents) {
-        int64_t entry;
-        if (!map_get(&search->catalog->by_key, (uint64_t)row_session(document->id), &entry))
+        size_t entry;
+        if (!catalog_find(&search->catalog->by_key, row_session(document->id), &entry))
             continue;
         uint32_t family = search->catalog->entries.items[entry].family;
         if (ranker->candidates[entry])
@@ -252,6 +251,6 @@ void ranking_add_rows(struct search *search, const struct score *scores, const b
     }
     sort_by_key(items, items + search->entry_count, count);
     for (size_t i = 0; i < count; i++)
-        LIST_ADD(*out, &search->catalog->entries.items[items[i].entry].row);
+        LIST_ADD(*out, &search->catalog->rows[items[i].entry]);
     free(items);
 }

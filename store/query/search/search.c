@@ -13,7 +13,7 @@ static void add_newest_first(struct search *search, const bool *entries)
 {
     for (size_t entry = 0; entry < search->entry_count; entry++)
         if (entries[entry])
-            LIST_ADD(search->result->hits, &search->catalog->entries.items[entry].row);
+            LIST_ADD(search->result->hits, &search->catalog->rows[entry]);
 }
 
 /* Hits stand in this order, and by their score within each. */

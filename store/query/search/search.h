@@ -10,6 +10,7 @@
 /* What a list shows of a session. */
 struct session_row {
     int64_t key, created_ms, updated_ms;
+    uint64_t id_hash; /* by hash_text */
     const char *id, *title, *repository, *branch, *source, *agent_name, *device;
     int turn_count;
     bool starred, archived, unlisted, is_subagent;

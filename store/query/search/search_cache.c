@@ -1,7 +1,5 @@
 #include "store/query/search/search_cache.h"
 
-#include "store/schema/tokenizer.h"
-
 #include <string.h>
 
 enum {
@@ -21,8 +19,7 @@ struct search_cache {
     LIST(struct cached) things;
     struct map place_by_key;
     size_t size;
-    struct arena title_arena;
-    const char **title_words; /* for each entry, once asked for */
+    struct titles titles;
 };
 
 struct search_cache *search_cache_new(int64_t generation)
@@ -41,8 +38,7 @@ void search_cache_free(void *contents)
         free(thing->bytes);
     LIST_RELEASE(cache->things);
     map_release(&cache->place_by_key);
-    arena_release(&cache->title_arena);
-    free(cache->title_words);
+    titles_release(&cache->titles);
     catalog_let_go(cache->catalog);
     free(cache);
 }
@@ -55,7 +51,7 @@ bool search_cache_is_of(const struct search_cache *cache, int64_t generation)
 void search_cache_set_catalog(struct search_cache *cache, struct catalog *catalog)
 {
     cache->catalog = catalog;
-    cache->title_words = xcalloc(catalog->entries.count, sizeof *cache->title_words);
+    titles_init(&cache->titles, catalog);
 }
 
 struct catalog *search_cache_catalog(const struct search_cache *cache)
@@ -103,22 +99,7 @@ const void *search_cache_put(struct search_cache *cache, enum cached_kind kind, 
     return thing.bytes;
 }
 
-static bool add_title_word(void *context, const struct token *token)
+struct titles *search_cache_titles(struct search_cache *cache)
 {
-    buf_add(context, token->text, token->length);
-    buf_putc(context, ' ');
-    return true;
-}
-
-const char *search_cache_title_words(struct search_cache *cache, size_t entry)
-{
-    if (!cache->title_words[entry]) {
-        const char *title = cache->catalog->entries.items[entry].row.title;
-        struct buf words = {0};
-        buf_reserve(&words, 2 * strlen(title));
-        buf_putc(&words, ' ');
-        tokenize(title, strlen(title), TOKENS_WITH_PARTS, add_title_word, &words);
-        cache->title_words[entry] = arena_take(&cache->title_arena, &words);
-    }
-    return cache->title_words[entry];
+    return &cache->titles;
 }

@@ -1,7 +1,7 @@
 /* What searches have looked up, kept while the index stays the same, so that a keystroke costs only its last word. */
 #pragma once
 
-#include "store/query/search/catalog.h"
+#include "store/query/search/titles.h"
 
 enum cached_kind {
     CACHED_OCCURRENCES,
@@ -31,5 +31,4 @@ const void *search_cache_get(struct search_cache *cache, enum cached_kind kind, 
 /* Keeps a copy, and gives that. */
 NEVER_NULL const void *search_cache_put(struct search_cache *cache, enum cached_kind kind, uint64_t key,
                                         const void *bytes, size_t size);
-/* The folded words of an entry's title and their parts, with a space on either side of each. */
-NEVER_NULL const char *search_cache_title_words(struct search_cache *cache, size_t entry);
+NEVER_NULL struct titles *search_cache_titles(struct search_cache *cache);

@@ -79,10 +79,9 @@ bool shortcut_first_page(struct query *query, const struct search_request *reque
                             : first_keys_grouped(query, request->enough, out, &keys, err);
     char *json = as_json(&keys);
     out->catalog = ok ? catalog_load(query, json, err) : NULL;
-    int64_t at;
-    for (size_t i = 0; out->catalog && i < keys.count && map_get(&out->catalog->by_key, (uint64_t)keys.items[i], &at);
-         i++)
-        LIST_ADD(out->hits, &out->catalog->entries.items[at].row);
+    size_t at;
+    for (size_t i = 0; out->catalog && i < keys.count && catalog_find(&out->catalog->by_key, keys.items[i], &at); i++)
+        LIST_ADD(out->hits, &out->catalog->rows[at]);
     out->partial = out->hits.count < out->found;
     LIST_RELEASE(keys);
     free(json);

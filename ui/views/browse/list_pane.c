@@ -28,7 +28,8 @@ static bool read_first_matches(struct search_job *job, struct query *query, stru
 {
     struct listing *listing = job->listing;
     int64_t place = 0;
-    map_get(&listing->places, job->selected, &place);
+    if (job->selected)
+        listing_find(listing, job->selected, &place);
     size_t end = MIN((size_t)place + job->height, listing->entries.count);
     bool ok = true;
     for (size_t i = (size_t)place - MIN((size_t)place, job->height); ok && i < end; i++) {
@@ -76,14 +77,14 @@ static int64_t first_session_place(const struct listing *listing)
 static int64_t place_of_kept(const struct listing *listing, const struct list_entry *kept, size_t cursor)
 {
     int64_t place;
-    if (map_get(&listing->places, entry_key(kept), &place))
+    if (listing_find(listing, entry_key(kept), &place))
         return place;
     if (listing->result.flat &&
-        map_get(&listing->places, entry_key(&(struct list_entry){kept->session, .kind = ENTRY_SESSION}), &place))
+        listing_find(listing, entry_key(&(struct list_entry){kept->session, .kind = ENTRY_SESSION}), &place))
         return place;
     struct search_group group = {.repository = kept->session->repository};
     struct list_entry heading = {.kind = ENTRY_GROUP, .group = kept->group ? kept->group : &group};
-    if (map_get(&listing->places, entry_key(&heading), &place) && listing->entries.items[place].folded)
+    if (listing_find(listing, entry_key(&heading), &place) && listing->entries.items[place].folded)
         return place;
     return (int64_t)cursor;
 }
@@ -265,7 +266,7 @@ const struct list_entry *list_pane_entry(const struct list_pane *list)
 static size_t place_of_group(const struct list_pane *list, const struct search_group *group)
 {
     int64_t place = (int64_t)list->view->pane.cursor;
-    map_get(&list->listing->places, entry_key(&(struct list_entry){.kind = ENTRY_GROUP, .group = group}), &place);
+    listing_find(list->listing, entry_key(&(struct list_entry){.kind = ENTRY_GROUP, .group = group}), &place);
     return (size_t)place;
 }
 

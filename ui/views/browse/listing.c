@@ -8,13 +8,24 @@ enum {
 
 uint64_t entry_key(const struct list_entry *entry)
 {
-    return entry->kind == ENTRY_GROUP ? ~hash_text(entry->group->repository) : hash_text(entry->session->id);
+    return entry->kind == ENTRY_GROUP ? ~hash_text(entry->group->repository) : entry->session->id_hash;
+}
+
+/* A table of places would cost each keystroke more than this costs when it is needed. */
+bool listing_find(const struct listing *listing, uint64_t key, int64_t *place)
+{
+    LIST_EACH (const struct list_entry, entry, listing->entries) {
+        bool has_key = entry->kind == ENTRY_GROUP || entry->kind == ENTRY_SESSION || entry->kind == ENTRY_SUBAGENT;
+        if (has_key && entry_key(entry) == key) {
+            *place = entry - listing->entries.items;
+            return true;
+        }
+    }
+    return false;
 }
 
 static void add_entry(struct listing *listing, struct list_entry entry)
 {
-    if (entry.kind == ENTRY_GROUP || entry.kind == ENTRY_SESSION || entry.kind == ENTRY_SUBAGENT)
-        map_put(&listing->places, entry_key(&entry), (int64_t)listing->entries.count);
     LIST_ADD(listing->entries, entry);
 }
 
@@ -36,7 +47,7 @@ static void add_session(struct listing *listing, struct list_entry entry, const 
 
 static bool is_pinned(const struct listing *listing, const struct session_row *session)
 {
-    return listing->pinned.count && map_get(&listing->pinned, hash_text(session->id), NULL);
+    return listing->pinned.count && map_get(&listing->pinned, session->id_hash, NULL);
 }
 
 /* Running sessions leave their places for the top, in the roll call's order. */
@@ -48,14 +59,14 @@ static void add_pinned(struct listing *listing, const struct strings *running, c
     const struct session_row **rows = xcalloc(running->count, sizeof *rows);
     int64_t place;
     LIST_EACH (const struct session_row *const, hit, listing->result.hits)
-        if (map_get(&places, hash_text((*hit)->id), &place))
+        if (map_get(&places, (*hit)->id_hash, &place))
             rows[place] = *hit;
     for (size_t i = 0; i < running->count; i++) {
         if (!rows[i])
             continue;
         if (!listing->pinned.count && !listing->result.flat)
             add_entry(listing, (struct list_entry){.session = rows[i], .kind = ENTRY_RUNNING_HEADING});
-        map_add(&listing->pinned, hash_text(rows[i]->id));
+        map_add(&listing->pinned, rows[i]->id_hash);
         add_session(listing, (struct list_entry){.session = rows[i], .kind = ENTRY_SESSION}, folds, nests);
     }
     free(rows);
@@ -162,7 +173,6 @@ void listing_drop(struct listing *listing)
     search_result_release(&listing->result);
     LIST_RELEASE(listing->entries);
     map_release(&listing->pinned);
-    map_release(&listing->places);
     LIST_EACH (struct search_match, match, listing->matches)
         search_match_release(match);
     LIST_RELEASE(listing->matches);

@@ -31,7 +31,6 @@ struct listing {
     struct search_result result;
     LIST(struct list_entry) entries;
     struct map pinned; /* the hashes of the ids of the running sessions on top */
-    struct map places; /* from entry_key to its number */
     LIST(struct search_match) matches;
     struct map match_places; /* from a session's key */
 };
@@ -45,6 +44,8 @@ struct list_folds {
 uint64_t entry_key(const struct list_entry *entry);
 /* How many of the group's sessions stand under it, and are not pinned. */
 size_t listing_group_size(const struct listing *listing, const struct search_group *group);
+/* By its entry_key. Where there is none, `place` stays as it is. */
+bool listing_find(const struct listing *listing, uint64_t key, int64_t *place);
 /* It starts with one holder. Drop it even after a failure. */
 bool listing_build(struct query *query, const struct search_request *request, struct list_style style,
                    const struct list_folds *folds, struct listing **out, struct error *err);
