@@ -96,12 +96,14 @@ bool query_find_session(struct query *query, const char *id, struct arena *arena
 {
     if (!text_or(id, NULL))
         return error_set(err, ERROR_USAGE, "the session id is empty");
-    struct stmt row = query_prepare(query, "SELECT " SESSION_COLUMNS " FROM session s WHERE id = :id");
-    stmt_bind_text(&row, ":id", id);
-    bool exact = stmt_next(&row);
+    /* A report asks this for each session, and preparing it costs more than running it. */
+    struct stmt *row = query_kept_statement(query, "SELECT " SESSION_COLUMNS " FROM session s WHERE id = ?1");
+    stmt_bind_values(row, VALUES(id));
+    bool exact = stmt_next(row);
     if (exact)
-        *out = session_from_row(&row, arena);
-    return stmt_finish(&row, err) && (exact || find_by_prefix(query, id, arena, out, err));
+        *out = session_from_row(row, arena);
+    stmt_reset(row);
+    return stmt_check(row, err) && (exact || find_by_prefix(query, id, arena, out, err));
 }
 
 bool query_files(struct query *query, const struct session *session, struct file_list *out, struct error *err)
