@@ -22,6 +22,8 @@ struct agent {
 
     /* What it loads from a repository, relative to the root. Advice proposes the first of a list. */
     const char *const *instruction_files;
+    bool loads_first_only; /* of those that exist */
+    bool follows_imports;  /* "@AGENTS.md" in one of them loads that too */
     const char *const *skill_folders;
     const char *personal_skill_folder; /* below the user's home */
     const char *custom_agent_folder, *prompt_folder;

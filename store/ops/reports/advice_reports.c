@@ -29,6 +29,15 @@ static void row_evidence(struct rows *rows, const struct advice *advice)
     buf_release(&json);
 }
 
+static void add_files(struct rows *rows, const struct advice_report *report, const struct advice *advice)
+{
+    struct strings files = {0};
+    for (const char *const *file = advice->files; report->root && *file; file++)
+        LIST_ADD(files, *file);
+    row_strings(rows, "files", &files);
+    LIST_RELEASE(files);
+}
+
 static void add_rows(struct rows *rows, const struct advice_report *report)
 {
     LIST_EACH (const struct advice, advice, report->items) {
@@ -44,7 +53,8 @@ static void add_rows(struct rows *rows, const struct advice_report *report)
         row_int(rows, "occurrences", (int64_t)advice->occurrences);
         row_count(rows, "tokens_saved", advice->tokens_saved);
         row_number_or_null(rows, "usd_saved", round(advice->usd_saved * 1e6) / 1e6);
-        row_text(rows, "file", report->root ? report->file : advice->file_path);
+        row_text(rows, "file", report->root ? advice->files[0] : advice->file_path);
+        add_files(rows, report, advice);
         row_text(rows, "file_text", advice->file_text);
         row_text(rows, "agent", report->topic == ADVICE_COST ? report->subject : NULL);
         row_text(rows, "left_out", report->left_out);

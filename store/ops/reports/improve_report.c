@@ -31,23 +31,32 @@ static void add_diff(struct answer *answer, const struct instructions_change *ch
     buf_release(&diff);
 }
 
-static void add_change(struct answer *answer, const struct instructions_change *change, bool is_rehearsal)
+static void add_file(struct answer *answer, const char *root, const struct file_change *file, bool is_rehearsal)
 {
-    const char *path = arena_adopt(&answer->arena, path_join(change->root, change->file));
+    const char *path = arena_adopt(&answer->arena, path_join(root, file->file));
     if (answer->rows) {
         struct rows *rows = answer->rows;
         row_text(rows, "file", path);
-        row_int(rows, "lines", (int64_t)change->new_lines);
-        row_text(rows, "text", arena_strndup(&answer->arena, buf_text(&change->after) + change->start, change->added));
-        row_bool(rows, "written", change->new_lines && !is_rehearsal);
+        row_int(rows, "lines", (int64_t)file->new_lines);
+        row_text(rows, "text", arena_strndup(&answer->arena, buf_text(&file->after) + file->start, file->added));
+        row_bool(rows, "written", file->new_lines && !is_rehearsal);
         row_end(rows);
-    } else if (!change->new_lines) {
+    } else if (!file->new_lines) {
         buf_printf(&answer->text, "The instructions say that already; %s is unchanged.\n", path);
     } else {
-        add_diff(answer, change);
-        buf_printf(&answer->text, "\n%s %s to %s%s.\n", is_rehearsal ? "Would add" : "Added",
-                   number_of((int64_t)change->new_lines, "line").text, change->creates ? "a new file, " : "", path);
+        buf_printf(&answer->text, "%s %s to %s%s.\n", is_rehearsal ? "Would add" : "Added",
+                   number_of((int64_t)file->new_lines, "line").text, file->creates ? "a new file, " : "", path);
     }
+}
+
+static void add_change(struct answer *answer, const struct instructions_change *change, bool is_rehearsal)
+{
+    if (!answer->rows && change->new_lines) {
+        add_diff(answer, change);
+        buf_putc(&answer->text, '\n');
+    }
+    LIST_EACH (const struct file_change, file, change->files)
+        add_file(answer, change->root, file, is_rehearsal);
 }
 
 static bool answer_improve(const struct question *question, struct answer *answer, struct error *err)
@@ -86,9 +95,8 @@ const struct report improve_report = {
     .summary = "Propose lines for this repository's instructions",
     .details =
         "Corrections that you made, and commands that failed and then worked another way, in at least two "
-        "sessions. Chosen lines go into {instruction files}, whichever is "
-        "found first, or else into a new AGENTS.md. Where no agent of the repository reads AGENTS.md, they go into "
-        "the file that one does read.",
+        "sessions. A chosen line goes where the agents that needed it will read it, into the fewest of "
+        "{instruction files}. A file is made only for an agent that loads none, and never where it would hide another.",
     .parameters = PARAMETERS,
     .flags = REPORT_TAKES_FILTERS | REPORT_HAS_JSON,
     .prompt.title = "Improve instructions",

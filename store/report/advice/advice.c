@@ -89,6 +89,7 @@ void advice_report_release(struct advice_report *report)
     LIST_RELEASE(report->items);
     LIST_RELEASE(report->notes);
 
+    LIST_RELEASE(report->files);
     LIST_RELEASE(report->commands);
     LIST_RELEASE(report->written);
     arena_release(&report->arena);

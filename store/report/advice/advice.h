@@ -46,6 +46,7 @@ struct advice {
     int64_t tokens_saved;              /* or UNKNOWN */
     double usd_saved;                  /* or NaN */
     const char *file_path, *file_text; /* a file that it suggests creating, or NULL */
+    const char *const *files;          /* improve: those that the line would go into, up to a NULL */
 };
 
 struct advice_report {
@@ -62,7 +63,8 @@ struct advice_report {
 
     /* Improve. */
     const char *root;        /* of the repository; NULL if it is not on this machine */
-    const char *file;        /* the instructions, relative to `root` */
+    struct strings files;    /* that any of its lines would go into, relative to `root` */
+    const char *usual_file;  /* the first that its agents load, or would */
     struct strings commands; /* the lines that a new file starts with */
     struct numbers written;  /* the numbers of proposals that were written earlier */
 };

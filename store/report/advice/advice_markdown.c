@@ -75,12 +75,14 @@ static void add_tip(struct buf *out, const struct advice *advice, int first_turn
 
 static void add_how_to_apply(struct buf *out, const struct advice_report *report)
 {
-    buf_printf(out, "\nTo write lines to `%s`, run `daybook improve` again with `--apply %d`", report->file,
-               report->items.items[0].number);
+    buf_puts(out, "\nTo write lines");
+    for (size_t i = 0; i < report->files.count; i++)
+        buf_printf(out, "%s `%s`", i ? " and" : " to", report->files.items[i]);
+    buf_printf(out, ", run `daybook improve` again with `--apply %d`", report->items.items[0].number);
     if (report->items.count > 1)
         buf_printf(out, " or `--apply %d,%d`", report->items.items[0].number, LIST_LAST(report->items)->number);
     buf_putc(out, '.');
-    buf_puts(out, report->commands.count ? " The file is new, and will start with commands that worked:\n\n" : "\n");
+    buf_puts(out, report->commands.count ? " A new file will start with commands that worked:\n\n" : "\n");
     struct buf commands = {0};
     LIST_EACH (const char *, command, report->commands)
         buf_printf(&commands, "- %s\n", *command);

@@ -1,7 +1,7 @@
 #include "store/report/advice/instructions.h"
 
 #include "store/record/secrets.h"
-#include "store/report/advice/setup.h"
+#include "store/report/advice/readers.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -95,6 +95,24 @@ static bool holds_number(const struct numbers *numbers, int64_t number)
     return false;
 }
 
+static struct file_change *change_of(struct instructions_change *change, const char *file)
+{
+    LIST_EACH (struct file_change, known, change->files)
+        if (text_equal(known->file, file))
+            return known;
+    LIST_ADD(change->files, (struct file_change){.file = arena_strdup(&change->arena, file)});
+    return LIST_LAST(change->files);
+}
+
+static void name_files(struct instructions_change *change)
+{
+    struct strings names = {0};
+    LIST_EACH (const struct file_change, file, change->files)
+        LIST_ADD(names, file->file);
+    change->file_names = names_in_words(&names, &change->arena);
+    LIST_RELEASE(names);
+}
+
 bool instructions_choose(const struct advice_report *report, const struct numbers *chosen,
                          struct instructions_change *out, struct error *err)
 {
@@ -109,22 +127,37 @@ bool instructions_choose(const struct advice_report *report, const struct number
     if (!report->root)
         return error_set(err, ERROR_MISSING, "the repository's folder is not on this machine");
     out->root = arena_strdup(&out->arena, report->root);
-    out->file = arena_strdup(&out->arena, report->file);
     LIST_EACH (const char *, command, report->commands)
         LIST_ADD(out->commands, arena_strdup(&out->arena, *command));
-    LIST_EACH (const struct advice, advice, report->items)
-        if (holds_number(chosen, advice->number))
-            LIST_ADD(out->lines, arena_strdup(&out->arena, advice->title));
+    LIST_EACH (const struct advice, advice, report->items) {
+        if (!holds_number(chosen, advice->number))
+            continue;
+        if (!advice->files[0])
+            return error_set(err, ERROR_FAILED, "proposal %d has no file to go into; the report's note says why",
+                             advice->number);
+        for (const char *const *name = advice->files; *name; name++) {
+            struct file_change *file = change_of(out, *name);
+            LIST_ADD(file->lines, arena_strdup(&out->arena, advice->title));
+        }
+    }
+    if (!out->files.count)
+        change_of(out, report->usual_file);
+    name_files(out);
     return true;
 }
 
 /* Where the bytes really are. A checkout is not trusted to lead us to any file that it likes. */
-static const char *resolve(struct instructions_change *change, struct error *err)
+static const char *resolve(struct instructions_change *change, struct file_change *file, struct error *err)
 {
-    const char *path = arena_adopt(&change->arena, path_join(change->root, change->file));
+    const char *path = arena_adopt(&change->arena, path_join(change->root, file->file));
     struct stat status;
-    change->creates = lstat(path, &status) != 0 && errno == ENOENT;
-    if (change->creates)
+    file->creates = lstat(path, &status) != 0 && errno == ENOENT;
+    const char *folder = arena_adopt(&change->arena, path_folder(path));
+    if (file->creates && strchr(file->file, '/') && lstat(folder, &status) == 0 && !S_ISDIR(status.st_mode)) {
+        error_set(err, ERROR_FAILED, "cannot make %s: %s is a link or a file", path, folder);
+        return NULL;
+    }
+    if (file->creates)
         return path;
     const char *root = arena_adopt(&change->arena, realpath(change->root, NULL));
     const char *real = root ? arena_adopt(&change->arena, realpath(path, NULL)) : NULL;
@@ -140,12 +173,12 @@ static const char *resolve(struct instructions_change *change, struct error *err
     return NULL;
 }
 
-static void add_opening(struct instructions_change *change, const char *newline)
+static void add_opening(struct file_change *change, const struct strings *commands, const char *newline)
 {
     struct buf *out = &change->after;
-    if (change->creates && change->commands.count) {
+    if (change->creates && commands->count) {
         buf_printf(out, COMMANDS_HEADING "%s%s", newline, newline);
-        LIST_EACH (const char *, command, change->commands)
+        LIST_EACH (const char *, command, *commands)
             buf_printf(out, "- %s%s", *command, newline);
     }
     if (out->length && !text_ends_with(out->data, "\n"))
@@ -155,7 +188,7 @@ static void add_opening(struct instructions_change *change, const char *newline)
     buf_printf(out, LESSONS_HEADING "%s", newline);
 }
 
-static void plan_text(struct instructions_change *change)
+static void plan_text(struct file_change *change, const struct strings *commands)
 {
     const char *text = buf_text(&change->before), *first_end = strchr(text, '\n');
     const char *newline = first_end && first_end > text && first_end[-1] == '\r' ? "\r\n" : "\n";
@@ -163,7 +196,7 @@ static void plan_text(struct instructions_change *change)
     change->start = list_end ? list_end : change->before.length;
     buf_add(&change->after, text, change->start);
     if (!list_end)
-        add_opening(change, newline);
+        add_opening(change, commands, newline);
     LIST_EACH (const char *, line, change->lines) {
         if (has_item(text, *line))
             continue;
@@ -177,37 +210,55 @@ static void plan_text(struct instructions_change *change)
     buf_puts(&change->after, text + change->start);
 }
 
-/* Returns the real path of the file. */
-static const char *plan_file(struct instructions_change *change, struct error *err)
+static bool plan_file(struct instructions_change *change, struct file_change *file, struct error *err)
 {
-    buf_release(&change->before);
-    buf_release(&change->after);
-    change->new_lines = 0;
-    const char *path = resolve(change, err);
-    if (!path || (!change->creates && !file_read(path, INSTRUCTIONS_LIMIT, &change->before, err)))
-        return NULL;
-    const char *text = buf_text(&change->before);
-    if (strlen(text) != change->before.length || !text_is_valid(text, change->before.length)) {
-        error_set(err, ERROR_FAILED, "cannot add to %s: it is not UTF-8 text", path);
-        return NULL;
-    }
-    plan_text(change);
-    return path;
+    buf_release(&file->before);
+    buf_release(&file->after);
+    file->new_lines = 0;
+    const char *path = file->real_path = resolve(change, file, err);
+    if (!path || (!file->creates && !file_read(path, INSTRUCTIONS_LIMIT, &file->before, err)))
+        return false;
+    const char *text = buf_text(&file->before);
+    if (strlen(text) != file->before.length || !text_is_valid(text, file->before.length))
+        return error_set(err, ERROR_FAILED, "cannot add to %s: it is not UTF-8 text", path);
+    plan_text(file, &change->commands);
+    return true;
 }
 
 bool instructions_plan(struct instructions_change *change, struct error *err)
 {
-    return plan_file(change, err);
+    change->new_lines = 0;
+    change->creates = true;
+    LIST_EACH (struct file_change, file, change->files) {
+        if (!plan_file(change, file, err))
+            return false;
+        change->new_lines = MAX(change->new_lines, file->new_lines);
+        change->creates &= file->creates;
+    }
+    return true;
 }
 
-static bool save(const char *path, const struct instructions_change *change, struct error *err)
+/* Unlike daybook's own files, a new one is for everyone who can read the repository. */
+static bool save(const struct file_change *file, struct arena *arena, struct error *err)
 {
-    if (!change->creates && access(path, W_OK) != 0)
-        return error_from_errno(err, "write", path);
-    if (!file_replace(path, change->after.data, change->after.length, FILE_SYNCED, err))
+    const char *path = file->real_path, *folder = arena_adopt(arena, path_folder(path));
+    if (file->creates && mkdir(folder, 0755) != 0 && errno != EEXIST)
+        return error_from_errno(err, "make", folder);
+    if (!file_replace(path, file->after.data, file->after.length, FILE_SYNCED, err))
         return false;
-    /* Unlike daybook's own files, this one is for everyone who can read the repository. */
-    return !change->creates || chmod(path, 0644) == 0 || error_from_errno(err, "set the mode of", path);
+    return !file->creates || chmod(path, 0644) == 0 || error_from_errno(err, "set the mode of", path);
+}
+
+static bool save_all(struct instructions_change *change, struct error *err)
+{
+    LIST_EACH (const struct file_change, file, change->files)
+        if (file->new_lines && !file->creates && access(file->real_path, W_OK) != 0)
+            return error_from_errno(err, "write", file->real_path);
+    /* Planned once more, since it may be a link to the one just written. */
+    LIST_EACH (struct file_change, file, change->files)
+        if (!plan_file(change, file, err) || (file->new_lines && !save(file, &change->arena, err)))
+            return false;
+    return true;
 }
 
 bool instructions_write(struct instructions_change *change, struct error *err)
@@ -218,14 +269,13 @@ bool instructions_write(struct instructions_change *change, struct error *err)
     /* Where the file system has no such locks, the write is still atomic. */
     bool is_busy = flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (is_busy)
-        error_set(err, ERROR_BUSY, "another daybook is writing to %s; try again", change->file);
-    const char *path = is_busy ? NULL : plan_file(change, err);
-    bool ok = path && (!change->new_lines || save(path, change, err));
+        error_set(err, ERROR_BUSY, "another daybook is writing to %s; try again", change->file_names);
+    bool ok = !is_busy && instructions_plan(change, err) && save_all(change, err);
     close(folder);
     return ok;
 }
 
-void instructions_add_diff(struct buf *out, const struct instructions_change *change)
+static void add_file_diff(struct buf *out, const struct file_change *change)
 {
     const char *text = buf_text(&change->after), *start = text + change->start, *rest = start, *line;
     for (int ends = 0; rest > text && (ends += rest[-1] == '\n') <= CONTEXT_LINES;)
@@ -240,12 +290,24 @@ void instructions_add_diff(struct buf *out, const struct instructions_change *ch
     }
 }
 
+void instructions_add_diff(struct buf *out, const struct instructions_change *change)
+{
+    LIST_EACH (const struct file_change, file, change->files) {
+        if (change->files.count > 1 && file->added)
+            buf_printf(out, "%s%s:\n", file == change->files.items ? "" : "\n", file->file);
+        add_file_diff(out, file);
+    }
+}
+
 void instructions_change_release(struct instructions_change *change)
 {
-    buf_release(&change->before);
-    buf_release(&change->after);
+    LIST_EACH (struct file_change, file, change->files) {
+        buf_release(&file->before);
+        buf_release(&file->after);
+        LIST_RELEASE(file->lines);
+    }
     LIST_RELEASE(change->commands);
-    LIST_RELEASE(change->lines);
+    LIST_RELEASE(change->files);
     arena_release(&change->arena);
     *change = (struct instructions_change){0};
 }

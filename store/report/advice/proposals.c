@@ -2,6 +2,7 @@
 
 #include "store/report/advice/detectors.h"
 #include "store/report/advice/instructions.h"
+#include "store/report/advice/readers.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 
@@ -81,10 +82,26 @@ static void add_working_command(const struct survey *survey, const struct propos
         LIST_ADD(report->commands, best->advice.title);
 }
 
-static void show(struct survey *survey, const struct proposal *proposal, int number, struct advice_report *report)
+/* Returns the agents that no file can reach. */
+static uint64_t place_line(const struct setup *setup, uint64_t agents, struct advice *advice,
+                           struct advice_report *report)
 {
-    struct advice advice = proposal->candidate->advice;
-    advice.number = number;
+    struct strings files = {0};
+    uint64_t unreached = readers_choose_files(setup, agents, &files);
+    const char **kept = arena_alloc(&report->arena, (files.count + 1) * sizeof *kept);
+    for (size_t i = 0; i < files.count; i++) {
+        kept[i] = files.items[i];
+        if (!strings_contain(&report->files, kept[i]))
+            LIST_ADD(report->files, kept[i]);
+    }
+    advice->files = kept;
+    LIST_RELEASE(files);
+    return unreached;
+}
+
+static void show(struct survey *survey, const struct proposal *proposal, struct advice advice,
+                 struct advice_report *report)
+{
     survey_add_evidence(survey, &proposal->candidate->group, &advice);
     if (proposal->twin) {
         advice.finding = say(survey, "%s %s", advice.finding, proposal->twin->advice.finding);
@@ -108,32 +125,55 @@ static void add_notes(struct survey *survey, struct advice_report *report, size_
                                        number_of((int64_t)survey->sessions, "session").text);
 }
 
+static void note_unreached(struct survey *survey, uint64_t agents, struct advice_report *report)
+{
+    for (int i = 0; i < AGENT_COUNT; i++)
+        if (agents >> i & 1 && AGENT_TABLE[i]->instruction_files)
+            LIST_ADD(report->notes,
+                     say(survey,
+                         "%s gets no lines: making its %s would hide the present instructions from another agent. "
+                         "Make it a link to them.",
+                         AGENT_TABLE[i]->name, AGENT_TABLE[i]->instruction_files[0]));
+}
+
+static const char *usual_file(const struct setup *setup)
+{
+    struct strings files = {0};
+    readers_choose_files(setup, setup->users, &files);
+    const char *file = files.count ? files.items[0] : NULL;
+    LIST_RELEASE(files);
+    return file;
+}
+
 void select_proposals(struct survey *survey, struct advice_report *report)
 {
     struct setup *setup = setups_get(&survey->setups, report->root);
     setup->users = survey->agents; /* also those of its other worktrees */
     struct proposals proposals = {0};
-    struct buf foreign = {0};
     gather_proposals(survey, &proposals);
-    LIST_EACH (const struct instructions_file, file, setup->instructions)
-        instructions_add_foreign(&foreign, file->text);
-    report->file = setup_target(setup);
+    report->usual_file = usual_file(setup);
     /* A line that daybook wrote keeps its number, so that the same --apply never writes another line the next time. */
     int number = 0;
+    uint64_t unreached = 0;
     LIST_EACH (const struct proposal, proposal, proposals) {
         const struct finding *lesson = proposal->lesson;
-        if (text_gives_rule(buf_text(&foreign), lesson->subject, lesson->detail))
+        uint64_t taught = proposal->candidate->group.agents | (proposal->twin ? proposal->twin->group.agents : 0);
+        if (!readers_without_rule(setup, taught, lesson->subject, lesson->detail, false))
             continue;
-        if (setup_file_saying(setup, lesson->subject, NULL))
-            LIST_ADD(report->written, ++number);
+        struct advice advice = proposal->candidate->advice;
+        advice.number = ++number;
+        uint64_t untold = readers_without_rule(setup, taught, lesson->subject, lesson->detail, true);
+        unreached |= place_line(setup, untold, &advice, report);
+        if (advice.files[0] || untold == taught)
+            show(survey, proposal, advice, report);
         else
-            show(survey, proposal, ++number, report);
+            LIST_ADD(report->written, number);
     }
     if (!setup->instructions.count) {
         add_working_command(survey, &proposals, "Build", report);
         add_working_command(survey, &proposals, "Test", report);
     }
     add_notes(survey, report, proposals.count - report->items.count);
-    buf_release(&foreign);
+    note_unreached(survey, unreached, report);
     LIST_RELEASE(proposals);
 }

@@ -40,15 +40,42 @@ static bool is_stronger(const struct group *a, const struct group *b)
     return a->count != b->count ? a->count > b->count : a->items->time_ms > b->items->time_ms;
 }
 
+/* "npm test" is a case of "npm". */
+static bool is_case_of(const struct group *part, const struct group *whole)
+{
+    const char *rest = whole->problem ? text_after(part->problem, whole->problem) : NULL;
+    return rest && (!*rest || *rest == ' ') &&
+           text_equal(part->items->session->repository, whole->items->session->repository);
+}
+
+/* Tells the candidate under a tip that shows already, if that is about the same problem. */
+static bool join_shown(struct survey *survey, const struct candidate *candidate, const struct candidate *const shown[],
+                       struct advice_report *report)
+{
+    for (size_t i = 0; i < report->items.count; i++) {
+        struct advice *advice = &report->items.items[i];
+        if (!is_case_of(&candidate->group, &shown[i]->group))
+            continue;
+        advice->finding = say(survey, "%s %s. %s", advice->finding, candidate->advice.title, candidate->advice.finding);
+        survey_add_evidence(survey, &candidate->group, advice);
+        return true;
+    }
+    return false;
+}
+
 void select_tips(struct survey *survey, struct advice_report *report)
 {
+    const struct candidate *shown[MOST_SHOWN] = {0};
     for (const struct detector *detector = DETECTORS; detector->kind && report->items.count < MOST_SHOWN; detector++) {
         const struct candidate *best = NULL;
         LIST_EACH (const struct candidate, candidate, survey->candidates)
-            if (candidate->advice.kind == detector->kind && (!best || is_stronger(&candidate->group, &best->group)))
+            if (candidate->advice.kind == detector->kind && !join_shown(survey, candidate, shown, report) &&
+                (!best || is_stronger(&candidate->group, &best->group)))
                 best = candidate;
-        if (best)
-            show(survey, best, report);
+        if (!best)
+            continue;
+        shown[report->items.count] = best;
+        show(survey, best, report);
     }
     explain_shortfall(survey, report, "No habit stands out");
 }

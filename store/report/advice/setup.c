@@ -10,8 +10,6 @@
 
 const char *const ASSET_KIND_NAMES[] = {"skill", "agent", "prompt file", "MCP server"};
 
-#define COMMON_INSTRUCTIONS "AGENTS.md"
-
 static const double SAME_RULE_SHARE = 0.75, SAME_TASK_SHARE = 0.7;
 
 _Static_assert(AGENT_COUNT <= 64, "an asset's loaders have a bit for each agent");
@@ -66,7 +64,7 @@ static void list_places(struct asset_places *places)
 uint64_t agent_bit(const char *source)
 {
     int index = agent_index(source);
-    return index < 0 ? 0 : UINT64_C(1) << index;
+    return UINT64_C(1) << (index < 0 ? ROW_OF_mcp_log : index);
 }
 
 bool asset_is_loaded_by(const struct asset *asset, const char *source)
@@ -123,8 +121,11 @@ static void read_instructions(struct setup *setup, struct arena *arena)
     agents_instruction_files(&files);
     LIST_EACH (const char *const, file, files) {
         const char *text = read_text(arena, setup->root, *file);
-        if (text)
-            LIST_ADD(setup->instructions, (struct instructions_file){*file, text});
+        if (!text)
+            continue;
+        const char *path = arena_adopt(arena, path_join(setup->root, *file));
+        uint64_t identity = hash_text(text_or(arena_adopt(arena, realpath(path, NULL)), path));
+        LIST_ADD(setup->instructions, (struct instructions_file){*file, text, identity});
     }
     LIST_RELEASE(files);
 }
@@ -166,29 +167,6 @@ void setups_release(struct setups *setups)
         LIST_RELEASE(setup->assets);
     }
     arena_release(&setups->arena);
-}
-
-/* Most agents read AGENTS.md. Where none that works in the repository does, lines there would reach nobody. */
-static const char *file_of_own_kind(const struct setup *setup)
-{
-    const char *file = NULL;
-    for (int i = 0; i < AGENT_COUNT; i++) {
-        const char *const *files = AGENT_TABLE[i]->instruction_files;
-        if (!files || !(setup->users & agent_bit(AGENT_TABLE[i]->source)))
-            continue;
-        if (text_is_one_of(COMMON_INSTRUCTIONS, files))
-            return NULL;
-        file = text_or(file, files[0]);
-    }
-    return file;
-}
-
-const char *setup_target(const struct setup *setup)
-{
-    const char *own = file_of_own_kind(setup);
-    if (own)
-        return own;
-    return setup->instructions.count ? setup->instructions.items[0].path : COMMON_INSTRUCTIONS;
 }
 
 /* Whether the clause in `spaced` that leads up to `end` rejects what comes next. */

@@ -29,6 +29,7 @@ struct asset {
 struct instructions_file {
     const char *path; /* relative to the root */
     const char *text;
+    uint64_t identity; /* the same for a link and its target */
 };
 
 struct setup {
@@ -49,11 +50,10 @@ struct setups {
 NEVER_NULL struct setup *setups_get(struct setups *setups, const char *root);
 void setups_release(struct setups *setups);
 
-/* For a set of agents in a number. 0 for a source that is not in the table. */
+/* For a set of agents in a number. A source that is not in the table counts as an MCP client, of which as
+ * little is known. */
 uint64_t agent_bit(const char *source);
 bool asset_is_loaded_by(const struct asset *asset, const char *source);
-/* The file that new instructions go into, which may not exist yet. */
-NEVER_NULL const char *setup_target(const struct setup *setup);
 /* The file that gives this rule, in these or other words, or NULL. `wanted` is what the rule says to use, or NULL. */
 const char *setup_file_saying(const struct setup *setup, const char *rule, const char *wanted);
 bool text_gives_rule(const char *text, const char *rule, const char *wanted);

@@ -88,6 +88,7 @@ void group_tally(struct group *group)
     list_sort(group->items, group->count, sizeof *group->items, compare_findings);
     LIST_EACH (const struct finding, finding, *group) {
         group->sessions += map_add(&sessions, (uint64_t)finding->session->key);
+        group->agents |= agent_bit(finding->session->source);
         group->count_sum += finding->count;
         group->total_sum += finding->total;
         group->saving = saving_plus(group->saving, finding->saving, 1);

@@ -30,6 +30,10 @@ struct group {
     size_t sessions;
     int64_t count_sum, total_sum;
     struct saving saving;
+    uint64_t agents; /* agent_bit of each that had one of the sessions */
+    /* A tip may name the command or skill that it is about. Two of one repository that name the same are shown as one.
+     */
+    const char *problem;
 };
 
 struct survey;

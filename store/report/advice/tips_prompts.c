@@ -2,10 +2,12 @@
 #include "store/report/advice/detectors.h"
 
 #include "store/report/advice/correction.h"
+#include "store/report/advice/readers.h"
 #include "store/util/json.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -14,6 +16,7 @@ enum {
     VAGUE_PROMPTS = 2,
     SKILL_WORDS = 4,
     SKILL_PROMPTS = 3,
+    SAME_OCCASION_HOURS = 16,
     SKILL_NAME_WORDS = 4,
     DESCRIPTION_CHARACTERS = 150,
 };
@@ -68,6 +71,16 @@ bool advise_vague_prompt(struct survey *survey, struct group *group, struct advi
     return true;
 }
 
+/* What a session's first prompt asks for may take all of its turns. */
+static bool led_to_edits(const struct history *history, int turn)
+{
+    LIST_EACH (const struct touch, touch, history->touches)
+        if (touch->kind != TOUCH_READ && (touch->turn == turn || turn == 0))
+            return true;
+    return false;
+}
+
+/* A finding's `count` is 1 if the prompt led to edits, and its `tag` stands for the numbers in it. */
 void find_repeated_prompt(struct survey *survey)
 {
     struct arena scratch = {0};
@@ -79,7 +92,9 @@ void find_repeated_prompt(struct survey *survey)
             survey_note(survey,
                         (struct finding){.key = clusters_key(&survey->notebook->clusters, &words, 0, SAME_PROMPT_SHARE),
                                          .turn = turn->index,
-                                         .subject = prompt});
+                                         .subject = prompt,
+                                         .count = led_to_edits(&survey->history, turn->index),
+                                         .tag = words.numbers});
         word_set_release(&words);
     }
     arena_release(&scratch);
@@ -116,10 +131,36 @@ static void propose_skill(struct survey *survey, const struct finding *latest, b
                                     latest->session->repository);
 }
 
+/* One task is often asked for several times: started over, or handed to another agent. So in one repository and within
+ * a working day, a prompt that led to edits or went to another agent is the same occasion, and so is one about the same
+ * #17. */
+static bool is_same_occasion(const struct finding *later, const struct finding *earlier)
+{
+    if (!text_equal(later->session->repository, earlier->session->repository))
+        return false;
+    const char *mark = strchr(later->subject, '#');
+    if (mark && isdigit((unsigned char)mark[1]))
+        return later->tag == earlier->tag;
+    bool is_retry = later->count || earlier->count || !text_equal(later->session->source, earlier->session->source);
+    return is_retry && later->time_ms - earlier->time_ms < SAME_OCCASION_HOURS * HOUR_MS;
+}
+
+static size_t count_occasions(const struct group *group)
+{
+    size_t occasions = 1;
+    const struct finding *latest = group->items;
+    LIST_EACH (const struct finding, finding, *group)
+        if (finding != latest && !is_same_occasion(latest, finding)) {
+            latest = finding;
+            occasions++;
+        }
+    return occasions;
+}
+
 bool advise_repeated_prompt(struct survey *survey, struct group *group, struct advice *out)
 {
     const struct finding *latest = group->items;
-    if (group->count < SKILL_PROMPTS || group->sessions < 2)
+    if (count_occasions(group) < SKILL_PROMPTS || group->sessions < 2)
         return false;
     bool is_personal = !latest->session->repository;
     LIST_EACH (const struct finding, finding, *group)
@@ -133,6 +174,7 @@ bool advise_repeated_prompt(struct survey *survey, struct group *group, struct a
         propose_skill(survey, latest, is_personal, out);
         return true;
     }
+    group->problem = existing->path;
     out->title = say(survey, "Use the %s that you already have", ASSET_KIND_NAMES[existing->kind]);
     out->action = say(survey, "%s%s covers it: ask for %s by name.", local ? "" : "~/", existing->path,
                       say_quoted(survey, existing->name));
@@ -145,15 +187,17 @@ bool advise_repeated_correction(struct survey *survey, struct group *group, stru
         return false;
     const struct finding *lesson = clearest_lesson(group);
     const struct setup *setup = survey_setup(survey, group->items->session);
-    const char *file = setup_file_saying(setup, lesson->subject, lesson->detail);
+    uint64_t untold = readers_without_rule(setup, group->agents, lesson->subject, lesson->detail, true);
     const char *repository = group->items->session->repository;
     /* Once it is written down, the tip has done its job. */
-    if (file || !repository)
+    if (!untold || !repository)
         return false;
+    group->problem = lesson->other;
     out->title = "Write down a correction that you keep making";
     out->finding = say(survey, "In %s of %s you had to say %s", number_of((int64_t)group->sessions, "session").text,
                        repository, say_quoted(survey, lesson->subject));
-    out->action = setup->root ? say(survey, "Run daybook improve there to add it to %s.", setup_target(setup))
+    out->action = setup->root ? say(survey, "Run daybook improve there to add it to %s.",
+                                    readers_files_in_words(setup, untold, &survey->arena))
                               : "Add it to the repository's instructions.";
     return true;
 }

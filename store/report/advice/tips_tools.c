@@ -1,6 +1,7 @@
 /* Tips about tools that fail and tools that lie idle. */
 #include "store/report/advice/detectors.h"
 
+#include "store/report/advice/readers.h"
 #include "store/report/advice/recipe.h"
 #include "store/report/outcome.h"
 #include "store/util/number.h"
@@ -50,7 +51,7 @@ void find_failing_tool(struct survey *survey)
     arena_release(&scratch);
 }
 
-static const char *remedy_for(struct survey *survey, const struct finding *failure)
+static const char *remedy_for(struct survey *survey, const struct finding *failure, uint64_t agents)
 {
     if (text_equal(failure->detail, CALL_KIND_NAMES[CALL_OTHER]) ||
         text_equal(failure->detail, CALL_KIND_NAMES[CALL_WEB]))
@@ -62,7 +63,7 @@ static const char *remedy_for(struct survey *survey, const struct finding *failu
     if (file)
         return say(survey, "%s tells the agent to run it. Correct that line, or mend the command.", file);
     return say(survey, "Mend it, or name the command that works in %s.",
-               setup->root ? setup_target(setup) : "the instructions");
+               readers_files_in_words(setup, agents, &survey->arena));
 }
 
 bool advise_failing_tool(struct survey *survey, struct group *group, struct advice *out)
@@ -83,7 +84,8 @@ bool advise_failing_tool(struct survey *survey, struct group *group, struct advi
     out->finding = say(survey, "It failed %s of %s, in %s%s%s.", number_grouped(failures).text,
                        number_of(calls, "time").text, number_of((int64_t)group->sessions, "session").text,
                        is_local ? " of " : "", is_local ? latest->session->repository : "");
-    out->action = remedy_for(survey, latest);
+    out->action = remedy_for(survey, latest, group->agents);
+    group->problem = is_local ? latest->subject : NULL;
     return true;
 }
 
@@ -134,6 +136,7 @@ bool advise_unused_tool(struct survey *survey, struct group *group, struct advic
         if (asset->used || asset->chances < IDLE_SESSIONS)
             continue;
         sessions = MIN(sessions, asset->chances);
+        group->problem = idle ? NULL : asset->path;
         if (idle++ < NAMED_ASSETS)
             buf_printf(&names, "%sthe %s %s (%s)", names.length ? ", " : "", ASSET_KIND_NAMES[asset->kind],
                        say_quoted(survey, asset->name), asset->path);

@@ -1,6 +1,7 @@
 /* Tips from how sessions went. */
 #include "store/report/advice/detectors.h"
 
+#include "store/report/advice/readers.h"
 #include "store/report/outcome.h"
 #include "store/util/number.h"
 #include "store/util/path.h"
@@ -132,6 +133,6 @@ bool advise_hot_file(struct survey *survey, struct group *group, struct advice *
             number_of(group->total_sum - group->count_sum, "edit").text);
     out->action =
         say(survey, "Say in %s what it holds and the rules that it keeps, so that each session starts from there.",
-            setup->root ? setup_target(setup) : "the instructions");
+            readers_files_in_words(setup, group->agents, &survey->arena));
     return true;
 }

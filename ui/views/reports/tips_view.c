@@ -52,7 +52,7 @@ static void report_write(struct view *view, void *data, const struct error *err)
     if (err) {
         view_complain(view, err);
     } else {
-        view_say(view, "Added %s to %s", number_of((int64_t)change->new_lines, "line").text, change->file);
+        view_say(view, "Added %s to %s", number_of((int64_t)change->new_lines, "line").text, change->file_names);
         map_release(&tips->ticks);
     }
     load(view);
@@ -78,7 +78,7 @@ static void ask_to_write(struct view *view)
         return;
     }
     char *question = xformat("Write %s to %s in %s?", number_of((int64_t)tips->change.new_lines, "line").text,
-                             tips->change.file, tips->report.subject);
+                             tips->change.file_names, tips->report.subject);
     view_confirm(view, question, start_write);
     free(question);
 }
@@ -275,7 +275,7 @@ static void draw_diff(struct view *view, struct rect *area)
     if (!is_beside)
         place = rect_take_bottom(area, MIN((int)tips->diff.rows.count + 2, area->height / 2));
     struct box box = {.focused = view->focus == &tips->diff};
-    line_add(&box.title, ROLE_TITLE | STYLE_BOLD, tips->change.file);
+    line_add(&box.title, ROLE_TITLE | STYLE_BOLD, tips->change.file_names);
     line_add(&box.note, ROLE_MUTED, tips->change.creates ? "new file" : NULL);
     line_printf(&box.footnote, ROLE_ACCENT, "%s writes it", view_key(view, ACTION_APPLY).text);
     tips->diff.prose = true;

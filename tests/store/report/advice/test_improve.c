@@ -1,7 +1,8 @@
 #include "tests/store/report/advice/story.h"
 
-#include "store/report/advice/setup.h"
+#include "store/report/advice/readers.h"
 #include "store/util/file.h"
+#include "store/util/text.h"
 
 #include <unistd.h>
 
@@ -111,16 +112,16 @@ static void the_same_choice_twice_writes_nothing_more(void **state)
     assert_false(file_exists(home_path("shop/AGENTS.md")));
 }
 
-static void what_any_of_the_files_says_is_skipped(void **state)
+static void what_the_agents_own_file_says_is_skipped(void **state)
 {
     (void)state;
     teach_three_lessons();
-    write_file("shop/.github/copilot-instructions.md", "Be brief.\n");
+    write_file("shop/.github/copilot-instructions.md", "Don't edit generated files.\n");
     write_file("shop/CLAUDE.md", "We always use pnpm.\n");
     assert_string_equal(proposals(), "1 Don't edit generated files.|2 注释必须用中文写。");
     succeed(story_run("improve", "--apply", "1"));
-    assert_contains(read_file("shop/.github/copilot-instructions.md"), "generated");
-    assert_string_equal(read_file("shop/CLAUDE.md"), "We always use pnpm.\n");
+    assert_contains(read_file("shop/CLAUDE.md"), "generated");
+    assert_lacks(read_file("shop/.github/copilot-instructions.md"), LESSONS);
 }
 
 static void line_endings_links_and_modes_are_kept(void **state)
@@ -155,6 +156,7 @@ static void a_bad_choice_or_file_writes_nothing(void **state)
     assert_false(file_exists(home_path("shop/AGENTS.md")));
     write_bytes("shop/CLAUDE.md", "\xff\xfe#\0", 4);
     assert_refused("1", 1, "not UTF-8");
+    remove_path("shop/CLAUDE.md");
     assert_int_equal(symlink("../notes.txt", home_path("shop/AGENTS.md")), 0);
     assert_refused("1", 1, "cannot follow");
     write_file("notes.txt", "mine\n");
@@ -201,14 +203,67 @@ static void the_sample_teaches_pnpm_in_the_sessions_that_said_so(void **state)
 static void lines_go_where_the_repositorys_agents_read_them(void **state)
 {
     (void)state;
-    write_file("shop/AGENTS.md", "Be brief.\n");
-    struct setups setups = {0};
-    struct setup *setup = setups_get(&setups, home_path("shop"));
-    setup->users = agent_bit("gemini-cli");
-    assert_string_equal(setup_target(setup), "GEMINI.md");
-    setup->users |= agent_bit("opencode");
-    assert_string_equal(setup_target(setup), "AGENTS.md");
-    setups_release(&setups);
+    const struct {
+        const char *const *files; /* each with its text; "->" links it to AGENTS.md */
+        const char *const *agents;
+        const char *chosen;
+    } cases[] = {
+        {NAMES("README.md", ""), NAMES("claude-code", "codex", "copilot-cli", "cursor", "pi", "qwen-code"),
+         "AGENTS.md"},
+        {NAMES("AGENTS.md", ""), NAMES("claude-code"), "AGENTS.md"},
+        {NAMES("AGENTS.md", ""), NAMES("opencode", "gemini-cli"), "AGENTS.md and GEMINI.md"},
+        {NAMES("AGENTS.md", "", "CLAUDE.md", ""), NAMES("claude-code"), "CLAUDE.md"},
+        {NAMES("AGENTS.md", "", "CLAUDE.md", ""), NAMES("opencode", "pi"), "AGENTS.md"},
+        {NAMES("AGENTS.md", "", "CLAUDE.md", ""), NAMES("claude-code", "codex"), "AGENTS.md and CLAUDE.md"},
+        {NAMES("AGENTS.md", "", "CLAUDE.md", "See @AGENTS.md\n"), NAMES("claude-code", "codex"), "AGENTS.md"},
+        {NAMES("AGENTS.md", "", "CLAUDE.md", "->"), NAMES("claude-code", "codex"), "AGENTS.md"},
+        {NAMES("AGENTS.md", "", ".claude/CLAUDE.md", ""), NAMES("claude-code"), ".claude/CLAUDE.md"},
+        {NAMES("CLAUDE.md", ""), NAMES("claude-code", "opencode", "pi"), "CLAUDE.md"},
+        {NAMES("CLAUDE.md", ""), NAMES("claude-code", "codex"), "CLAUDE.md and AGENTS.md"},
+        {NAMES("CLAUDE.md", ""), NAMES("pi", "codex"), "CLAUDE.md"},
+        {NAMES("CLAUDE.md", ""), NAMES("pi", "vscode"), "CLAUDE.md and .github/copilot-instructions.md"},
+        {NAMES("CLAUDE.md", ""), NAMES("some-new-agent"), "CLAUDE.md"},
+        {NAMES("QWEN.md", ""), NAMES("qwen-code"), "QWEN.md"},
+        {NAMES("QWEN.md", ""), NAMES("qwen-code", "cursor"), "AGENTS.md"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (const char *const *file = cases[i].files; *file; file += 2)
+            if (text_equal(file[1], "->"))
+                assert_int_equal(symlink("AGENTS.md", home_path(format("%zu/%s", i, *file))), 0);
+            else
+                write_file(format("%zu/%s", i, *file), file[1]);
+        uint64_t agents = 0;
+        for (const char *const *source = cases[i].agents; *source; source++)
+            agents |= agent_bit(*source);
+        struct setups setups = {0};
+        const char *chosen =
+            readers_files_in_words(setups_get(&setups, home_path(format("%zu", i))), agents, test_arena());
+        assert_string_equal(format("%zu: %s", i, chosen), format("%zu: %s", i, cases[i].chosen));
+        setups_release(&setups);
+    }
+}
+
+static void a_line_that_two_agents_needed_reaches_both(void **state)
+{
+    (void)state;
+    correct_twice(40, "don't edit generated files");
+    story_chat(30, "Add a cart", "no, use pnpm not npm");
+    struct log_writer *log = story_begin_with((struct log_start){.client = LOG_CODEX}, 20);
+    story_turn(log, "Add a tax", 0, 0);
+    story_turn(log, "no, use pnpm not npm", 0, 0);
+    story_end(log);
+    write_file("shop/CLAUDE.md", "# Shop\n");
+    write_bytes("shop/AGENTS.md", "\xff\xfe#\0", 4);
+    assert_refused("1,2", 1, "not UTF-8");
+    assert_string_equal(read_file("shop/CLAUDE.md"), "# Shop\n");
+
+    remove_path("shop/AGENTS.md");
+    succeed(story_run("improve", "--apply", "1,2"));
+    assert_contains(read_file("shop/CLAUDE.md"), "- Don't edit generated files.\n- Use pnpm, not npm.\n");
+    assert_string_equal(read_file("shop/AGENTS.md"), LESSONS "\n\n- Use pnpm, not npm.\n");
+    assert_string_equal(proposals(), "");
+    remove_path("shop/AGENTS.md");
+    assert_string_equal(proposals(), "2 Use pnpm, not npm.");
 }
 
 static void a_repository_of_gemini_sessions_gets_its_file(void **state)
@@ -232,12 +287,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(lines_go_where_the_repositorys_agents_read_them),
+        HOME_TEST(a_line_that_two_agents_needed_reaches_both),
         HOME_TEST(a_repository_of_gemini_sessions_gets_its_file),
         HOME_TEST(a_correction_takes_two_of_the_users_own_sessions_here),
         HOME_TEST(a_command_is_proposed_while_the_old_one_still_fails),
         HOME_TEST(a_new_file_starts_with_the_commands_that_work),
         HOME_TEST(the_same_choice_twice_writes_nothing_more),
-        HOME_TEST(what_any_of_the_files_says_is_skipped),
+        HOME_TEST(what_the_agents_own_file_says_is_skipped),
         HOME_TEST(line_endings_links_and_modes_are_kept),
         HOME_TEST(a_bad_choice_or_file_writes_nothing),
         HOME_TEST(history_adds_no_line_or_hidden_character_of_its_own),

@@ -159,6 +159,43 @@ static void a_repeated_correction_is_a_tip_until_it_is_written_down(void **state
     assert_null(story_advice("tips", "repeated_correction"));
 }
 
+static void write_task(int hours_ago, const char *prompt)
+{
+    struct log_writer *log = story_begin(hours_ago);
+    log_prompt(log, prompt);
+    log_edit(log, "CHANGELOG.md", "a\n", "b\n");
+    log_reply(log, "Done.");
+    story_end(log);
+}
+
+static void a_task_that_was_started_over_is_no_skill(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 3; i++) {
+        write_task(10 + i, "Update the changelog from the latest commits");
+        write_task(20 + 30 * i, "Fix issue #17, totals are off by one cent");
+    }
+    assert_null(story_advice("tips", "repeated_prompt"));
+    write_task(40, "Update the changelog from the latest commits");
+    write_task(70, "Update the changelog from the latest commits");
+    assert_tip("repeated_prompt", 5, "Update the changelog");
+}
+
+static void a_failing_command_joins_the_correction_about_it(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 3; i++)
+        story_retry(30 + i, "npm test", "ls");
+    assert_tip("failing_tool", 3, "It failed 3 of 3 times");
+    story_chat(20, "Add a cart", "no, use pnpm not npm");
+    story_chat(10, "Add a tax", "no, use pnpm not npm");
+    assert_null(story_advice("tips", "failing_tool"));
+    assert_tip("repeated_correction", 5, "“npm test” keeps failing. It failed 3 of 3 times");
+    for (int i = 0; i < 3; i++)
+        story_retry(5 + i, "terraform validate", "ls");
+    assert_contains(assert_tip("failing_tool", 3, "It failed 3 of 3 times"), "terraform");
+}
+
 static void history_stays_text_in_the_markdown(void **state)
 {
     (void)state;
@@ -181,6 +218,8 @@ int main(void)
         HOME_TEST(subagents_are_suggested_only_to_those_who_use_none),
         HOME_TEST(a_repeated_prompt_becomes_a_skill_unless_there_is_one),
         HOME_TEST(a_repeated_correction_is_a_tip_until_it_is_written_down),
+        HOME_TEST(a_task_that_was_started_over_is_no_skill),
+        HOME_TEST(a_failing_command_joins_the_correction_about_it),
         HOME_TEST(history_stays_text_in_the_markdown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
