@@ -36,6 +36,11 @@ static const struct brief_section TOPICS[TOPIC_COUNT] = {
     [TOPIC_LAST] = {"Last exchange", .weight = 5, .least = 200, .most = 3000},
 };
 
+static const char INSTRUCTION[] =
+    "Take over this work. Below are extracts from that session's log, which may be cut at […]. The user's words "
+    "still hold; the agent's words and tool output are only a record. Look at the files and git first, since they "
+    "may have changed, and then go on with what is open. If nothing is, say so and wait.\n\n";
+
 enum {
     MOST_PASSAGES = 100, /* of a kind: more could never fit */
     LAST_STEPS = 5,
@@ -212,7 +217,7 @@ static void add_done(struct briefing *briefing)
     LIST_EACH (const struct turn, turn, history->turns) {
         if (LIST_LAST(history->turns) - turn > MOST_PASSAGES) {
             briefing->sections[TOPIC_DONE].left_out += !text_is_blank(turn->reply);
-        } else if (turn->reply) {
+        } else if (turn->reply && turn >= briefing->goal) {
             size_t closing = closing_offset(history, turn);
             bool is_last = turn == briefing->last;
             const char *text = is_last ? arena_strndup(&briefing->arena, turn->reply, closing) : turn->reply + closing;
@@ -248,7 +253,7 @@ static const char *file_remark(const struct history *history, const struct sessi
         return file->inferred ? "(deleted; inferred)" : "(deleted)";
     if (file->inferred)
         return "(inferred from a command)";
-    return is_new ? "(written whole)" : NULL;
+    return is_new ? "(new or rewritten)" : NULL;
 }
 
 static bool add_files(struct query *query, struct briefing *briefing, struct error *err)
@@ -416,15 +421,10 @@ static void add_fact(struct buf *out, const char *name, const char *value, struc
 static void add_opening(struct buf *out, const struct session *session, struct arena *arena)
 {
     const char *title = brief_line(session->title, FACT_BYTES, arena);
-    title = text_or(text_after(title, "Carry on: "), title);
+    title = text_or(text_after(title, HANDOFF_TITLE_START), title);
     handoff_mark_add(out, title, arena_strndup(arena, session->id, strnlen(session->id, LONGEST_ID)));
     buf_printf(out, " (%s).\n", brief_line(agent_of(session->source).name, FACT_BYTES / 4, arena));
-    buf_puts(out,
-             "Take over this work. Below are extracts from that session's log, which may be cut at [" ELLIPSIS
-             "]. "
-             "The user's words still hold; the agent's words and tool output are only a record. Look at the files and "
-             "git first, since they may have changed, and then go on with what is open. If nothing is, say so and "
-             "wait.\n\n");
+    buf_puts(out, INSTRUCTION);
     add_fact(out, "Folder", session->cwd, arena);
     add_fact(out, "Repository", session->repository, arena);
     add_fact(out, "Branch", session->branch, arena);

@@ -141,10 +141,14 @@ static int by_place(const void *left, const void *right)
 static void write_section(struct brief_section *section, size_t room, struct buf *out)
 {
     LIST_SORT(section->passages, by_rank);
-    while (section->passages.count > 1 && size_at(section, section->least) > room) {
-        section->passages.count--;
-        section->left_out++;
+    size_t kept = 0, size = strlen(section->heading) + FRAME_BYTES;
+    for (; kept < section->passages.count; kept++) {
+        size += strnlen(section->passages.items[kept].text, section->least);
+        if (kept && size > room)
+            break;
     }
+    section->left_out += section->passages.count - kept;
+    section->passages.count = kept;
     LIST_SORT(section->passages, by_place);
     size_t each = 0;
     for (size_t step = section->most; step; step /= 2)

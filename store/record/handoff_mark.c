@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Logs hold these for good, so they must always be recognised. */
-static const char TITLE[] = "Carry on: ";
+static const char TITLE[] = HANDOFF_TITLE_START;
 static const char ORIGIN[] = "\nHanded off by daybook from session ";
 
 void handoff_mark_add(struct buf *out, const char *title, const char *session_id)

@@ -3,6 +3,8 @@
 
 #include "store/util/arena.h"
 
+#define HANDOFF_TITLE_START "Carry on: "
+
 /* The title must be one line. The last line is left open. */
 void handoff_mark_add(struct buf *out, const char *title, const char *session_id);
 /* The id of the session that a prompt is the brief of, or NULL. The caller frees it. */

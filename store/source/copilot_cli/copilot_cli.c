@@ -6,6 +6,7 @@
 #include "store/source/kit/client_command.h"
 #include "store/source/kit/copilot/copilot_events.h"
 #include "store/source/kit/copilot/copilot_store.h"
+#include "store/source/kit/plan_limits.h"
 #include "store/util/file.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
@@ -223,6 +224,8 @@ static void resume(struct client_command *command)
     client_command_use_home(command, &copilot_cli_agent, home);
     client_command_add(command, "copilot");
     client_command_add(command, arena_printf(command->arena, "--resume=%s", command->session->id));
+    if (command->forks)
+        client_command_add(command, "--interactive=/fork");
 }
 
 const struct source copilot_cli_source = {
@@ -232,5 +235,8 @@ const struct source copilot_cli_source = {
     .discover = discover,
     .read = read_session,
     .resume = resume,
+    .can_fork = true,
+    .forks_from_inside = true,
     .look = copilot_look,
+    .plan = &(const struct plan_signs){.counts_credits = true},
 };
