@@ -59,7 +59,7 @@ static void print_answer(const struct answer *answer)
 static bool run(struct invocation *invocation, struct error *err)
 {
     struct question question = {.query = invocation->query, .filter = invocation->filter, .now_ms = time_now()};
-    struct rows rows = rows_begin(invocation->format);
+    struct row_writer rows = rows_begin(invocation->format);
     struct answer answer = {.rows = invocation->format == FORMAT_TEXT ? NULL : &rows};
     bool ok =
         take_arguments(invocation, &question, err) && report_ask(invocation->command->report, &question, &answer, err);

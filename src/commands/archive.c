@@ -31,7 +31,7 @@ static void print_copy(const struct kept_copy *copy, const struct copy_facts *fa
     print_styled(STYLE_MUTED, "\n  %s\n", copy->path);
 }
 
-static void add_row(struct rows *rows, const struct kept_copy *copy, const struct copy_facts *facts,
+static void add_row(struct row_writer *rows, const struct kept_copy *copy, const struct copy_facts *facts,
                     struct arena *arena)
 {
     row_text(rows, "id", copy->id);
@@ -66,7 +66,7 @@ static void list(struct invocation *invocation, const struct kept_copies *copies
                                  : "No copy is set aside or joined.\n");
         return;
     }
-    struct rows rows = rows_begin(invocation->format);
+    struct row_writer rows = rows_begin(invocation->format);
     rows_name_column_list(
         &rows, NAMES("id", "copy", "kept_at", "turns", "turns_only_here", "turns_in_other_words", "title", "path"));
     LIST_EACH (const struct kept_copy, copy, *copies) {

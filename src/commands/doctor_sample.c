@@ -27,7 +27,7 @@ static void print_shape(const struct log_shape *shape, int number)
         print_styled(STYLE_MUTED, "  " ELLIPSIS "and more fields\n");
 }
 
-static void add_rows(struct rows *rows, const char *source, const struct log_shape *shape, int number)
+static void add_rows(struct row_writer *rows, const char *source, const struct log_shape *shape, int number)
 {
     LIST_EACH (const struct shape_field, field, shape->fields) {
         row_text(rows, "source", source);
@@ -43,7 +43,7 @@ static void add_rows(struct rows *rows, const char *source, const struct log_sha
 
 static bool print_shapes(const struct strings *paths, const char *source, bool as_json, struct error *err)
 {
-    struct rows rows = {0};
+    struct row_writer rows = {0};
     if (as_json)
         rows = rows_begin(FORMAT_JSON);
     else

@@ -10,7 +10,7 @@ static bool list_hidden(struct invocation *invocation, struct error *err)
     struct history journal = {0};
     bool ok = journal_read_marks(&invocation->settings, &journal, err), as_text = invocation->format == FORMAT_TEXT;
     const char *columns[] = {"id", "hidden_at"};
-    struct rows rows = {0};
+    struct row_writer rows = {0};
     if (ok && !as_text) {
         rows = rows_begin(invocation->format);
         rows_name_columns(&rows, &(struct strings){.items = columns, .count = COUNT_OF(columns)});

@@ -7,7 +7,7 @@
 static void print_result(const struct invocation *invocation, const struct import_result *result)
 {
     if (invocation->format != FORMAT_TEXT) {
-        struct rows rows = rows_begin(invocation->format);
+        struct row_writer rows = rows_begin(invocation->format);
         row_int(&rows, "added", result->added);
         row_int(&rows, "updated", result->updated);
         row_int(&rows, "unchanged", result->unchanged);

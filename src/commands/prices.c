@@ -16,7 +16,7 @@ static const char *const FIELDS[] = {"model",          "sessions", "input",     
                                      "cache_write_1h", "output",   "long_above", "fast_multiplier", "context_window",
                                      "source",         "as_of",    NULL};
 
-static void add_row(struct rows *rows, const struct price_line *line)
+static void add_row(struct row_writer *rows, const struct price_line *line)
 {
     static const struct price NONE = {.rates = {NAN, NAN, NAN, NAN, NAN}};
     const struct price *price = line->price ? line->price : &NONE;
@@ -37,7 +37,7 @@ static void add_row(struct rows *rows, const struct price_line *line)
 
 static void print_rows(const struct price_list *list, bool only_used, enum output_format format)
 {
-    struct rows rows = rows_begin(format);
+    struct row_writer rows = rows_begin(format);
     rows_name_column_list(&rows, FIELDS);
     LIST_EACH (const struct price_line, line, list->lines)
         if (line->sessions || !only_used)
@@ -126,7 +126,7 @@ static bool import_prices(struct invocation *invocation, struct error *err)
                      number_of(import.models, "model").text, import.format);
         return true;
     }
-    struct rows rows = rows_begin(invocation->format);
+    struct row_writer rows = rows_begin(invocation->format);
     row_text(&rows, "format", import.format);
     row_int(&rows, "models", import.models);
     row_end(&rows);

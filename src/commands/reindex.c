@@ -12,7 +12,7 @@ struct tally {
 static void print_rows(enum output_format format, const struct tally *tallies, size_t count,
                        const struct refresh_result *result)
 {
-    struct rows rows = rows_begin(format);
+    struct row_writer rows = rows_begin(format);
     for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
         row_text(&rows, "kind", tally->name);
         row_int(&rows, "before", tally->before);

@@ -23,7 +23,7 @@ enum {
 struct hit_printer {
     struct query *query;
     const struct search_result *result;
-    struct rows *rows; /* NULL for text */
+    struct row_writer *rows; /* NULL for text */
     bool tells_match;  /* rows say whether they are exact */
 };
 
@@ -65,7 +65,7 @@ static void print_snippet(const struct search_match *match, const char *reposito
 static void print_row(const struct hit_printer *printer, const struct session *session,
                       const struct search_match *match, bool is_near)
 {
-    struct rows *rows = printer->rows;
+    struct row_writer *rows = printer->rows;
     struct strings places = {0};
     for (int place = 0; place < MATCH_PLACE_COUNT; place++)
         if (match->places & 1U << place)
@@ -121,7 +121,7 @@ static size_t room_for_near(const struct search_result *result, size_t limit)
 
 static bool print_rows(struct invocation *invocation, const struct search_result *result, bool near, struct error *err)
 {
-    struct rows rows = rows_begin(invocation->format);
+    struct row_writer rows = rows_begin(invocation->format);
     struct hit_printer printer = {invocation->query, result, &rows, near};
     if (near)
         rows_name_session_columns(&rows, NAMES("matched_in", "snippet", "turn_index", "match", "changes"));

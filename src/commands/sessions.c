@@ -32,7 +32,7 @@ static void print_groups(const struct session_list *sessions)
 
 static void print_rows(const struct session_list *sessions, enum output_format format)
 {
-    struct rows rows = rows_begin(format);
+    struct row_writer rows = rows_begin(format);
     rows_name_session_columns(&rows, NULL);
     LIST_EACH (const struct session, session, *sessions) {
         row_session_columns(&rows, session);

@@ -5,7 +5,7 @@
 
 static void print_rows(enum output_format format, const struct wiring *wiring)
 {
-    struct rows rows = rows_begin(format);
+    struct row_writer rows = rows_begin(format);
     LIST_EACH (const struct wire, wire, wiring->wires) {
         row_text(&rows, "kind", wire->kind);
         row_text(&rows, "source", wire->source);

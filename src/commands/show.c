@@ -151,7 +151,7 @@ static void add_files(const struct file_list *files, struct buf *out)
 }
 
 /* Takes the items that were added to `items`. */
-static void row_array(struct rows *rows, const char *name, struct buf *items)
+static void row_array(struct row_writer *rows, const char *name, struct buf *items)
 {
     char *array = xformat("[%s]", buf_text(items));
     row_json(rows, name, array);
@@ -159,7 +159,7 @@ static void row_array(struct rows *rows, const char *name, struct buf *items)
     buf_release(items);
 }
 
-static void row_marks(struct rows *rows, const char *name, const struct history *history, enum mark_kind kind)
+static void row_marks(struct row_writer *rows, const char *name, const struct history *history, enum mark_kind kind)
 {
     struct buf items = {0};
     LIST_EACH (const struct mark, mark, history->marks)
@@ -171,7 +171,7 @@ static void row_marks(struct rows *rows, const char *name, const struct history 
 static void print_json(const struct history *history, const struct file_list *files,
                        const struct session_list *subagents)
 {
-    struct rows rows = rows_begin(FORMAT_JSON);
+    struct row_writer rows = rows_begin(FORMAT_JSON);
     struct buf items = {0};
     row_session_columns(&rows, &history->session);
     add_turns(history, &items);

@@ -14,7 +14,7 @@
 
 struct stream {
     enum output_format format;
-    struct rows rows;
+    struct row_writer rows;
     struct strings names;
     struct buf repaired;
     struct arena *arena;

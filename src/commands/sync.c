@@ -19,7 +19,7 @@ static bool given(const struct invocation *invocation, const char *option)
 static void print_rows(const struct invocation *invocation, const struct sync_result *result)
 {
     static const char *NAMES[] = {"action", "session_id", "title", "repository", "reason", "bytes", "masked"};
-    struct rows rows = rows_begin(invocation->format);
+    struct row_writer rows = rows_begin(invocation->format);
     rows_name_columns(&rows, &(struct strings){NAMES, COUNT_OF(NAMES), 0});
     LIST_EACH (const struct sync_change, change, result->changes) {
         row_text(&rows, "action", change->withdrawn ? "withdraw" : change->session_id ? "send" : "send_marks");

@@ -8,7 +8,7 @@
 static void print_rows(const struct tag_counts *counts, enum output_format format)
 {
     const char *columns[] = {"tag", "sessions", "updated_at"};
-    struct rows rows = rows_begin(format);
+    struct row_writer rows = rows_begin(format);
     rows_name_columns(&rows, &(struct strings){.items = columns, .count = COUNT_OF(columns)});
     LIST_EACH (const struct tag_count, count, *counts) {
         row_text(&rows, "tag", count->tag);

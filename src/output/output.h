@@ -22,8 +22,8 @@ int output_width(void);
 bool confirm(const char *question);
 
 /* Rows that go to standard output. */
-struct rows rows_begin(enum output_format format);
+struct row_writer rows_begin(enum output_format format);
 /* The columns of the public table `sessions`, and `turns`. */
-void row_session_columns(struct rows *rows, const struct session *session);
+void row_session_columns(struct row_writer *rows, const struct session *session);
 /* As rows_name_columns, for those and `more`, which may be NULL and ends with NULL. */
-void rows_name_session_columns(struct rows *rows, const char *const more[]);
+void rows_name_session_columns(struct row_writer *rows, const char *const more[]);

@@ -8,13 +8,13 @@ static void print_bytes(const char *bytes, size_t length)
     print_raw(&(struct buf){.data = (char *)bytes, .length = length});
 }
 
-struct rows rows_begin(enum output_format format)
+struct row_writer rows_begin(enum output_format format)
 {
-    return (struct rows){.format = format, .write = print_bytes};
+    return (struct row_writer){.format = format, .write = print_bytes};
 }
 
 /* A flag is 0 or 1, as in the public table. */
-static void row_field(struct rows *rows, const struct field *field, const void *record)
+static void row_field(struct row_writer *rows, const struct field *field, const void *record)
 {
     if (field->type == FIELD_TEXT)
         row_text(rows, field->name, field_get_text(field, record));
@@ -30,14 +30,14 @@ static void row_field(struct rows *rows, const struct field *field, const void *
         row_int(rows, field->name, field_get_int(field, record));
 }
 
-void row_session_columns(struct rows *rows, const struct session *session)
+void row_session_columns(struct row_writer *rows, const struct session *session)
 {
     for (const struct field *field = SESSION_FIELDS; field->name; field++)
         if (field->uses & FIELD_PRINTED)
             row_field(rows, field, session);
 }
 
-void rows_name_session_columns(struct rows *rows, const char *const more[])
+void rows_name_session_columns(struct row_writer *rows, const char *const more[])
 {
     row_session_columns(rows, &(struct session){0});
     for (; more && *more; more++)

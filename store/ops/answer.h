@@ -3,7 +3,7 @@
 
 #include "store/util/arena.h"
 
-struct rows;
+struct row_writer;
 
 enum style {
     STYLE_PLAIN,
@@ -24,7 +24,7 @@ struct styled_run {
 
 /* Zeroed, it takes text. */
 struct answer {
-    struct rows *rows; /* not NULL where JSON or CSV is wanted: then write rows (rows.h) in place of text */
+    struct row_writer *rows; /* not NULL where JSON or CSV is wanted: then write rows (rows.h) in place of text */
     struct buf text;   /* add to it freely; the front end makes it harmless */
     LIST(struct styled_run) runs;
     struct strings notices; /* what the answer lacks: on stderr for a person, after the text for an agent */

@@ -30,7 +30,7 @@ static void add_csv_text(struct buf *out, const char *text)
     buf_release(&clean);
 }
 
-void rows_name_columns(struct rows *rows, const struct strings *names)
+void rows_name_columns(struct row_writer *rows, const struct strings *names)
 {
     for (size_t i = 0; rows->format == FORMAT_CSV && i < names->count; i++) {
         buf_puts(&rows->header, i ? "," : "");
@@ -38,7 +38,7 @@ void rows_name_columns(struct rows *rows, const struct strings *names)
     }
 }
 
-void rows_name_column_list(struct rows *rows, const char *const names[])
+void rows_name_column_list(struct row_writer *rows, const char *const names[])
 {
     struct strings list = {0};
     for (; *names; names++)
@@ -48,7 +48,7 @@ void rows_name_column_list(struct rows *rows, const char *const names[])
 }
 
 /* True if the value is to be written as JSON. */
-static bool begin_field(struct rows *rows, const char *name)
+static bool begin_field(struct row_writer *rows, const char *name)
 {
     bool is_json = rows->format != FORMAT_CSV, first = rows->fields++ == 0;
     if (is_json && first)
@@ -62,7 +62,7 @@ static bool begin_field(struct rows *rows, const char *name)
     return is_json;
 }
 
-void row_text(struct rows *rows, const char *name, const char *text)
+void row_text(struct row_writer *rows, const char *name, const char *text)
 {
     if (begin_field(rows, name))
         json_put_text(&rows->row, name, text);
@@ -70,7 +70,7 @@ void row_text(struct rows *rows, const char *name, const char *text)
         add_csv_text(&rows->row, text);
 }
 
-static void row_literal(struct rows *rows, const char *name, const char *literal)
+static void row_literal(struct row_writer *rows, const char *name, const char *literal)
 {
     if (begin_field(rows, name))
         json_put_raw(&rows->row, name, literal);
@@ -78,12 +78,12 @@ static void row_literal(struct rows *rows, const char *name, const char *literal
         buf_puts(&rows->row, strcmp(literal, "null") == 0 ? "" : literal);
 }
 
-void row_int(struct rows *rows, const char *name, int64_t number)
+void row_int(struct row_writer *rows, const char *name, int64_t number)
 {
     row_literal(rows, name, number_plain(number).text);
 }
 
-void row_count(struct rows *rows, const char *name, int64_t number)
+void row_count(struct row_writer *rows, const char *name, int64_t number)
 {
     if (number < 0)
         row_text(rows, name, NULL);
@@ -91,7 +91,7 @@ void row_count(struct rows *rows, const char *name, int64_t number)
         row_int(rows, name, number);
 }
 
-void row_number_or_null(struct rows *rows, const char *name, double number)
+void row_number_or_null(struct row_writer *rows, const char *name, double number)
 {
     struct buf digits = {0};
     json_put_number(&digits, NULL, number);
@@ -99,17 +99,17 @@ void row_number_or_null(struct rows *rows, const char *name, double number)
     buf_release(&digits);
 }
 
-void row_bool(struct rows *rows, const char *name, bool value)
+void row_bool(struct row_writer *rows, const char *name, bool value)
 {
     row_literal(rows, name, value ? "true" : "false");
 }
 
-void row_time(struct rows *rows, const char *name, int64_t ms)
+void row_time(struct row_writer *rows, const char *name, int64_t ms)
 {
     row_text(rows, name, ms ? time_iso(ms).text : NULL);
 }
 
-void row_strings(struct rows *rows, const char *name, const struct strings *strings)
+void row_strings(struct row_writer *rows, const char *name, const struct strings *strings)
 {
     if (begin_field(rows, name)) {
         json_put_strings(&rows->row, name, strings);
@@ -122,7 +122,7 @@ void row_strings(struct rows *rows, const char *name, const struct strings *stri
     buf_release(&joined);
 }
 
-void row_json(struct rows *rows, const char *name, const char *json)
+void row_json(struct row_writer *rows, const char *name, const char *json)
 {
     if (begin_field(rows, name))
         json_put_raw(&rows->row, name, text_or(json, "null"));
@@ -130,18 +130,18 @@ void row_json(struct rows *rows, const char *name, const char *json)
         add_csv_text(&rows->row, json);
 }
 
-static void write_text(const struct rows *rows, const char *text)
+static void write_text(const struct row_writer *rows, const char *text)
 {
     rows->write(text, strlen(text));
 }
 
-static void write_csv_line(const struct rows *rows, struct buf *line)
+static void write_csv_line(const struct row_writer *rows, struct buf *line)
 {
     buf_putc(line, '\n');
     rows->write(line->data, line->length);
 }
 
-void row_end(struct rows *rows)
+void row_end(struct row_writer *rows)
 {
     if (rows->format == FORMAT_CSV) {
         if (!rows->count)
@@ -157,7 +157,7 @@ void row_end(struct rows *rows)
     rows->count++;
 }
 
-void rows_end(struct rows *rows)
+void rows_end(struct row_writer *rows)
 {
     if (rows->format != FORMAT_CSV)
         write_text(rows, rows->count ? "\n]\n" : "[]\n");
@@ -166,7 +166,7 @@ void rows_end(struct rows *rows)
     rows_abandon(rows);
 }
 
-void rows_abandon(struct rows *rows)
+void rows_abandon(struct row_writer *rows)
 {
     buf_release(&rows->row);
     buf_release(&rows->header);

@@ -13,7 +13,7 @@ bool advice_for_question(const struct question *question, enum advice_topic topi
     return advice_build(question->query, &request, out, err);
 }
 
-static void row_evidence(struct rows *rows, const struct advice *advice)
+static void row_evidence(struct row_writer *rows, const struct advice *advice)
 {
     struct buf json = {0};
     json_begin_array(&json, NULL);
@@ -29,7 +29,7 @@ static void row_evidence(struct rows *rows, const struct advice *advice)
     buf_release(&json);
 }
 
-static void add_files(struct rows *rows, const struct advice_report *report, const struct advice *advice)
+static void add_files(struct row_writer *rows, const struct advice_report *report, const struct advice *advice)
 {
     struct strings files = {0};
     for (const char *const *file = advice->files; report->root && *file; file++)
@@ -38,7 +38,7 @@ static void add_files(struct rows *rows, const struct advice_report *report, con
     LIST_RELEASE(files);
 }
 
-static void add_rows(struct rows *rows, const struct advice_report *report)
+static void add_rows(struct row_writer *rows, const struct advice_report *report)
 {
     LIST_EACH (const struct advice, advice, report->items) {
         struct buf text = {0};

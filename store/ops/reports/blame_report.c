@@ -7,7 +7,7 @@
 
 extern const struct report commit_report;
 
-static void add_rows(struct rows *rows, const struct blame_report *report)
+static void add_rows(struct row_writer *rows, const struct blame_report *report)
 {
     rows_name_column_list(rows, (const char *const[]){ORIGIN_COLUMNS, "line", "end_line", "commit", NULL});
     for (size_t i = 0, length; i < report->lines.count; i += length) {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void add_rows(struct rows *rows, const struct commit_report *report)
+static void add_rows(struct row_writer *rows, const struct commit_report *report)
 {
     rows_name_column_list(rows, (const char *const[]){ORIGIN_COLUMNS, "commit", "files", "made_commit", NULL});
     LIST_EACH (const struct origin, origin, report->origins) {

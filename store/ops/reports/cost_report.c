@@ -34,12 +34,12 @@ static const char *const FIELDS[] = {
 };
 
 /* Without the noise that adding doubles leaves in the last digits. */
-static void row_rounded(struct rows *rows, const char *name, double number)
+static void row_rounded(struct row_writer *rows, const char *name, double number)
 {
     row_number_or_null(rows, name, round(number * 1e9) / 1e9);
 }
 
-static void add_sum(struct rows *rows, const struct cost_row *row)
+static void add_sum(struct row_writer *rows, const struct cost_row *row)
 {
     const struct cost_sum *sum = &row->sum;
     row_count(rows, "requests", sum->requests);
@@ -58,7 +58,7 @@ static void add_sum(struct rows *rows, const struct cost_row *row)
     row_rounded(rows, "input_output_ratio", cost_row_value(row, COLUMN_RATIO));
 }
 
-static void add_rows(struct rows *rows, const struct cost_report *report, size_t most_rows)
+static void add_rows(struct row_writer *rows, const struct cost_report *report, size_t most_rows)
 {
     rows_name_column_list(rows, FIELDS);
     size_t first = cost_first_shown(report, most_rows);
@@ -73,7 +73,7 @@ static void add_rows(struct rows *rows, const struct cost_report *report, size_t
     }
 }
 
-static void add_turn_rows(struct rows *rows, const struct session_cost *cost)
+static void add_turn_rows(struct row_writer *rows, const struct session_cost *cost)
 {
     LIST_EACH (const struct turn_cost, turn, cost->turns) {
         row_count(rows, "turn_index", turn->turn);

@@ -11,7 +11,7 @@ enum {
     WIDEST_NAME_COLUMN = 50
 };
 
-static void add_rows(struct rows *rows, const struct session_diff *diff, bool with_lines)
+static void add_rows(struct row_writer *rows, const struct session_diff *diff, bool with_lines)
 {
     rows_name_column_list(rows, NAMES("session_id", "path", "status", "added", "removed", "edits", "steps", "complete",
                                       "inferred", with_lines ? "diff" : NULL));

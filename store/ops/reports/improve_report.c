@@ -35,7 +35,7 @@ static void add_file(struct answer *answer, const char *root, const struct file_
 {
     const char *path = arena_adopt(&answer->arena, path_join(root, file->file));
     if (answer->rows) {
-        struct rows *rows = answer->rows;
+        struct row_writer *rows = answer->rows;
         row_text(rows, "file", path);
         row_int(rows, "lines", (int64_t)file->new_lines);
         row_text(rows, "text", arena_strndup(&answer->arena, buf_text(&file->after) + file->start, file->added));

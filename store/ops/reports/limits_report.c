@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static void add_rows(struct rows *rows, const struct gauges *gauges, int64_t now_ms)
+static void add_rows(struct row_writer *rows, const struct gauges *gauges, int64_t now_ms)
 {
     LIST_EACH (const struct gauge, gauge, *gauges) {
         const struct plan_limit *limit = &gauge->limit;

@@ -9,7 +9,7 @@ enum {
     PROMPT_LIMIT = 300
 };
 
-void row_origin_columns(struct rows *rows, const struct origin *origin)
+void row_origin_columns(struct row_writer *rows, const struct origin *origin)
 {
     row_text(rows, "session_id", origin->session_id);
     row_count(rows, "turn_index", origin->turn);

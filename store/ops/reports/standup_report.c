@@ -3,7 +3,7 @@
 #include "store/report/standup/standup_text.h"
 #include "store/util/json.h"
 
-static void add_prs(struct rows *rows, const struct standup_item *item)
+static void add_prs(struct row_writer *rows, const struct standup_item *item)
 {
     struct buf json = {0};
     json_begin_array(&json, NULL);
@@ -20,7 +20,7 @@ static void add_prs(struct rows *rows, const struct standup_item *item)
     buf_release(&json);
 }
 
-static void add_issues(struct rows *rows, const struct standup_item *item)
+static void add_issues(struct row_writer *rows, const struct standup_item *item)
 {
     struct buf json = {0};
     json_begin_array(&json, NULL);
@@ -35,7 +35,7 @@ static void add_issues(struct rows *rows, const struct standup_item *item)
     buf_release(&json);
 }
 
-static void add_loose_ends(struct rows *rows, const struct standup *standup, const struct standup_item *item)
+static void add_loose_ends(struct row_writer *rows, const struct standup *standup, const struct standup_item *item)
 {
     struct buf json = {0};
     json_begin_array(&json, NULL);
@@ -53,7 +53,7 @@ static void add_loose_ends(struct rows *rows, const struct standup *standup, con
     buf_release(&json);
 }
 
-static void add_rows(struct rows *rows, const struct standup *standup)
+static void add_rows(struct row_writer *rows, const struct standup *standup)
 {
     LIST_EACH (const struct standup_item, item, standup->items) {
         row_text(rows, "state", item->done ? "done" : "in_progress");

@@ -18,7 +18,7 @@ static int64_t known(int64_t number)
     return number > 0 ? number : UNKNOWN;
 }
 
-static void add_rows(struct rows *rows, const struct roll_call *roll)
+static void add_rows(struct row_writer *rows, const struct roll_call *roll)
 {
     LIST_EACH (const struct attendee, attendee, roll->running) {
         const struct life *life = &attendee->life;
