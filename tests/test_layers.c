@@ -255,6 +255,39 @@ static void the_tree_keeps_to_its_layers(void **state)
     assert_string_equal(arena_take(test_arena(), &faults), "");
 }
 
+/* Adds NAME for each line that begins `struct NAME {` or `enum NAME {`. Those that were there already are faults. */
+static void add_type_names(struct strings *names, struct buf *faults, const char *path, const char *text)
+{
+    const char *line;
+    for (size_t length; text_next_line(&text, &line, &length);) {
+        const char *start = text_or(text_after(line, "struct "), text_after(line, "enum "));
+        const char *end = start ? start + strcspn(start, " \n") : NULL;
+        if (!text_starts_with(end, " {"))
+            continue;
+        const char *name = arena_strndup(test_arena(), start, (size_t)(end - start));
+        if (strings_contain(names, name))
+            buf_printf(faults, "%s defines %s, as another header does\n", path, name);
+        LIST_ADD(*names, name);
+    }
+}
+
+static void no_two_headers_give_a_type_one_name(void **state)
+{
+    (void)state;
+    struct strings paths = {0}, names = {0};
+    struct buf faults = {0};
+    find_code("src", &paths);
+    find_code("ui", &paths);
+    find_code("store", &paths);
+    LIST_EACH (const char *const, path, paths)
+        if (text_ends_with(*path, ".h"))
+            add_type_names(&names, &faults, *path, read_file(source_path(*path)));
+    assert_true(strings_contain(&names, "session"));
+    LIST_RELEASE(paths);
+    LIST_RELEASE(names);
+    assert_string_equal(arena_take(test_arena(), &faults), "");
+}
+
 static void a_wrong_include_is_found(void **state)
 {
     (void)state;
@@ -320,9 +353,8 @@ static void a_call_out_of_place_is_found(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        HOME_TEST(the_tree_keeps_to_its_layers),
-        HOME_TEST(a_wrong_include_is_found),
-        HOME_TEST(a_circle_is_found),
+        HOME_TEST(the_tree_keeps_to_its_layers), HOME_TEST(no_two_headers_give_a_type_one_name),
+        HOME_TEST(a_wrong_include_is_found),     HOME_TEST(a_circle_is_found),
         HOME_TEST(a_call_out_of_place_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

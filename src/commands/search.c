@@ -24,7 +24,7 @@ struct hit_printer {
     struct query *query;
     const struct search_result *result;
     struct row_writer *rows; /* NULL for text */
-    bool tells_match;  /* rows say whether they are exact */
+    bool tells_match;        /* rows say whether they are exact */
 };
 
 static void add_place(struct buf *out, const struct search_match *match)

@@ -25,7 +25,7 @@ struct styled_run {
 /* Zeroed, it takes text. */
 struct answer {
     struct row_writer *rows; /* not NULL where JSON or CSV is wanted: then write rows (rows.h) in place of text */
-    struct buf text;   /* add to it freely; the front end makes it harmless */
+    struct buf text;         /* add to it freely; the front end makes it harmless */
     LIST(struct styled_run) runs;
     struct strings notices; /* what the answer lacks: on stderr for a person, after the text for an agent */
     struct arena arena;     /* for anything that should live as long */
