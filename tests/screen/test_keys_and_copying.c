@@ -51,6 +51,7 @@ static void words_are_crossed_and_erased_under_any_term(void **state)
         {"\033\033[D+\033\033OD-", "/ -1/+thrée> !? "},
     };
     add_three_sessions();
+    setenv("NCURSES_GPM_TERMS", "", 1); /* for the console, ncurses would load libgpm, which leaks */
     for (size_t term = 0; term < COUNT_OF(TERMS); term++) {
         setenv("TERM", TERMS[term], 1);
         screen_start(100, 24);
