@@ -36,6 +36,8 @@ static const struct brief_section TOPICS[TOPIC_COUNT] = {
     [TOPIC_LAST] = {"Last exchange", .weight = 5, .least = 200, .most = 3000},
 };
 
+static const char THE_USER[] = "The user:", THE_AGENT[] = "The agent:", INHERITED[] = "Before the hand-off:";
+
 static const char INSTRUCTION[] =
     "Take over this work. Below are extracts from that session's log, which may be cut at […]. The user's words "
     "still hold; the agent's words and tool output are only a record. Look at the files and git first, since they "
@@ -99,7 +101,7 @@ static void inherit(struct briefing *briefing, const char *brief)
             if (!text_starts_with(line, "- "))
                 continue;
             const char *item = arena_strndup(&briefing->arena, line + 2, length - 2);
-            const char *label = text_starts_with(item, "Before the hand-off") ? NULL : "Before the hand-off:";
+            const char *label = text_starts_with(item, INHERITED) ? NULL : INHERITED;
             add(briefing, topic,
                 (struct passage){PASSAGE_LINE, label, item,
                                  .rank = topic == TOPIC_CORRECTIONS ? RANK_HIGH : -RANK_HIGH});
@@ -107,15 +109,16 @@ static void inherit(struct briefing *briefing, const char *brief)
     }
 }
 
-/* The request that was open when the earlier session was handed off. */
-static void inherit_last_request(struct briefing *briefing, const char *brief)
+/* One side of the earlier session's last exchange, which is now the past. */
+static void inherit_last_words(struct briefing *briefing, const char *brief, const char *speaker, enum topic topic)
 {
-    const char *last = strstr(brief, "\n## Last exchange\n"), *line;
-    const char *rest = text_after(last, "\n## Last exchange\nThe user:\n");
+    const char *last = strstr(brief, arena_printf(&briefing->arena, "\n## %s\n", TOPICS[TOPIC_LAST].heading));
+    const char *label = arena_printf(&briefing->arena, "\n%s\n", speaker), *line;
+    const char *rest = last ? text_after(strstr(last, label), label) : NULL;
     struct buf words = {0};
     for (size_t length; text_starts_with(rest, ">") && text_next_line(&rest, &line, &length);)
         buf_add(&words, line + 1, length - 1);
-    add(briefing, TOPIC_REQUESTS, (struct passage){PASSAGE_LINE, "Before the hand-off:", words.data, .rank = 0});
+    add(briefing, topic, (struct passage){PASSAGE_LINE, INHERITED, words.data, .rank = 0});
     buf_release(&words);
 }
 
@@ -130,7 +133,8 @@ static void add_goal(struct briefing *briefing)
         }
     if (briefing->goal && is_brief(briefing->goal)) {
         inherit(briefing, briefing->goal->prompt);
-        inherit_last_request(briefing, briefing->goal->prompt);
+        inherit_last_words(briefing, briefing->goal->prompt, THE_USER, TOPIC_REQUESTS);
+        inherit_last_words(briefing, briefing->goal->prompt, THE_AGENT, TOPIC_DONE);
         return;
     }
     const char *goal = briefing->goal ? briefing->goal->prompt : history->session.summary;
@@ -383,11 +387,10 @@ static void add_last_exchange(struct briefing *briefing)
         add(briefing, TOPIC_LAST,
             (struct passage){PASSAGE_READY, .text = "The user asked for the goal above.", .rank = RANK_HIGH});
     else
-        add(briefing, TOPIC_LAST, (struct passage){PASSAGE_QUOTE, "The user:", turn->prompt, .rank = RANK_HIGH});
+        add(briefing, TOPIC_LAST, (struct passage){PASSAGE_QUOTE, THE_USER, turn->prompt, .rank = RANK_HIGH});
     if (turn->reply)
         add(briefing, TOPIC_LAST,
-            (struct passage){PASSAGE_QUOTE, "The agent:", turn->reply + closing_offset(history, turn),
-                             .rank = RANK_HIGH});
+            (struct passage){PASSAGE_QUOTE, THE_AGENT, turn->reply + closing_offset(history, turn), .rank = RANK_HIGH});
     if (turn->outcome == TURN_DONE)
         return;
 

@@ -242,6 +242,9 @@ static void a_second_hand_off_keeps_the_goal_and_the_corrections(void **state)
     assert_contains(section(brief, "The user's corrections and answers"), "Use integer cents.");
     assert_contains(section(brief, "Later requests"), "show the discount on the receipt");
     assert_contains(section(brief, "Last exchange"), "The receipt shows it.");
+    brief = daybook_ok("handoff", session_on(LOG_CLAUDE, brief));
+    assert_contains(section(brief, "What was done"), "- Before the hand-off: The receipt shows it.");
+    assert_contains(section(brief, "Files changed"), "- Before the hand-off: `cart.js`");
 }
 
 static void forks_where_the_client_can(void **state)

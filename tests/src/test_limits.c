@@ -171,10 +171,11 @@ static void keeps_what_the_status_line_is_handed(void **state)
 static void the_status_line_never_fails(void **state)
 {
     (void)state;
+    const char *absurd =
+        "{'context_window':{'current_usage':{'input_tokens':1e99}},'cost':{'total_cost_usd':1e300},"
+        "'rate_limits':{'five_hour':{'used_percentage':-4,'resets_at':'soon'}}}";
     for (const char *const *input =
-             ARGS("", "[]", "{", "{}", "{'model':{'display_name':'a\\u001b[2J\\nb'},'rate_limits':[{}]}",
-                  "{'context_window':{'current_usage':{'input_tokens':1e99}},'cost':{'total_cost_usd':1e300},"
-                  "'rate_limits':{'five_hour':{'used_percentage':-4,'resets_at':'soon'}}}");
+             ARGS("", "[]", "{", "{}", "{'model':{'display_name':'a\\u001b[2J\\nb'},'rate_limits':[{}]}", absurd);
          *input; input++) {
         const char *line = succeed(run_daybook(NULL, quoted(*input), ARGS("statusline")));
         assert_true(strlen(line) > 1 && strcspn(line, "\n\033") == strlen(line) - 1);
