@@ -33,7 +33,8 @@ struct stmt *query_kept_statement(struct query *query, const char *sql);
 /* For a read in store/schema, while the query is held. */
 sqlite3 *query_connection(struct query *query);
 /* Creates the views of public_tables.sql on this connection, which typed reads do without, and gives the connection.
- * Ask for it anew before each statement, and never during one: `events` then forgets what it has read. */
+ * Ask for it anew before each statement, and never during one: `events` then forgets what it has read.
+ * It is for typed SQL from then on, and can no longer search. */
 sqlite3 *query_public_connection(struct query *query, struct error *err);
 /* As sqlite3_step, for a statement on that connection. Until its first row it can be begun anew, and it is if that
  * gets it a better plan (events_table.h). */

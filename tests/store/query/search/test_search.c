@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
 #include "store/util/text.h"
+#include "store/util/timestamp.h"
 #include "tests/store/query/search/searching.h"
 #include "tests/support/made_up.h"
 
@@ -31,11 +32,14 @@ static void write_history(void)
     made_up_flush(log);
     made_up_turn(made_up_begin(LOG_COPILOT, "b", "acme/infra", 30), "修改youer服务端的登录流程",
                  "Set retry_count; NOT more. Use --force.");
-    log = made_up_begin(LOG_CLAUDE, "c", "notes", 100);
+    log = log_begin(home_path(""), &(struct log_start){.client = LOG_CLAUDE,
+                                                       .id = "c",
+                                                       .cwd = home_path("drafts"),
+                                                       .time_ms = time_now() - 100 * HOUR_MS});
     log_prompt(log, "Flaky wifi, flaky cable: flaky checkout");
     log_subagent_end(log_subagent_begin(log, "Explore", "Look for the walrus", NULL), "None here");
     log_reply(log, "Try ask-codex.");
-    made_up_flush(log);
+    assert_true(log_end(log, NULL));
     query = test_query();
 }
 
