@@ -185,9 +185,12 @@ void outline_facts(const struct history *history, struct arena *arena, struct fa
     add_fact(out, "Forked from", session->forked_from);
     add_fact(out, "Handed off from", session->handed_off_from);
     add_fact(out, "Device", session->device);
-    add_fact(out, "Repository", session->repository);
+    bool is_guess = session->repository && session->repository_guessed;
+    add_fact(out, "Repository",
+             is_guess ? arena_printf(arena, "%s (inferred)", session->repository) : session->repository);
     add_fact(out, "Branch", session->branch);
     add_fact(out, "Folder", session->cwd);
+    add_fact(out, "Moved to", session->last_cwd);
     add_fact(out, "Started", arena_strdup(arena, time_local(session->created_ms, "%Y-%m-%d %H:%M %Z").text));
     add_fact(out, "Last active", arena_strdup(arena, time_local(session->updated_ms, "%Y-%m-%d %H:%M %Z").text));
     add_fact(out, "Turns", arena_strdup(arena, number_grouped(session->turn_count).text));

@@ -49,7 +49,7 @@ static bool choose_sessions(struct query *query, const struct advice_request *re
         return false;
     if (request->topic == ADVICE_COST)
         scope_cost_tips(window, sessions, report);
-    return request->topic != ADVICE_IMPROVE || scope_improve(request, sessions, report, err);
+    return request->topic != ADVICE_IMPROVE || scope_improve(query, request, sessions, report, err);
 }
 
 bool advice_build(struct query *query, const struct advice_request *request, struct advice_report *out,

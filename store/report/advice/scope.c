@@ -1,6 +1,6 @@
 #include "store/report/advice/selection.h"
 
-#include "store/git/git.h"
+#include "store/query/repositories.h"
 #include "store/util/file.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
@@ -97,7 +97,7 @@ static bool choose_named_repository(const struct filter *filter, const struct se
 }
 
 /* A folder that history names may hold another repository by now, and we are about to write there. */
-static const char *find_checkout(const struct session_list *sessions, struct advice_report *report)
+static const char *find_checkout(struct query *query, const struct session_list *sessions, struct advice_report *report)
 {
     struct map tried = {0};
     struct git_folder folder = {0};
@@ -105,20 +105,20 @@ static const char *find_checkout(const struct session_list *sessions, struct adv
     LIST_EACH (const struct session, session, *sessions)
         found = found || (session_local_folder(session) && file_is_folder(session->git_root) &&
                           map_add(&tried, hash_text(session->git_root)) &&
-                          git_describe_folder(session->git_root, &report->arena, &folder) &&
+                          query_describe_folder(query, session->git_root, &report->arena, &folder) &&
                           text_equal(folder.repository, report->subject));
     map_release(&tried);
     return found ? folder.root : NULL;
 }
 
-bool scope_improve(const struct advice_request *request, struct session_list *sessions, struct advice_report *report,
-                   struct error *err)
+bool scope_improve(struct query *query, const struct advice_request *request, struct session_list *sessions,
+                   struct advice_report *report, struct error *err)
 {
     const char *latest = latest_repository(sessions);
     struct git_folder here = {0};
     const char *folder = arena_adopt(&report->arena, realpath(text_or(request->folder, "."), NULL));
     if (folder)
-        git_describe_folder(folder, &report->arena, &here);
+        query_describe_folder(query, folder, &report->arena, &here);
     if (!request->filter.repository) {
         bool falls_back = request->any_repository && latest && !has_history(sessions, here.repository);
         report->subject = falls_back ? arena_strdup(&report->arena, latest) : here.repository;
@@ -131,9 +131,11 @@ bool scope_improve(const struct advice_request *request, struct session_list *se
             sessions->items[kept++] = *session;
     sessions->count = kept;
     if (report->subject)
-        report->root = text_equal(here.repository, report->subject) ? here.root : find_checkout(sessions, report);
+        report->root =
+            text_equal(here.repository, report->subject) ? here.root : find_checkout(query, sessions, report);
     else if (!request->filter.repository && latest)
-        report->shortfall = "This folder is not in a git repository. Run it in one, or name one with --repo.";
+        report->shortfall =
+            text_or(here.refusal, "This folder is not in a git repository. Run it in one, or name one with --repo.");
     report->title = report->subject ? arena_printf(&report->arena, "Instructions to add for %s", report->subject)
                                     : "Instructions to add";
     return true;

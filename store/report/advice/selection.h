@@ -5,8 +5,8 @@
 
 /* Each drops the sessions that are not about its subject, and names that in the report. */
 void scope_cost_tips(const struct filter *filter, struct session_list *sessions, struct advice_report *report);
-bool scope_improve(const struct advice_request *request, struct session_list *sessions, struct advice_report *report,
-                   struct error *err);
+bool scope_improve(struct query *query, const struct advice_request *request, struct session_list *sessions,
+                   struct advice_report *report, struct error *err);
 
 void select_tips(struct survey *survey, struct advice_report *report);
 void select_cost_tips(struct survey *survey, struct advice_report *report);

@@ -1,6 +1,7 @@
 /* Tips from how sessions went. */
 #include "store/report/advice/detectors.h"
 
+#include "store/record/worktrees.h"
 #include "store/report/advice/readers.h"
 #include "store/report/outcome.h"
 #include "store/util/number.h"
@@ -95,11 +96,10 @@ static bool is_always_opened(const char *path)
 void find_hot_file(struct survey *survey)
 {
     const struct session *session = survey->session;
-    const char *root = text_or(session->git_root, session->cwd);
     struct map places = {0};
     LIST(struct finding) files = {0};
     LIST_EACH (const struct touch, touch, survey->history.touches) {
-        const char *path = root && session->repository ? path_below(root, touch->path) : NULL;
+        const char *path = session->repository ? path_in_repository(session, touch->path) : NULL;
         const struct turn *turn = survey_turn(survey, touch->turn);
         if (!path || !*path || is_always_opened(path) || !turn ||
             (turn->time_ms && !filter_covers(&survey->window, turn->time_ms)))

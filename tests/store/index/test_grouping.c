@@ -46,6 +46,7 @@ static void what_another_log_says_of_the_folder_counts_whenever_it_comes(void **
     assert_groups("a|shop\nb|shop\nc|shop\nd|shop\ne|shop\nf|NULL");
     told("acme/webshop", "/gone/shop/.claude/worktrees/other/docs", 1);
     assert_groups("a|acme/webshop\nb|acme/webshop\nc|acme/webshop\nd|acme/webshop\ne|acme/webshop\nf|NULL");
+    assert_contains(daybook_ok("show", "a"), "acme/webshop (inferred)");
     remove_path(".codex/sessions");
     assert_groups("a|shop\nb|shop\nc|shop\nd|shop\ne|shop\nf|NULL");
 }
@@ -126,6 +127,7 @@ static void namesakes_without_a_remote_are_told_by_their_checkouts(void **state)
     session("c", "copy/api", "main", NULL, 2);
     assert_groups("a|api (work)\nb|api (play)\nc|api (work)");
     assert_contains(succeed(run_daybook(home_path("work/api"), NULL, ARGS("resume", "--print"))), "--resume c");
+    assert_contains(succeed(run_daybook(home_path("play/api"), NULL, ARGS("improve"))), "api (play)");
 }
 
 static void a_home_under_git_takes_in_nothing(void **state)

@@ -1,9 +1,9 @@
 #include "ui/views/session/transcript.h"
 
 #include "store/query/filter.h"
+#include "store/record/worktrees.h"
 #include "store/report/outline.h"
 #include "store/util/number.h"
-#include "store/util/path.h"
 #include "store/util/text.h"
 #include "ui/text/prose.h"
 
@@ -176,7 +176,7 @@ static void add_lone_edit(const struct transcript *transcript, const struct touc
     aim(transcript, PIECE_CODE, -1, touch->path);
     struct line *line = rows_add(transcript->rows);
     line_printf(line, ROLE_MUTED, "  %s ", TOUCH_KIND_NAMES[touch->kind]);
-    line_add(line, ROLE_TEXT, path_shorten(transcript->history->session.cwd, touch->path));
+    line_add(line, ROLE_TEXT, path_shown_in_session(&transcript->history->session, touch->path));
     line_highlight(line, transcript->pattern);
     transcript_add_text(transcript, "  │ ", TRANSCRIPT_DIFF, touch->diff);
 }
