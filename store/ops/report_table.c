@@ -7,8 +7,8 @@
     X(limits) \
     X(standup) \
     X(cost) \
-    X(cost_tips) \
     X(tips) \
+    X(cost_tips) \
     X(improve) \
     X(diff) \
     X(blame) \

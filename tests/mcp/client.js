@@ -24,7 +24,7 @@ async function checkReading(client) {
   const { tools } = await client.listTools();
   assert.deepEqual(
     tools.filter((tool) => tool.annotations.readOnlyHint).map((tool) => tool.name),
-    ["session_store_sql", "search_sessions", "get_session", "standup", "cost", "blame"],
+    ["session_store_sql", "search_sessions", "get_session", "status", "standup", "cost", "blame"],
   );
   const query = "SELECT count(*) FROM sessions WHERE parent_id IS NULL";
   assert.ok((await use(client, "session_store_sql", { action: "query", query })).includes(`| ${truth.length} |`));

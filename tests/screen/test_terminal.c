@@ -133,7 +133,7 @@ static void eight_colours_still_show_the_selection_and_the_matches(void **state)
     add_three_sessions();
     screen_start_with(120, 24, ARGS("--query", "flaky"));
     screen_wait("1 found");
-    struct screen_look selected = screen_look_of("copilot  2h"), match = screen_look_of("flaky checkout  ");
+    struct screen_look selected = screen_look_of("shop     2h"), match = screen_look_of("flaky checkout  ");
     assert_int_equal(selected.foreground, 0);
     assert_int_equal(selected.background, 6);
     assert_int_equal(match.foreground, 0);
