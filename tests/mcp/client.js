@@ -57,7 +57,7 @@ async function checkLogging(connect, { client, transport }) {
   await use(client, "log_turn", { trace_id, role: "assistant", content: "It ate the leaves." });
   process.kill(transport.pid, "SIGKILL");
   const next = (await connect("--read-only")).client;
-  assert.equal((await next.listTools()).tools.length, 6);
+  assert.equal((await next.listTools()).tools.length, 7);
   const found = await use(next, "session_store_sql", {
     query: "SELECT s.id, agent_name, assistant_response FROM sessions s JOIN turns ON session_id = s.id WHERE source = 'mcp'",
   });
