@@ -49,12 +49,12 @@ static bool is_case_of(const struct group *part, const struct group *whole)
 }
 
 /* Tells the candidate under a tip that shows already, if that is about the same problem. */
-static bool join_shown(struct survey *survey, const struct candidate *candidate, const struct candidate *const shown[],
+static bool join_shown(struct survey *survey, const struct candidate *candidate, const struct group shown[],
                        struct advice_report *report)
 {
     for (size_t i = 0; i < report->items.count; i++) {
         struct advice *advice = &report->items.items[i];
-        if (!is_case_of(&candidate->group, &shown[i]->group))
+        if (!is_case_of(&candidate->group, &shown[i]))
             continue;
         advice->finding = say(survey, "%s %s. %s", advice->finding, candidate->advice.title, candidate->advice.finding);
         survey_add_evidence(survey, &candidate->group, advice);
@@ -65,7 +65,7 @@ static bool join_shown(struct survey *survey, const struct candidate *candidate,
 
 void select_tips(struct survey *survey, struct advice_report *report)
 {
-    const struct candidate *shown[MOST_SHOWN] = {0};
+    struct group shown[MOST_SHOWN] = {0};
     for (const struct detector *detector = DETECTORS; detector->kind && report->items.count < MOST_SHOWN; detector++) {
         const struct candidate *best = NULL;
         LIST_EACH (const struct candidate, candidate, survey->candidates)
@@ -74,7 +74,7 @@ void select_tips(struct survey *survey, struct advice_report *report)
                 best = candidate;
         if (!best)
             continue;
-        shown[report->items.count] = best;
+        shown[report->items.count] = best->group;
         show(survey, best, report);
     }
     explain_shortfall(survey, report, "No habit stands out");
