@@ -262,8 +262,11 @@ static void hide(void)
     world_check_held(&world, &before);
 }
 
+/* As a user does, it looks first: the refresh may add to the copy that is about to be dropped. */
 static void restore_or_drop(void)
 {
+    struct holdings before = world_holdings(&world);
+    world_check_reached(&world, &before);
     struct kept_copies copies = {0};
     archive_list_copies(test_settings(), NULL, &copies);
     size_t chosen = pick(copies.count);
