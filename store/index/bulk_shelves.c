@@ -2,10 +2,10 @@
 
 #include "store/schema/bulk_filter.h"
 
-/* A look-up reads a row of every shelf, so shelves are large: two rows of a full one fill a page. But to add to a shelf
- * is to write all of it again, so a later refresh adds only to a small one. */
+/* A look-up reads a row of every shelf, so they should be large, but rows much over a fifth of a page leave pages part
+ * empty. And to add to a shelf is to write all of it again, so a later refresh adds only to a small one. */
 enum {
-    FULL_SHELF_BYTES = 960 * 1024,
+    FULL_SHELF_BYTES = 320 * 1024,
     SMALL_SHELF_BYTES = 160 * 1024
 };
 

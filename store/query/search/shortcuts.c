@@ -126,7 +126,8 @@ char *shortcut_candidates(struct search *search)
 {
     static const char WITH_WORD[] = "SELECT DISTINCT {row_session(rowid)} FROM search_index(?1)";
     static const char WITH_ID[] =
-        "SELECT key FROM session INDEXED BY session_by_id WHERE lower(substr(id, 1, length(?1))) = lower(?1)";
+        "SELECT key FROM session INDEXED BY session_by_id"
+        " WHERE id >= ?1 COLLATE NOCASE AND id < (?1 || char(1114111)) COLLATE NOCASE";
     const struct term *term = only_word(&search->result->pattern);
     if (!term)
         return NULL;
