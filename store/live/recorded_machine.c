@@ -17,7 +17,7 @@ static const cJSON *recording(struct machine *machine)
 {
     struct buf text = {0};
     if (!machine->state && file_read(machine_recording(), JSON_RECORD_LIMIT, &text, NULL) && text.length)
-        machine->state = json_parse_record(&machine->arena, buf_text(&text), text.length, NULL, NULL);
+        machine->state = json_parse_into(&machine->arena, arena_strdup(&machine->arena, text.data), text.length, NULL);
     buf_release(&text);
     return machine->state;
 }

@@ -10,21 +10,12 @@ enum {
     JSON_RECORD_LIMIT = 256 * 1024 * 1024
 };
 
-#define JSON_TOO_DEEP "nested deeper than the limit of 1,000 levels"
-#define JSON_NOT_VALID "not valid JSON at byte %td"
-
-/* From then on cJSON exits when memory runs out, where it would give a tree with parts missing. Parsing calls it. */
-void json_use_our_allocator(void);
-/* The number in the `\uXXXX` at `at`, or -1. */
-int32_t json_escaped_unit(const char *at, const char *end);
-
 /* Parses exactly one value, repairing `text` in place first. Every string in the tree is valid UTF-8.
  * On failure the error's message is the cause alone. Free the tree with cJSON_Delete. */
 cJSON *json_parse_in_place(char *text, size_t length, struct error *err);
-/* The same into an arena, and several times quicker. The tree goes with the arena, and must not be changed or deleted.
- * It lacks the members at the paths in `unread`, which pass through arrays. That may be NULL, or ends with NULL. */
-cJSON *json_parse_record(struct arena *arena, const char *text, size_t length, const char *const unread[],
-                         struct error *err);
+/* The same into an arena, which is a third quicker. The tree goes with the arena, and must not be changed or deleted.
+ */
+cJSON *json_parse_into(struct arena *arena, char *text, size_t length, struct error *err);
 cJSON *json_parse(const char *text, struct error *err);
 cJSON *json_parse_file(const char *path, struct error *err);
 

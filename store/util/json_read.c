@@ -9,25 +9,33 @@
 #include <pthread.h>
 #include <string.h>
 
+/* cJSON's allocator is process-wide, so each thread says here where its own parse goes. */
+static _Thread_local struct arena *parsing_into;
+
+static void *allocate(size_t size)
+{
+    return parsing_into ? arena_reserve(parsing_into, size) : xmalloc(size);
+}
+
+static void deallocate(void *block)
+{
+    if (!parsing_into)
+        free(block);
+}
+
 static void install_allocator(void)
 {
-    cJSON_InitHooks(&(cJSON_Hooks){xmalloc, free});
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, deallocate});
 }
 
-void json_use_our_allocator(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_allocator);
-}
-
-int32_t json_escaped_unit(const char *at, const char *end)
+static long escaped_unit(const char *at, const char *end)
 {
     if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
         return -1;
     for (int i = 2; i < 6; i++)
         if (!isxdigit((unsigned char)at[i]))
             return -1;
-    return (int32_t)strtol((char[]){at[2], at[3], at[4], at[5], '\0'}, NULL, 16);
+    return strtol((char[]){at[2], at[3], at[4], at[5], '\0'}, NULL, 16);
 }
 
 /* JavaScript cuts strings inside a surrogate pair, and cJSON then rejects the whole line. At \u0000 it ends the
@@ -36,10 +44,10 @@ static void replace_unsafe_escapes(char *text, size_t length)
 {
     char *end = text + length;
     for (char *at = text; at < end && (at = memchr(at, '\\', (size_t)(end - at)));) {
-        int32_t unit = json_escaped_unit(at, end);
+        long unit = escaped_unit(at, end);
         if (unit < 0) {
             at += MIN(2, end - at);
-        } else if ((unit & 0xfc00) == 0xd800 && (json_escaped_unit(at + 6, end) & ~0x3ff) == 0xdc00) {
+        } else if ((unit & 0xfc00) == 0xd800 && (escaped_unit(at + 6, end) & ~0x3ffL) == 0xdc00) {
             at += 12;
         } else {
             for (int i = 0; i < 4 && (unit == 0 || (unit & 0xf800) == 0xd800); i++)
@@ -64,6 +72,7 @@ static bool nests_too_deep(const char *text, const char *stop)
 static cJSON *parse_valid_text(char *text, size_t length, struct error *err)
 {
     replace_unsafe_escapes(text, length);
+    /* Every parse also writes cJSON's one error slot, from whichever thread. So only `stop` may be read. */
     const char *stop = text;
     cJSON *value = cJSON_ParseWithLengthOpts(text, length, &stop, false);
     while (value && stop < text + length && isspace((unsigned char)*stop))
@@ -71,9 +80,9 @@ static cJSON *parse_valid_text(char *text, size_t length, struct error *err)
     if (value && stop == text + length)
         return value;
     if (!value && nests_too_deep(text, stop))
-        error_set(err, ERROR_LIMIT, JSON_TOO_DEEP);
+        error_set(err, ERROR_LIMIT, "nested deeper than the limit of 1,000 levels");
     else
-        error_set(err, ERROR_CORRUPT, JSON_NOT_VALID, stop - text + 1);
+        error_set(err, ERROR_CORRUPT, "not valid JSON at byte %td", stop - text + 1);
     cJSON_Delete(value);
     return NULL;
 }
@@ -86,6 +95,16 @@ cJSON *json_parse_in_place(char *text, size_t length, struct error *err)
     text_add_valid(&repaired, text, length);
     cJSON *value = parse_valid_text(repaired.data, repaired.length, err);
     buf_release(&repaired);
+    return value;
+}
+
+cJSON *json_parse_into(struct arena *arena, char *text, size_t length, struct error *err)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_allocator);
+    parsing_into = arena;
+    cJSON *value = json_parse_in_place(text, length, err);
+    parsing_into = NULL;
     return value;
 }
 

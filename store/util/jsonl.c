@@ -1,6 +1,7 @@
 #include "store/util/jsonl.h"
 
 #include "store/util/file.h"
+#include "store/util/json_cut.h"
 #include "store/util/map.h"
 #include "store/util/text.h"
 
@@ -11,6 +12,7 @@
 
 enum {
     READ_SIZE = 128 * 1024,
+    SHORTEST_WITH_BULK = 2048, /* bytes; in a shorter line the looking costs more than it saves */
     MOST_RECOVERY_TRIES = 16
 };
 
@@ -26,6 +28,7 @@ struct jsonl {
     struct jsonl_place place;
     struct arena arena;
     const char *const *unread;
+    struct buf cut; /* the line without what is unread */
     cJSON *value;
     struct error fault, stream_fault, failure;
 };
@@ -166,7 +169,7 @@ static cJSON *recover_last_record(struct arena *arena, const struct jsonl_line *
             continue;
         tries++;
         arena_clear(arena);
-        cJSON *value = json_parse_record(arena, line->text + at, line->length - at, NULL, NULL);
+        cJSON *value = json_parse_into(arena, line->text + at, line->length - at, NULL);
         if (value)
             return value;
     }
@@ -188,6 +191,15 @@ static bool skip_past_zeros(struct jsonl_line *line)
     return true;
 }
 
+/* A line that is no good is parsed whole after all, so that the message tells its own byte. */
+static cJSON *parse_without_bulk(struct jsonl *file, struct jsonl_line *line)
+{
+    cJSON *value = NULL;
+    if (file->unread && line->length >= SHORTEST_WITH_BULK && json_cut(line->text, line->length, file->unread, &file->cut))
+        value = json_parse_into(&file->arena, file->cut.data, file->cut.length, NULL);
+    return value ? value : json_parse_into(&file->arena, line->text, line->length, &file->fault);
+}
+
 static void parse_line(struct jsonl *file, struct jsonl_line *line)
 {
     if (line->too_long) {
@@ -195,7 +207,7 @@ static void parse_line(struct jsonl *file, struct jsonl_line *line)
         return;
     }
     bool was_zeroed = skip_past_zeros(line);
-    file->value = json_parse_record(&file->arena, line->text, line->length, file->unread, &file->fault);
+    file->value = parse_without_bulk(file, line);
     if (was_zeroed)
         error_set(&file->fault, ERROR_CORRUPT, "a record was cut off by zero bytes");
     if (!file->value && line->ended && file->fault.kind == ERROR_CORRUPT &&
@@ -207,6 +219,7 @@ static void parse_line(struct jsonl *file, struct jsonl_line *line)
     }
 }
 
+/* Call it before the line is parsed, which changes its text. */
 static struct jsonl_place place_after(struct jsonl_place place, const struct jsonl_line *line)
 {
     place.offset += line->size;
@@ -273,6 +286,7 @@ bool jsonl_close(struct jsonl *file, struct error *err)
     ZSTD_freeDStream(file->decompressor);
     free((void *)file->compressed.src);
     arena_release(&file->arena);
+    buf_release(&file->cut);
     buf_release(&file->window);
     free(file->name);
     free(file);

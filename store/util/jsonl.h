@@ -25,7 +25,7 @@ struct jsonl;
 struct jsonl *jsonl_open(const char *path, struct jsonl_place from, struct error *err);
 /* Reads an open descriptor, such as standard input, and leaves it open. */
 struct jsonl *jsonl_from_descriptor(int fd, const char *name);
-/* Its records then lack these members; see json_parse_record. */
+/* Its records may then have null at these paths (json_cut.h). */
 void jsonl_leave_unread(struct jsonl *file, const char *const paths[]);
 bool jsonl_next(struct jsonl *file, struct jsonl_record *out);
 struct jsonl_place jsonl_place(const struct jsonl *file);

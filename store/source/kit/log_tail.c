@@ -72,7 +72,7 @@ const cJSON *log_tail_record(struct log_tail *tail, const char *word)
 {
     for (char *line; (line = log_tail_line(tail, word));) {
         arena_clear(&tail->arena);
-        const cJSON *record = json_parse_record(&tail->arena, line, strlen(line), NULL, NULL);
+        const cJSON *record = json_parse_into(&tail->arena, line, strlen(line), NULL);
         if (cJSON_IsObject(record))
             return record;
     }

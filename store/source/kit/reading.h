@@ -19,7 +19,7 @@ struct reading {
     bool resumed;              /* it carries on from an earlier read */
     /* An object for what the adapter must remember to carry on. Empty unless resumed; saved after the read. */
     cJSON *state;
-    const char *const *unread; /* set by an adapter: the paths of bulk that it never looks at (json_parse_record) */
+    const char *const *unread; /* set by an adapter: the paths of bulk that it never looks at (json_cut.h) */
     bool marks_only;           /* set by an adapter whose unit is no session, and holds only marks on others */
     bool carries_on;           /* set by an adapter whose state holds good after reading_try_again */
 };

@@ -97,7 +97,7 @@ static const cJSON *parse_row(struct row_source *source, const struct stmt *row,
     if (length > JSON_RECORD_LIMIT)
         error_set(&cause, ERROR_LIMIT, "larger than %d MB", JSON_RECORD_LIMIT >> 20);
     else
-        data = json_parse_record(arena, text, length, NULL, &cause);
+        data = json_parse_into(arena, arena_strndup(arena, text, length), length, &cause);
     if (cJSON_IsObject(data))
         return data;
     reading_problem(source->walk->reading, source->path, 0, "%s %s: %s", table,
