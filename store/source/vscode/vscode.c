@@ -209,6 +209,30 @@ static void record_store(struct vscode_merge *merge)
     recorder_time(recorder, stored->session.created_ms);
 }
 
+static bool record_every_file(struct vscode_merge *merge, const cJSON *chat, const cJSON *undone, struct error *err)
+{
+    struct reading *reading = merge->reading;
+    record_place(reading, &merge->stored->session, chat);
+    record_identity(reading, &merge->stored->session);
+    vscode_record_chat(merge, chat, undone);
+    if (!read_logs(merge, err))
+        return false;
+    record_store(merge);
+    vscode_record_chat_usage(merge, chat, undone);
+    LIST_EACH (const struct usage, usage, merge->logged.usage)
+        recorder_usage(reading->recorder, NULL, usage);
+    return true;
+}
+
+static bool chat_is_alone(const struct unit *unit)
+{
+    LIST_EACH (const struct unit_file, file, unit->files)
+        if (file->role != VSCODE_CHAT_CHANGES && file->role != VSCODE_WORKSPACE)
+            return false;
+    return true;
+}
+
+/* A resumed read knows that only the log of changes is not as it was. */
 static bool merge_files(struct reading *reading, const struct history *stored, struct error *err)
 {
     struct vscode_merge merge = {reading, stored, .has_log = unit_file(reading->unit, VSCODE_DEBUG_LOG)};
@@ -216,18 +240,14 @@ static bool merge_files(struct reading *reading, const struct history *stored, s
     if (!undone)
         out_of_memory();
     bool ok = load_chat(reading, &chat, undone, err);
-    if (ok) {
-        record_place(reading, &stored->session, chat);
-        record_identity(reading, &stored->session);
+    if (ok && reading->resumed) {
         vscode_record_chat(&merge, chat, undone);
-        ok = read_logs(&merge, err);
-    }
-    if (ok) {
-        record_store(&merge);
         vscode_record_chat_usage(&merge, chat, undone);
-        LIST_EACH (const struct usage, usage, merge.logged.usage)
-            recorder_usage(reading->recorder, NULL, usage);
+    } else if (ok) {
+        ok = record_every_file(&merge, chat, undone, err);
     }
+    if (ok && !unit_file(reading->unit, VSCODE_CHAT))
+        vscode_keep_progress(&merge, chat, chat_is_alone(reading->unit));
     history_release(&merge.logged);
     free(merge.last_opening);
     cJSON_Delete(undone);
@@ -240,7 +260,7 @@ static bool read_session(struct reading *reading, struct error *err)
     const struct unit_file *store = vscode_newest_file(reading->unit, VSCODE_STORE);
     struct history stored = {0};
     struct error cause;
-    if (store && !copilot_store_load(store->path, reading->unit->id, STORE_CONVERSATION, &stored, &cause)) {
+    if (store && !reading->resumed && !copilot_store_load(store->path, reading->unit->id, STORE_CONVERSATION, &stored, &cause)) {
         if (reading->unit->files.count == 1)
             return error_set(err, cause.kind, "%s", cause.message);
         reading_try_again(reading, store->path, &cause);
@@ -253,6 +273,7 @@ static bool read_session(struct reading *reading, struct error *err)
 const struct source vscode_source = {
     .agent = &vscode_agent,
     .version = 3,
+    .resumable_roles = 1U << VSCODE_CHAT_CHANGES,
     .borrowed_roles = ~(1U << VSCODE_CHAT_CHANGES | 1U << VSCODE_CHAT),
     .discover = vscode_discover,
     .read = read_session,

@@ -39,8 +39,11 @@ const struct unit_file *vscode_newest_file(const struct unit *unit, enum vscode_
 bool vscode_is_news(struct vscode_merge *merge, int64_t time_ms, const char *prompt);
 void vscode_note_prompt(struct vscode_merge *merge, int64_t time_ms, const char *prompt);
 
-/* The chat object, or NULL. Requests that were undone go to the array `undone`. */
+/* The chat object, or NULL. Requests that were undone go to the array `undone`. A resumed read gets only what the log
+ * has gained, and starts over if that changes what was recorded. */
 cJSON *vscode_replay_changes(struct reading *reading, const char *path, cJSON *undone, struct error *err);
+/* Keeps what the next read needs to go on. `is_alone`: no other file tells of the conversation. */
+void vscode_keep_progress(const struct vscode_merge *merge, const cJSON *chat, bool is_alone);
 void vscode_record_chat(struct vscode_merge *merge, const cJSON *chat, const cJSON *undone);
 /* After the debug logs: the chat's own, rougher counts, for the requests that they do not cover. */
 void vscode_record_chat_usage(struct vscode_merge *merge, const cJSON *chat, const cJSON *undone);

@@ -17,7 +17,13 @@ enum {
 struct replay {
     struct reading *reading;
     cJSON *chat, *undone;
+    int64_t recorded; /* requests, by earlier reads. Nulls hold their places */
 };
+
+/* What is kept from one read to the next. */
+static const char RECORDED[] = "recorded";
+static const char KNOWN_UNTIL[] = "known_until";
+static const char IS_ALONE[] = "is_alone";
 
 static cJSON *child_at(const cJSON *parent, const cJSON *step)
 {
@@ -95,21 +101,87 @@ static bool apply(struct replay *replay, enum change_kind kind, const cJSON *cha
     return put(holder, step, kind == CHANGE_SET && value ? cJSON_Duplicate(value, true) : cJSON_CreateNull());
 }
 
+static bool changes_recorded_request(const struct replay *replay, enum change_kind kind, const cJSON *change)
+{
+    static const char *const UNRECORDED[] = {"followups", "vote", "voteDownReason", NULL};
+    const cJSON *number = json_array(change, "k")->child->next;
+    if (!number)
+        return kind != CHANGE_PUSH || json_int(change, "i", replay->recorded) < replay->recorded;
+    return json_int(number, "", 0) < replay->recorded && !text_is_one_of(json_text(number->next, ""), UNRECORDED);
+}
+
+/* Records can only be added to, so such a change takes a read from the start. */
+static bool changes_what_was_recorded(const struct replay *replay, enum change_kind kind, const cJSON *change)
+{
+    const char *member = json_text(cJSON_GetArrayItem(json_array(change, "k"), 0), "");
+    if (kind == CHANGE_SNAPSHOT || text_is_one_of(member, NAMES("workingDirectory", "repoData", "creationDate")))
+        return true;
+    if (text_equal(member, "customTitle"))
+        return kind != CHANGE_SET || text_is_blank(json_text(change, "v"));
+    return text_equal(member, "requests") && changes_recorded_request(replay, kind, change);
+}
+
+static bool is_of_stand_in(const struct replay *replay, const cJSON *change)
+{
+    const cJSON *path = json_array(change, "k");
+    return json_is(cJSON_GetArrayItem(path, 0), "", "requests") &&
+           json_int(cJSON_GetArrayItem(path, 1), "", replay->recorded) < replay->recorded;
+}
+
 static void take_change(void *context, const cJSON *change)
 {
     struct replay *replay = context;
     int64_t kind = json_int(change, "kind", UNKNOWN);
     if (kind < CHANGE_SNAPSHOT || kind > CHANGE_REMOVE)
         reading_unknown_type(replay->reading, "chat change");
-    else if (!apply(replay, (enum change_kind)kind, change))
+    else if (replay->recorded && changes_what_was_recorded(replay, (enum change_kind)kind, change))
+        reading_start_over(replay->reading);
+    else if (!(replay->recorded && is_of_stand_in(replay, change)) && !apply(replay, (enum change_kind)kind, change))
         reading_problem(replay->reading, NULL, 0, "it changes a part of the chat that is not there");
+}
+
+/* Another file may have told of a new request already, and one that is no later than the rest was undone and redone. */
+static bool may_follow(const struct reading *reading, const cJSON *requests)
+{
+    const cJSON *request;
+    cJSON_ArrayForEach (request, requests)
+        if (!json_int(reading->state, IS_ALONE, 0) ||
+            json_time(request, "timestamp") <= json_int(reading->state, KNOWN_UNTIL, 0))
+            return false;
+    return true;
+}
+
+static bool replay_growth(struct replay *replay, const char *path, struct error *err)
+{
+    struct reading *reading = replay->reading;
+    replay->recorded = json_int(reading->state, RECORDED, 0);
+    if (!replay->recorded || !json_int(reading->state, KNOWN_UNTIL, 0))
+        return reading_start_over(reading);
+    cJSON *requests = cJSON_AddArrayToObject(replay->chat, "requests");
+    for (int64_t i = 0; i < replay->recorded; i++)
+        cJSON_AddItemToArray(requests, cJSON_CreateNull());
+    if (!reading_log(reading, path, take_change, replay, err))
+        return false;
+    for (int64_t i = 0; i < replay->recorded; i++)
+        cJSON_DeleteItemFromArray(requests, 0);
+    return (may_follow(reading, requests) && may_follow(reading, replay->undone)) || reading_start_over(reading);
 }
 
 cJSON *vscode_replay_changes(struct reading *reading, const char *path, cJSON *undone, struct error *err)
 {
-    struct replay replay = {reading, cJSON_CreateObject(), undone};
-    if (reading_file(reading, path, take_change, &replay, err))
+    struct replay replay = {reading, cJSON_CreateObject(), undone, 0};
+    if (reading->resumed ? replay_growth(&replay, path, err) : reading_log(reading, path, take_change, &replay, err))
         return replay.chat;
     cJSON_Delete(replay.chat);
     return NULL;
+}
+
+void vscode_keep_progress(const struct vscode_merge *merge, const cJSON *chat, bool is_alone)
+{
+    struct reading *reading = merge->reading;
+    int64_t recorded = json_int(reading->state, RECORDED, 0) + cJSON_GetArraySize(json_array(chat, "requests"));
+    int64_t known_until_ms = MAX(json_int(reading->state, KNOWN_UNTIL, 0), merge->known_until_ms);
+    reading_keep_number(reading, RECORDED, (double)recorded);
+    reading_keep_number(reading, KNOWN_UNTIL, (double)known_until_ms);
+    reading_keep_number(reading, IS_ALONE, is_alone);
 }

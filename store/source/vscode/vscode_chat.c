@@ -102,7 +102,7 @@ void vscode_record_chat(struct vscode_merge *merge, const cJSON *chat, const cJS
     const cJSON *request, *requests = json_array(chat, "requests");
     cJSON_ArrayForEach (request, requests)
         record_request(merge, request);
-    if (!merge->known_until_ms)
+    if (!merge->known_until_ms && !merge->reading->resumed)
         recorder_time(recorder, json_time(chat, "lastMessageDate"));
     cJSON_ArrayForEach (request, undone)
         note_request(merge, request, json_text(request, "message.text"));
