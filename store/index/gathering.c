@@ -8,6 +8,8 @@
 
 enum {
     STRETCH_BYTES = 512 * 1024, /* about what one look at the log reads */
+    WORDS_IN_A_TURN = 200,
+    MOST_EXPECTED_WORDS = 20000,
     DIGIT_BITS = 11,
     DIGITS = 3,
     DIGIT_VALUES = 1 << DIGIT_BITS
@@ -100,34 +102,42 @@ void gather_bulk(struct gathered *gathered, int call, const char *text)
 
 /* ---- Documents. ---- */
 
-struct distinct_words {
-    struct buf *lines;
+struct word_collector {
+    struct gathered_words *set;
     struct map seen;
 };
 
 static bool take_word(void *context, const struct token *token)
 {
-    struct distinct_words *words = context;
-    if (map_add(&words->seen, hash_bytes(token->text, token->length, 0))) {
-        buf_add(words->lines, token->text, token->length);
-        buf_putc(words->lines, '\n');
+    struct word_collector *words = context;
+    struct gathered_words *set = words->set;
+    uint64_t hash = hash_bytes(token->text, token->length, 0);
+    if (map_add(&words->seen, hash)) {
+        LIST_ADD(set->words, (struct listed_word){hash, (uint32_t)set->text.length, (uint32_t)token->length});
+        buf_add(&set->text, token->text, token->length);
     }
     return true;
 }
 
 /* Gives the text's length. */
-static int64_t add_words(struct distinct_words *words, const char *text)
+static int64_t add_words(struct word_collector *words, const char *text)
 {
     size_t length = text ? strlen(text) : 0;
     tokenize(text, length, TOKENS_WITH_PARTS, take_word, words);
     return (int64_t)length;
 }
 
-void gather_words_of_text(struct buf *out, const char *text)
+void gather_words_of_text(struct gathered_words *out, const char *text)
 {
-    struct distinct_words words = {.lines = out};
+    struct word_collector words = {.set = out};
     add_words(&words, text);
     map_release(&words.seen);
+}
+
+void gathered_words_release(struct gathered_words *set)
+{
+    buf_release(&set->text);
+    LIST_RELEASE(set->words);
 }
 
 /* These are the texts of the view `document`, but for the label, which only the writer knows. */
@@ -136,7 +146,8 @@ void gather_batch(struct gathered *gathered, const struct history *batch)
     end_stretch(gathered);
     free(gathered->hashes);
     gathered->hashes = NULL;
-    struct distinct_words words = {.lines = &gathered->words};
+    struct word_collector words = {.set = &gathered->words};
+    map_reserve(&words.seen, MIN(batch->turns.count * WORDS_IN_A_TURN, MOST_EXPECTED_WORDS));
     LIST_EACH (const struct turn, turn, batch->turns) {
         gathered->prose_bytes += add_words(&words, turn->prompt);
         gathered->prose_bytes += add_words(&words, turn->reply);
@@ -164,7 +175,7 @@ void gather_batch(struct gathered *gathered, const struct history *batch)
 
 size_t gathered_size(const struct gathered *gathered)
 {
-    size_t size = gathered->words.capacity;
+    size_t size = gathered->words.text.capacity + gathered->words.words.capacity * sizeof(struct listed_word);
     LIST_EACH (const struct bulk_stretch, stretch, gathered->stretches)
         size += stretch->filter.capacity;
     return size;
@@ -175,7 +186,7 @@ void gathered_release(struct gathered *gathered)
     LIST_EACH (struct bulk_stretch, stretch, gathered->stretches)
         buf_release(&stretch->filter);
     LIST_RELEASE(gathered->stretches);
-    buf_release(&gathered->words);
+    gathered_words_release(&gathered->words);
     free(gathered->hashes);
     *gathered = (struct gathered){0};
 }

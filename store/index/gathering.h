@@ -10,9 +10,20 @@ struct bulk_stretch {
     struct buf filter;
 };
 
+struct listed_word {
+    uint64_t hash;
+    uint32_t start, length;
+};
+
+/* Folded words, each once. */
+struct gathered_words {
+    struct buf text;
+    LIST(struct listed_word) words;
+};
+
 /* Zeroed is empty. */
 struct gathered {
-    struct buf words; /* of the batch's documents, folded, each once and with a line feed after it */
+    struct gathered_words words; /* of the batch's documents */
     int64_t prose_bytes;
     LIST(struct bulk_stretch) stretches;
 
@@ -28,6 +39,7 @@ void gather_bulk(struct gathered *gathered, int call, const char *text);
 /* When the batch is complete. */
 void gather_batch(struct gathered *gathered, const struct history *batch);
 /* The same as `words`, for one text. */
-void gather_words_of_text(struct buf *out, const char *text);
+void gather_words_of_text(struct gathered_words *out, const char *text);
+void gathered_words_release(struct gathered_words *set);
 size_t gathered_size(const struct gathered *gathered);
 void gathered_release(struct gathered *gathered);

@@ -11,21 +11,19 @@ static int64_t slot_of(struct index *index, int64_t key)
     return index_number(index, "SELECT slot FROM session WHERE key = ?1", VALUES(key));
 }
 
-static void add_words(struct index *index, int64_t slot, const struct buf *lines)
+static void add_words(struct index *index, int64_t slot, const struct gathered_words *set)
 {
-    const char *rest = buf_text(lines), *word;
-    for (size_t length; text_next_line(&rest, &word, &length);) {
-        word_starts_add(index, slot, word, length);
-        word_list_add(index, word, length);
-    }
+    LIST_EACH (const struct listed_word, word, set->words)
+        word_starts_add(index, slot, set->text.data + word->start, word->length);
+    word_list_add(index, set);
 }
 
 void search_tables_add_text(struct index *index, int64_t key, const char *text)
 {
-    struct buf lines = {0};
-    gather_words_of_text(&lines, text);
-    add_words(index, slot_of(index, key), &lines);
-    buf_release(&lines);
+    struct gathered_words set = {0};
+    gather_words_of_text(&set, text);
+    add_words(index, slot_of(index, key), &set);
+    gathered_words_release(&set);
 }
 
 static void add_stored_documents(struct index *index, int64_t key)

@@ -6,17 +6,14 @@
 
 enum {
     SHORTEST_LISTED = 3, /* bytes */
+    WORDS_AHEAD = 12,
     FULL_PAGE_BYTES = 32 * 1024,
     MOST_REMEMBERED = 700000 /* words, which take 16 MB */
 };
 
-void word_list_add(struct index *index, const char *word, size_t length)
+static void add_new_word(struct index *index, const char *word, size_t length)
 {
     struct pending_words *pending = &index->words;
-    if (length < SHORTEST_LISTED || length > TOKEN_LONGEST_WORD || !map_add(&pending->met, hash_bytes(word, length, 0)))
-        return;
-    if (pending->met.count > MOST_REMEMBERED)
-        map_release(&pending->met);
     char text[TOKEN_LONGEST_WORD + 1] = {0};
     memcpy(text, word, length);
     index_write(index, "INSERT OR IGNORE INTO word VALUES (?1)", VALUES((const char *)text));
@@ -26,6 +23,21 @@ void word_list_add(struct index *index, const char *word, size_t length)
     buf_putc(&pending->lines, '\n');
     if (pending->lines.length >= FULL_PAGE_BYTES)
         word_list_flush(index);
+}
+
+void word_list_add(struct index *index, const struct gathered_words *set)
+{
+    struct map *met = &index->words.met;
+    for (size_t i = 0; i < set->words.count; i++) {
+        const struct listed_word *word = &set->words.items[i];
+        if (i + WORDS_AHEAD < set->words.count)
+            map_prefetch(met, word[WORDS_AHEAD].hash);
+        if (word->length < SHORTEST_LISTED || word->length > TOKEN_LONGEST_WORD || !map_add(met, word->hash))
+            continue;
+        if (met->count > MOST_REMEMBERED)
+            map_release(met);
+        add_new_word(index, set->text.data + word->start, word->length);
+    }
 }
 
 void word_list_flush(struct index *index)

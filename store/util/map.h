@@ -12,6 +12,10 @@ struct map {
     size_t count, capacity;
 };
 
+/* Makes room for so many keys in all. */
+void map_reserve(struct map *map, size_t count);
+/* Has the key's place fetched from memory, for a look-up that comes a little later. */
+void map_prefetch(const struct map *map, uint64_t key);
 /* `value` may be NULL, to ask only whether the key is there. */
 bool map_get(const struct map *map, uint64_t key, int64_t *value);
 /* The value under `key`, added as `initial` if new. Valid until the next addition. */
