@@ -15,7 +15,10 @@
 static char *file_name_of(const char *id, bool spell_out_case)
 {
     struct buf name = {0};
-    for (const char *at = id; *at; at++) {
+    /* Each refresh names every file, and nearly every id needs no escape at all. */
+    size_t plain = spell_out_case ? 0 : strspn(id, "0123456789abcdef-");
+    buf_add(&name, id, plain);
+    for (const char *at = id + plain; *at; at++) {
         /* Dot-files are what we, and the tools that carry a sync folder, write before a rename. */
         bool hides = at == id && *at == '.';
         if (hides || (spell_out_case && (at == id || isupper((unsigned char)*at))))

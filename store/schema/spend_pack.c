@@ -44,13 +44,14 @@ void spend_pack_add(struct buf *pack, const struct usage *usage, const struct us
         buf_add(pack, &(double){usage->premium_requests > 0 ? usage->premium_requests : 0}, sizeof(double));
 }
 
-static int64_t take_number(struct spend_pack_reader *reader)
+static inline int64_t take_number(const unsigned char **at, const unsigned char *end)
 {
     uint64_t number = 0;
-    bool more = true;
-    for (int shift = 0; more && shift < 64 && reader->left; shift += 7, reader->left--) {
-        number |= (uint64_t)(*reader->at & 127) << shift;
-        more = *reader->at++ > 127;
+    for (int shift = 0; shift < 64 && *at < end; shift += 7) {
+        unsigned char byte = *(*at)++;
+        number |= (uint64_t)(byte & 127) << shift;
+        if (byte < 128)
+            break;
     }
     return (int64_t)(number - 1);
 }
@@ -66,16 +67,26 @@ static const void *take_bytes(struct spend_pack_reader *reader, size_t size)
 
 bool spend_pack_next(struct spend_pack_reader *reader)
 {
+    if (!reader->left)
+        return false;
+    /* Written out, with the place in a register: a cost report does this for every request. */
+    const unsigned char *at = reader->at, *end = at + reader->left;
     struct usage *usage = &reader->usage;
     usage->turn = NO_TURN;
-    usage->number = (int)take_number(reader);
-    usage->flags = (int)take_number(reader);
-    int64_t *const counts[] = {&usage->time_ms,    &usage->requests,     &usage->input,
-                               &usage->cache_read, &usage->cache_write,  &usage->cache_write_1h,
-                               &usage->output,     &usage->web_searches, &usage->nano_aiu};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        *counts[i] = take_number(reader);
-    int64_t form = take_number(reader);
+    usage->number = (int)take_number(&at, end);
+    usage->flags = (int)take_number(&at, end);
+    usage->time_ms = take_number(&at, end);
+    usage->requests = take_number(&at, end);
+    usage->input = take_number(&at, end);
+    usage->cache_read = take_number(&at, end);
+    usage->cache_write = take_number(&at, end);
+    usage->cache_write_1h = take_number(&at, end);
+    usage->output = take_number(&at, end);
+    usage->web_searches = take_number(&at, end);
+    usage->nano_aiu = take_number(&at, end);
+    int64_t form = take_number(&at, end);
+    reader->at = at;
+    reader->left = (size_t)(end - at);
     if (form == MODEL_NONE)
         usage->model = NULL;
     if (form == MODEL_FOLLOWS &&

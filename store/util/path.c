@@ -60,6 +60,10 @@ void path_add_encoded(struct buf *out, const char *text, const char *keep)
 
 void path_add_decoded(struct buf *out, const char *text, size_t length)
 {
+    if (!length || !memchr(text, '%', length)) {
+        text_add_valid(out, text, length);
+        return;
+    }
     struct buf bytes = {0};
     for (size_t at = 0; at < length; at++) {
         char byte = text[at];
