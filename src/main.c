@@ -6,6 +6,7 @@
 #include "src/output/output.h"
 #include "store/ops/news.h"
 #include "store/ops/opening.h"
+#include "store/util/db.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
 
@@ -63,6 +64,7 @@ int main(int argc, char **argv)
 {
     process_set_self(argv[0]);
     text_use_utf8();
+    db_count_memory(false);
     /* A closed pipe and a file size limit are then errors to handle, after which the demo's folder is still removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -75,6 +75,12 @@ static sqlite3 *open_as(const char *path, const char *name, int flags, struct er
     return db;
 }
 
+void db_count_memory(bool wanted)
+{
+    sqlite3_shutdown();
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, (int)wanted);
+}
+
 sqlite3 *db_open(const char *path, int flags, struct error *err)
 {
     return open_as(path, path, flags, err);

@@ -50,3 +50,7 @@ const char *stmt_text(const struct stmt *stmt, int column); /* NULL for NULL; va
 const void *stmt_blob(const struct stmt *stmt, int column);
 size_t stmt_length(const struct stmt *stmt, int column); /* of the text or blob just read */
 char *stmt_copy(const struct stmt *stmt, int column, struct arena *arena);
+
+/* SQLite counts its memory under one lock for all threads, and only a heap limit needs that. Call it before any
+ * database is opened. */
+void db_count_memory(bool wanted);

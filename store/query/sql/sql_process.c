@@ -80,6 +80,7 @@ static void confine(pid_t parent)
     static pid_t watched;
     watched = parent;
     pthread_detach(thread_start(exit_with_parent, &watched));
+    db_count_memory(true);
     sqlite3_hard_heap_limit64(SQL_MEMORY_LIMIT);
     /* A sort overflows into temporary files, which must not fill the disk either. */
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){SQL_TEMPORARY_FILE_LIMIT, SQL_TEMPORARY_FILE_LIMIT});
