@@ -1,4 +1,5 @@
-/* Cuts members that nobody reads out of a JSON text before it is parsed. It checks nothing: that is the parser's job. */
+/* Cuts members that nobody reads out of a JSON text before it is parsed. It checks nothing: that is the parser's job.
+ */
 #pragma once
 
 #include "store/util/buf.h"

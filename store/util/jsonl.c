@@ -195,7 +195,8 @@ static bool skip_past_zeros(struct jsonl_line *line)
 static cJSON *parse_without_bulk(struct jsonl *file, struct jsonl_line *line)
 {
     cJSON *value = NULL;
-    if (file->unread && line->length >= SHORTEST_WITH_BULK && json_cut(line->text, line->length, file->unread, &file->cut))
+    if (file->unread && line->length >= SHORTEST_WITH_BULK &&
+        json_cut(line->text, line->length, file->unread, &file->cut))
         value = json_parse_into(&file->arena, file->cut.data, file->cut.length, NULL);
     return value ? value : json_parse_into(&file->arena, line->text, line->length, &file->fault);
 }

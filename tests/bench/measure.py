@@ -16,6 +16,7 @@ from pathlib import Path
 import idle_agents
 import opencode_corpus
 import recipe
+import vscode_corpus
 from terminal import Terminal
 
 TYPED = ["the", "a", "s", "retry checkout", "that test file", "change the timeout handler", '"of the"', '"run tests" fix',
@@ -118,7 +119,7 @@ def first_index(large: Corpus, usual: Corpus) -> None:
         quitting = browser.wait_for_exit()
     usual.forget()
     usual_seconds = usual.run(usual.daybook, "reindex")[0]
-    within("first index", seconds, "`cJSON_Parse` of every line", parse, 2)
+    within("first index", seconds, "`cJSON_Parse` of every line", parse, 1.5)
     within("newest 100 sessions searchable", newest, "twice that parse", 2 * parse, 0.1)
     row("quitting during that", show(quitting), "", "", "", None)
     within("first index, per byte", seconds / large.log_bytes() * 1e9, "1 GB at the usual size",
@@ -219,6 +220,17 @@ def live(large: Corpus, usual: Corpus) -> None:
     row("CPU in 5 idle seconds", show(idle), "", "", "none", idle == 0)
 
 
+def portable(large: Corpus, usual: Corpus) -> None:
+    seconds = 65  # so that the look at everything, once a minute, is in it
+    with Corpus(Path(large.daybook).parent / "portable", large.home).browser() as browser:
+        browser.wait(lists_sessions)
+        browser.settle_for(5)
+        spent = browser.cpu_seconds()
+        browser.settle_for(seconds)
+        share = (browser.cpu_seconds() - spent) / seconds
+    row("CPU, idle with the portable watcher", f"{share:.2%} of a core", "", "", "under 1%", share < 0.01)
+
+
 def agents(large: Corpus, usual: Corpus) -> None:
     seconds = 30
     sessions = json.loads(large.output(large.daybook, "sessions", "--json"))
@@ -251,6 +263,15 @@ def commands(large: Corpus, usual: Corpus) -> None:
            large.time("find", *large.folders, "-type", "f", "-printf", "%s %T@\n"), 2)
 
 
+def joining(large: Corpus, usual: Corpus) -> None:
+    newest = "SELECT id FROM sessions ORDER BY updated_at DESC LIMIT 10"
+    ids = ", ".join(f"'{session['id']}'" for session in json.loads(large.output(large.daybook, "sql", newest, "--json")))
+    join, named = ((large.daybook, "sql", "--no-refresh", f"SELECT count(*) FROM {source}")
+                   for source in (f"({newest}) s JOIN events e ON e.session_id = s.id", f"events WHERE session_id IN ({ids})"))
+    assert large.output(*join) == large.output(*named)
+    within("ten sessions joined to `events`", large.time(*join), "the same, named by id", large.time(*named), 2)
+
+
 def appending(large: Corpus, usual: Corpus) -> None:
     for client, name in enumerate(["Copilot CLI", "Claude Code", "Codex"]):
         home = large.home.parent / "growing"
@@ -271,6 +292,24 @@ def appending(large: Corpus, usual: Corpus) -> None:
         assert json.loads(corpus.output(corpus.daybook, "sessions", "--json"))[0]["turns"] == turns
         faster(f"a turn appended to 100 MB of {name}", statistics.median(grown), "indexing that log", whole, 50)
         shutil.rmtree(home)
+
+
+def chat(large: Corpus, usual: Corpus) -> None:
+    home = large.home.parent / "chat"
+    shutil.rmtree(home, ignore_errors=True)
+    log = vscode_corpus.Chat(home)
+    while log.path.stat().st_size < 100 * MB:
+        log.add_turn()
+    corpus = Corpus(Path(large.daybook).parent, home)
+    os.sync()
+    refresh = (corpus.daybook, "tags")
+    whole, grown = corpus.run(*refresh)[0], []
+    for _ in range(15):
+        log.add_turn()
+        grown.append(corpus.run(*refresh)[0] - corpus.run(*refresh)[0])
+    assert json.loads(corpus.output(corpus.daybook, "sessions", "--json"))[0]["turns"] == log.turns
+    faster("a turn appended to 100 MB of VS Code", statistics.median(grown), "indexing that log", whole, 50)
+    shutil.rmtree(home)
 
 
 def database(large: Corpus, usual: Corpus) -> None:
@@ -301,7 +340,7 @@ def cost(large: Corpus, usual: Corpus) -> None:
     days = json.loads(large.output(*command))
     exact = all(sum(day[kind] for day in days) == large.facts[kind] for kind in ("input_tokens", "output_tokens"))
     faster("`cost --by day`, with its refresh", large.time(*command), "`ccusage daily --offline`",
-           large.time(os.environ["CCUSAGE"], "daily", "--offline", "--json", runs=3), 20)
+           large.time(os.environ["CCUSAGE"], "daily", "--offline", "--json", runs=3), 30)
     row("its totals", "equal" if exact else "differ", "the generator's", "", "equal", exact)
 
 
@@ -326,7 +365,8 @@ def starter(large: Corpus, usual: Corpus) -> None:
 
 
 PARTS = {part.__name__: part
-         for part in (first_index, typing, frames, reader, live, agents, commands, appending, database, cost, starter)}
+         for part in (first_index, typing, frames, reader, live, portable, agents, commands, joining, appending, chat,
+                      database, cost, starter)}
 
 
 def main() -> None:

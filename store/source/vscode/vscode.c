@@ -260,7 +260,8 @@ static bool read_session(struct reading *reading, struct error *err)
     const struct unit_file *store = vscode_newest_file(reading->unit, VSCODE_STORE);
     struct history stored = {0};
     struct error cause;
-    if (store && !reading->resumed && !copilot_store_load(store->path, reading->unit->id, STORE_CONVERSATION, &stored, &cause)) {
+    if (store && !reading->resumed &&
+        !copilot_store_load(store->path, reading->unit->id, STORE_CONVERSATION, &stored, &cause)) {
         if (reading->unit->files.count == 1)
             return error_set(err, cause.kind, "%s", cause.message);
         reading_try_again(reading, store->path, &cause);

@@ -6,7 +6,8 @@
 #include <string.h>
 
 #define PATHS ARGS("a.big", "list.data", "last")
-#define RECORD "{'a':{'big':{'x':['y]\\'','\\\\']},'bigger':1,'bi':2},'big':3, 'list':[{'data': 'z','n':4},5,[]],'last':'e'}"
+#define RECORD                                                                                                         \
+    "{'a':{'big':{'x':['y]\\'','\\\\']},'bigger':1,'bi':2},'big':3, 'list':[{'data': 'z','n':4},5,[]],'last':'e'}"
 
 /* From a block of its exact size, so that ASan sees a look past the end. */
 static const char *after_cut(const char *text, size_t length)
