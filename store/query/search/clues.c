@@ -162,6 +162,15 @@ static void add_guesses(struct clue_maker *maker, struct clue *clue, const char 
     add_guessed_words(maker, clue, variants_of(search, word, VARIANT_SHORT_HASH), LIKELY_MEANT);
 }
 
+/* A last word that is in so many documents stays the prefix that the exact search has looked up already. Its other forms
+ * would each cost a keystroke as much again, and it weighs next to nothing. */
+static bool starts_a_common_word(struct search *search, struct term term)
+{
+    term.prefix = true;
+    struct occurrences found = occurrences_of(search, &term);
+    return found.sessions >= MANY_SESSIONS && !found.document_count;
+}
+
 static void add_word(struct clue_maker *maker, const char *typed, const char *word, bool is_last)
 {
     struct search *search = maker->search;
@@ -169,8 +178,10 @@ static void add_word(struct clue_maker *maker, const char *typed, const char *wo
     if (clue_is_filler(word) || strlen(word) < 2 || is_known(maker, &term))
         return;
     struct clue clue = {.typed = typed, .dated = sessions_of_date(search, word)};
+    term.prefix = is_last && starts_a_common_word(search, term);
     add_form(search, &clue, (struct form){.term = term, .weight = 1});
-    add_guesses(maker, &clue, word, is_last);
+    if (!term.prefix)
+        add_guesses(maker, &clue, word, is_last);
     add_form(search, &clue, (struct form){.term = term, .weight = ONLY_A_NAME, .is_name = true});
     LIST_ADD(maker->clues, clue);
 }
