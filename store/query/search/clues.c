@@ -162,8 +162,8 @@ static void add_guesses(struct clue_maker *maker, struct clue *clue, const char 
     add_guessed_words(maker, clue, variants_of(search, word, VARIANT_SHORT_HASH), LIKELY_MEANT);
 }
 
-/* A last word that is in so many documents stays the prefix that the exact search has looked up already. Its other forms
- * would each cost a keystroke as much again, and it weighs next to nothing. */
+/* A last word that is in so many documents stays the prefix that the exact search has looked up already. Its other
+ * forms would each cost a keystroke as much again, and it weighs next to nothing. */
 static bool starts_a_common_word(struct search *search, struct term term)
 {
     term.prefix = true;
