@@ -40,13 +40,13 @@ static int count_notes_ahead(const char *log_path, int64_t started_ms)
     return notes;
 }
 
-/* The note quotes titles, which may hold anything, before each id. */
+/* The note quotes titles, which may hold anything, even an id, before each id in parentheses. */
 static void name_parent(struct reading *reading, const char *note)
 {
     struct session *session = recorder_session(reading->recorder);
-    for (size_t length; *note; note += MAX(length, 1)) {
-        length = strspn(note, "0123456789abcdef-");
-        char *id = length == UUID_LENGTH ? xstrndup(note, length) : NULL;
+    while ((note = text_after(strchr(note, '('), "("))) {
+        size_t length = strspn(note, "0123456789abcdef-");
+        char *id = length == UUID_LENGTH && note[length] == ')' ? xstrndup(note, length) : NULL;
         if (id && !text_equal(id, session->id))
             recorder_set(reading->recorder, &session->forked_from, id);
         free(id);

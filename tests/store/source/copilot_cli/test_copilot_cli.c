@@ -228,7 +228,9 @@ static void a_fork_whose_note_was_written_twice_keeps_its_turns(void **state)
     copilot_event(CHILD, 100, "session.start", "");
     copilot_event(CHILD, 1, "user.message", "'content':'of the parent'");
     size_t before = strlen(read_file(log));
-    copilot_event(CHILD, 100, "session.info", "'infoType':'fork','message':'Forked from a (" PARENT ").'");
+    copilot_event(CHILD, 100, "session.info",
+                  "'infoType':'fork','message':'Forked from a (" PARENT ") as b of " GRANDCHILD " (fork) (" CHILD
+                  ").'");
     append_file(log, read_file(log) + before);
     copilot_event(CHILD, 101, "user.message", "'content':'its own'");
     assert_sql(PARENT "|its own", "SELECT forked_from, user_message FROM sessions, turns");
