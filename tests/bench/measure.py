@@ -261,6 +261,8 @@ def commands(large: Corpus, usual: Corpus) -> None:
            "`rg -l`", large.time("rg", "-l", word, *large.folders, runs=5), 30)
     within("refresh, nothing changed", large.time(large.daybook, "sql", "SELECT 1"), "`find`",
            large.time("find", *large.folders, "-type", "f", "-printf", "%s %T@\n"), 2)
+    within("`limits`, with its refresh", large.time(large.daybook, "limits"), "a refresh alone",
+           large.time(large.daybook, "sql", "SELECT 1"), 2)
 
 
 def joining(large: Corpus, usual: Corpus) -> None:
