@@ -202,15 +202,12 @@ static bool drop_locked(const struct settings *settings, const struct kept_copy 
                         struct error *err)
 {
     struct history going;
-    struct difference difference;
     archive_load_copy(copy, &going, NULL);
-    history_compare(remaining, &going, &difference);
-    bool ok = !going.session.id || dropped_add(settings, &going, &difference, err);
+    bool ok = !going.session.id || dropped_add(settings, &going, remaining, err);
     if (ok && copy->number != EARLIER_PART)
         ok = renew_file(settings->earlier_folder, remaining, err) &&
              (!remaining->session.archived || renew_file(settings->archive_folder, remaining, err));
     ok = ok && remove_copy(copy, err);
-    difference_release(&difference);
     history_release(&going);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "store/archive/dropped.h"
 
 #include "store/archive/folder.h"
+#include "store/record/record_match.h"
 #include "store/util/file.h"
 #include "store/util/jsonl.h"
 #include "store/util/path.h"
@@ -29,6 +30,8 @@ void dropped_load(const struct settings *settings, const char *id, struct droppe
     for (struct jsonl_record record; jsonl_next(file, &record);) {
         if (json_get(record.value, "missing"))
             map_add(&out->missing, (uint64_t)json_int(record.value, "missing", 0));
+        if (json_get(record.value, "shortened"))
+            map_add(&out->shortened, (uint64_t)json_int(record.value, "shortened", 0));
         if (json_get(record.value, "changed"))
             map_add(&out->changed, (uint64_t)json_int(record.value, "changed", 0));
     }
@@ -49,17 +52,38 @@ static void add_lines(struct buf *out, const char *key, const struct history *co
     map_release(&added);
 }
 
-bool dropped_add(const struct settings *settings, const struct history *copy, const struct difference *difference,
+/* Moves to `shortened` those of the copy's turns that `next` has, and so lacks only a part of. */
+static void split_missing(const struct history *copy, const struct history *next, struct numbers *missing,
+                          struct numbers *shortened)
+{
+    size_t *matches = turns_match(next, copy), staying = 0;
+    LIST_EACH (const int64_t, turn, *missing)
+        if (*turn >= 0 && (size_t)*turn < copy->turns.count && matches[*turn] == NO_MATCH)
+            missing->items[staying++] = *turn;
+        else
+            LIST_ADD(*shortened, *turn);
+    missing->count = staying;
+    free(matches);
+}
+
+bool dropped_add(const struct settings *settings, const struct history *copy, const struct history *remaining,
                  struct error *err)
 {
+    struct difference difference;
+    struct numbers shortened = {0};
+    history_compare(remaining, copy, &difference);
+    split_missing(copy, remaining, &difference.missing, &shortened);
     char *path = archive_dropped_path(settings, copy->session.id), *folder = path_folder(path);
     struct buf lines = {0};
     file_read(path, LARGEST_FILE, &lines, NULL);
-    add_lines(&lines, "missing", copy, &difference->missing);
-    add_lines(&lines, "changed", copy, &difference->changed);
+    add_lines(&lines, "missing", copy, &difference.missing);
+    add_lines(&lines, "shortened", copy, &shortened);
+    add_lines(&lines, "changed", copy, &difference.changed);
     bool ok =
         !lines.length || (folder_make(folder, err) && file_replace(path, lines.data, lines.length, FILE_SYNCED, err));
     buf_release(&lines);
+    LIST_RELEASE(shortened);
+    difference_release(&difference);
     free(folder);
     free(path);
     return ok;
@@ -74,9 +98,16 @@ static void leave_out(const struct map *dropped, const struct history *copy, str
     turns->count = staying;
 }
 
-void dropped_forgive(const struct dropped *dropped, const struct history *copy, struct difference *difference)
+void dropped_forgive(const struct dropped *dropped, const struct history *copy, const struct history *next,
+                     struct difference *difference)
 {
+    struct numbers shortened = {0};
     leave_out(&dropped->missing, copy, &difference->missing);
+    split_missing(copy, next, &difference->missing, &shortened);
+    leave_out(&dropped->shortened, copy, &shortened);
+    LIST_EACH (const int64_t, turn, shortened)
+        LIST_ADD(difference->missing, *turn);
+    LIST_RELEASE(shortened);
     leave_out(&dropped->changed, copy, &difference->changed);
 }
 
@@ -97,5 +128,6 @@ void dropped_forget(const struct settings *settings, const char *id)
 void dropped_release(struct dropped *dropped)
 {
     map_release(&dropped->missing);
+    map_release(&dropped->shortened);
     map_release(&dropped->changed);
 }

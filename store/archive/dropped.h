@@ -7,15 +7,16 @@
 #include "store/util/map.h"
 
 struct dropped {
-    struct map missing, changed; /* turns, as in struct difference */
+    struct map missing, shortened, changed; /* turns: dropped whole, in part, and in their other words */
 };
 
 void dropped_load(const struct settings *settings, const char *id, struct dropped *out);
-/* Notes the turns of `copy` that the difference names. */
-bool dropped_add(const struct settings *settings, const struct history *copy, const struct difference *difference,
+/* Notes what only `copy` has, beside what remains of its session. */
+bool dropped_add(const struct settings *settings, const struct history *copy, const struct history *remaining,
                  struct error *err);
-/* Takes the turns of `copy` that were dropped out of the difference. */
-void dropped_forgive(const struct dropped *dropped, const struct history *copy, struct difference *difference);
+/* Takes what was dropped out of the difference between `next` and `copy`. */
+void dropped_forgive(const struct dropped *dropped, const struct history *copy, const struct history *next,
+                     struct difference *difference);
 /* Makes the turns that were dropped whole count as rewound in `history`, so that no join brings them back. */
 void dropped_rewind(const struct dropped *dropped, const struct history *copy, struct history *history);
 void dropped_forget(const struct settings *settings, const char *id);

@@ -30,6 +30,15 @@ static bool has_reply(const struct history *history, const char *reply)
     return false;
 }
 
+/* No reader can have left out a turn that began after the end of what it read. */
+static bool lacks_later_turn(const struct history *held, const struct history *next, const struct numbers *missing)
+{
+    LIST_EACH (const int64_t, turn, *missing)
+        if (*turn != NO_TURN && held->turns.items[*turn].time_ms > next->session.updated_ms)
+            return true;
+    return false;
+}
+
 /* For a copy that names no log, or a session that is in a database. Readers differ in what they take for a prompt and
  * in how they word things, but not in which calls and requests the agent made. A turn that had neither has only its
  * reply to be known by. */
@@ -42,7 +51,7 @@ static bool has_all_work(const struct history *held, const struct history *next,
     LIST_EACH (const struct usage, usage, held->usage)
         if (!(usage->flags & USAGE_DERIVED))
             map_add(&settled, (uint64_t)usage->turn);
-    bool has_all = !difference->missing_work;
+    bool has_all = !difference->missing_work && !lacks_later_turn(held, next, &difference->missing);
     const struct numbers *lists[] = {&difference->missing, &difference->changed};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         LIST_EACH (const int64_t, turn, *lists[i])
@@ -61,7 +70,7 @@ struct verdict judge_copies(const struct settings *settings, const struct histor
     if (difference.missing.count || difference.changed.count) {
         struct dropped dropped;
         dropped_load(settings, next->session.id, &dropped);
-        dropped_forgive(&dropped, held, &difference);
+        dropped_forgive(&dropped, held, next, &difference);
         dropped_release(&dropped);
     }
     struct verdict verdict = {difference.missing.count > 0, difference.changed.count > 0};

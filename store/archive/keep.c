@@ -142,8 +142,10 @@ static bool write_joined(const struct settings *settings, struct history *held, 
         history_release(&joined);
         joined = history_borrow(copy);
     } else {
-        if (is_later)
+        if (is_later) {
             joined.session = copy->session; /* its name and branch are the newer */
+            history_join(&joined, &(struct history){.session = held->session}, JOIN_OURS_STANDS, NULL);
+        }
         join_undropped(settings, &joined, copy);
     }
     bool ok = keep_file(settings, path, &joined, kept, err) && archive_write_whole(path, &joined, err);

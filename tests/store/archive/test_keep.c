@@ -174,6 +174,36 @@ static void a_turn_that_was_deleted_on_purpose_can_be_dropped(void **state)
     assert_sql("Turn 0\nTurn 1\nTurn 2", PROMPTS);
 }
 
+static void dropping_part_of_a_turn_leaves_the_rest_of_it_safe(void **state)
+{
+    (void)state;
+    struct three_turns turns = write_three_turns(LOG_CLAUDE, "home");
+    log_shell(turns.log, "echo xyzzyplugh", "", 0);
+    assert_true(log_flush(turns.log, NULL));
+    refresh();
+    write_file(turns.path, turns.text);
+    daybook_ok("archive", "drop", ID, "earlier", "--yes");
+    write_bytes(turns.path, turns.text, turns.ends[0]);
+    assert_sql("Turn 0\nTurn 1\nTurn 2", PROMPTS);
+    assert_nowhere("xyzzyplugh");
+}
+
+static void a_later_import_takes_nothing_from_the_sessions_heading(void **state)
+{
+    (void)state;
+    struct three_turns turns = write_three_turns(LOG_CLAUDE, "home");
+    const char *heading = "SELECT cwd, created_at FROM sessions", *before = sql("%s", heading);
+    remove_path(turns.path);
+    write_file("later.jsonl",
+               quoted("{'type':'session','daybook':1,'id':'" ID "','source':'claude-code','branch':'next',"
+                      "'created_at':'2036-01-01T09:00:00.000Z','updated_at':'2036-01-01T09:00:00.000Z','whole':true}\n"
+                      "{'type':'turn','turn':0,'time':'2036-01-01T09:00:00.000Z','prompt':'Later'}\n"
+                      "{'type':'end'}\n"));
+    assert_contains(daybook_ok("import", home_path("later.jsonl")), "1 updated");
+    assert_sql(before, "%s", heading);
+    assert_sql("next", "SELECT branch FROM sessions");
+}
+
 static void restoring_swaps_the_words_and_hiding_deletes_both(void **state)
 {
     (void)state;
@@ -286,7 +316,7 @@ static void a_better_reader_sets_nothing_aside(void **state)
 {
     (void)state;
     static const char NO_TURN_AT_ALL[] =
-        "{'type':'turn','turn':3,'time':'2026-12-25T13:00:00.000Z','prompt':'<notification>'}\n{'type':'claims'";
+        "{'type':'turn','turn':3,'time':'2026-12-25T12:00:09.500Z','prompt':'<notification>'}\n{'type':'claims'";
     for (int names_its_log = 0; names_its_log < 2; names_its_log++) {
         write_three_turns(LOG_CLAUDE, names_its_log ? "new" : "released");
         refresh();
@@ -449,6 +479,8 @@ int main(void)
         HOME_TEST(a_log_begun_anew_in_the_middle_of_a_turn_adds_to_that),
         HOME_TEST(a_scrubbed_log_is_shown_and_its_old_copy_can_be_dropped_everywhere),
         HOME_TEST(a_turn_that_was_deleted_on_purpose_can_be_dropped),
+        HOME_TEST(dropping_part_of_a_turn_leaves_the_rest_of_it_safe),
+        HOME_TEST(a_later_import_takes_nothing_from_the_sessions_heading),
         HOME_TEST(restoring_swaps_the_words_and_hiding_deletes_both),
         HOME_TEST(an_import_that_went_another_way_is_joined),
         HOME_TEST(a_masked_export_is_no_other_copy),
