@@ -423,13 +423,24 @@ static bool restore_journal(struct run *run, struct journal *journal, struct err
     return ok && journal_marks(journal, marks, err);
 }
 
+/* The folder may lack the parents that would link them to the session that the user hid. */
+static bool note_hidden_subagents(struct run *run, struct error *err)
+{
+    struct strings ids = {0};
+    bool ok = query_hidden_subagents(run->query, &run->result->arena, &ids, err);
+    LIST_EACH (const char *, id, ids)
+        sync_policy_set_hidden(&run->policy, *id);
+    LIST_RELEASE(ids);
+    return ok;
+}
+
 /* All that needs the journal, which is closed, and so backed up, before the folder is touched. */
 static bool plan(struct run *run, struct error *err)
 {
     const struct settings *settings = query_settings(run->query);
     run->marks_path = arena_adopt(&run->device.arena, path_join(run->device.folder, SYNC_MARKS_FILE));
     struct journal *journal = journal_open(settings, err);
-    bool ok = journal && sync_policy_load(settings, journal, &run->policy, err) &&
+    bool ok = journal && sync_policy_load(settings, journal, &run->policy, err) && note_hidden_subagents(run, err) &&
               sent_marks_load(run->marks_path, &run->sent_marks, err) &&
               query_stamped_sessions(run->query, &run->result->arena, &run->indexed, err) && apply_request(run, err);
     if (ok) {

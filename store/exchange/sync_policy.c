@@ -128,6 +128,11 @@ void sync_policy_set_deleted(struct sync_policy *policy, const char *id, bool de
     list_set(&policy->deleted, id, deleted, &policy->arena);
 }
 
+void sync_policy_set_hidden(struct sync_policy *policy, const char *id)
+{
+    set_reason(policy, id, HIDDEN);
+}
+
 void sync_policy_set_released(struct sync_policy *policy, const char *id)
 {
     list_set(&policy->released, id, true, &policy->arena);
@@ -172,11 +177,19 @@ static bool is_repository_told(const struct sync_policy *policy, const struct se
     return rest && (!*rest || text_starts_with(rest, " ("));
 }
 
+static bool moved_to_unknown_folder(const struct sync_policy *policy, const struct session *session)
+{
+    return session->last_cwd && !folder_memory_recall(&policy->folders, session->last_cwd) &&
+           !path_below(session->git_root, session->last_cwd);
+}
+
 enum doubt sync_policy_doubt(const struct sync_policy *policy, const struct session *session, bool is_sent)
 {
     const char *folder = text_or(session->cwd, session->git_root);
     if (policy->needs_repository && !is_repository_told(policy, session))
         return session->repository ? DOUBT_GUESS : DOUBT_REPOSITORY;
+    if (policy->needs_repository && moved_to_unknown_folder(policy, session))
+        return DOUBT_REPOSITORY;
     if (policy->needs_folder && !folder)
         return DOUBT_FOLDER;
     if (!is_sent && policy->journal_lost_ms && session->created_ms <= policy->journal_lost_ms)

@@ -40,6 +40,8 @@ void sync_policy_release(struct sync_policy *policy);
 
 /* These hold for this run. sync_policy_save makes them last. */
 void sync_policy_set_deleted(struct sync_policy *policy, const char *id, bool deleted);
+/* For a subagent that is hidden with a session some levels above it. */
+void sync_policy_set_hidden(struct sync_policy *policy, const char *id);
 void sync_policy_set_released(struct sync_policy *policy, const char *id);
 bool sync_policy_save(const struct sync_policy *policy, struct journal *journal, struct error *err);
 

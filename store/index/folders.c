@@ -125,10 +125,14 @@ static void place_session(struct folders *folders, struct session *session, bool
 
 void folders_place_session(struct folders *folders, struct session *session, bool merely_grew, struct arena *arena)
 {
-    if (session->repository && session->git_root)
+    bool is_placed = session->repository && session->git_root;
+    if (is_placed && !session->last_cwd)
         return;
     pthread_mutex_lock(&folders->lock);
-    place_session(folders, session, merely_grew, arena);
+    if (!is_placed)
+        place_session(folders, session, merely_grew, arena);
+    if (session->last_cwd) /* an exclusion, perhaps a later one, goes by that folder too */
+        describe(folders, session->last_cwd, session->last_cwd, merely_grew, arena);
     pthread_mutex_unlock(&folders->lock);
 }
 

@@ -38,6 +38,36 @@ static void apply_hiding(struct index *index)
     LIST_RELEASE(to_read);
 }
 
+/* Counts every subagent of a hidden session as hidden, and so theirs. True if the index still shows one of them. */
+static bool inherit_hiding(struct index *index)
+{
+    bool is_any_shown = false;
+    for (size_t known = 0; known != index->hidden.count;) {
+        known = index->hidden.count;
+        struct stmt *units =
+            index_select(index, "SELECT id, parent_id, withheld FROM unit WHERE parent_id NOT NULL", NO_VALUES);
+        while (index_next(index, units))
+            if (index_is_hidden(index, stmt_text(units, 0), stmt_text(units, 1))) {
+                map_add(&index->hidden, hash_text(stmt_text(units, 0)));
+                is_any_shown |= stmt_int(units, 2) != WITHHELD_HIDDEN;
+            }
+    }
+    return is_any_shown;
+}
+
+static void hide_and_plan_purge(struct index *index)
+{
+    apply_hiding(index);
+    if (index->hidden.count && index_meta(index, "has_held_text"))
+        index_set_meta(index, "purge_due", PURGE_REWRITE);
+}
+
+void journal_hide_descendants(struct index *index)
+{
+    if (inherit_hiding(index))
+        hide_and_plan_purge(index);
+}
+
 void journal_copy_in(struct index *index)
 {
     /* Without the journal there is no telling what is hidden, so nothing is indexed. */
@@ -51,10 +81,8 @@ void journal_copy_in(struct index *index)
         if (mark->kind == MARK_HIDDEN && map_add(&index->hidden, id))
             hidden += id;
     }
-    if (index_meta(index, "hidden") != (int64_t)hidden) {
-        apply_hiding(index);
-        if (index->hidden.count && index_meta(index, "has_held_text"))
-            index_set_meta(index, "purge_due", PURGE_REWRITE);
+    if (inherit_hiding(index) || index_meta(index, "hidden") != (int64_t)hidden) {
+        hide_and_plan_purge(index);
         index_set_meta(index, "hidden", (int64_t)hidden);
     }
     if (index_meta(index, "journal") != (int64_t)all) {

@@ -245,13 +245,29 @@ static void follow_sources(struct refresh *refresh)
         search_tables_rebuild_words(index);
 }
 
-/* Only now is all in that may tell of a session's folder. */
-static void settle_places(struct index *index)
+/* A subagent stays out with its session, wherever it ran itself. */
+static void add_subagents_of_excluded(struct index *index, struct numbers *keys)
+{
+    static const char SUBAGENTS[] =
+        "SELECT child.key FROM unit child JOIN unit parent ON parent.id = child.parent_id"
+        " WHERE parent.withheld = {WITHHELD_EXCLUDED} AND child.withheld = {WITHHELD_NOT}";
+    for (struct stmt *row = index_select(index, SUBAGENTS, NO_VALUES); index_next(index, row);)
+        LIST_ADD(*keys, stmt_int(row, 0));
+}
+
+/* Only now is all in that may tell of a session's folder and of its parents. */
+static void settle_sessions(struct index *index)
 {
     struct numbers excluded = {0};
+    bool has_news = index->in_transaction || index->changed;
+    bool has_exclusions = config_find(index->settings, "history", "exclude") != NULL;
+    if (has_news)
+        journal_hide_descendants(index);
     do {
         excluded.count = 0;
         places_settle(index, &excluded);
+        if (has_exclusions)
+            add_subagents_of_excluded(index, &excluded);
         LIST_EACH (const int64_t, key, excluded)
             unit_withhold(index, *key, WITHHELD_EXCLUDED);
     } while (excluded.count);
@@ -320,7 +336,7 @@ static bool refresh_locked(const struct settings *settings, const struct refresh
             commit(&refresh);
         if (!options->journal_only && !index_failed(index))
             follow_sources(&refresh);
-        settle_places(index);
+        settle_sessions(index);
         commit(&refresh);
         if (options->purge)
             journal_purge_anyway(index);

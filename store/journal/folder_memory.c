@@ -116,6 +116,19 @@ bool folder_memory_add(const struct settings *settings, struct folder_memory *me
 }
 
 /* A fact may have held until the next was seen, so it counts for every session that began before then. */
+static bool any_fact_matches(const struct folder_memory *memory, const struct settings *settings, const char *section,
+                             const char *folder, int64_t began_ms)
+{
+    const struct folder_fact *fact = folder_memory_recall(memory, folder);
+    while (fact) {
+        if (config_matches(settings, section, "exclude", fact->repository, fact->root))
+            return true;
+        bool may_be_older = !fact->seen_ms || began_ms <= fact->seen_ms;
+        fact = may_be_older && fact->earlier != UNKNOWN ? &memory->facts.items[fact->earlier] : NULL;
+    }
+    return false;
+}
+
 bool folder_memory_excludes(const struct folder_memory *memory, const struct settings *settings, const char *section,
                             const struct session *session)
 {
@@ -126,12 +139,7 @@ bool folder_memory_excludes(const struct folder_memory *memory, const struct set
         config_matches(settings, section, "exclude", NULL, session->git_root) ||
         config_matches(settings, section, "exclude", NULL, session->last_cwd))
         return true;
-    const struct folder_fact *fact = folder_memory_recall(memory, text_or(session->cwd, session->git_root));
-    while (fact) {
-        if (config_matches(settings, section, "exclude", fact->repository, fact->root))
-            return true;
-        bool may_be_older = !fact->seen_ms || session->created_ms <= fact->seen_ms;
-        fact = may_be_older && fact->earlier != UNKNOWN ? &memory->facts.items[fact->earlier] : NULL;
-    }
-    return false;
+    const char *first_folder = text_or(session->cwd, session->git_root);
+    return any_fact_matches(memory, settings, section, first_folder, session->created_ms) ||
+           any_fact_matches(memory, settings, section, session->last_cwd, session->created_ms);
 }

@@ -2,6 +2,8 @@
 #include "store/util/file.h"
 #include "tests/support/exchange_support.h"
 
+#include <string.h>
+
 #define CONFIG ".config/daybook/config.ini"
 #define SENT(id) file_exists("shared/laptop/sessions/" id ".jsonl")
 
@@ -135,6 +137,101 @@ static void a_conflict_copy_is_no_session_but_leaves_with_its_original(void **st
     assert_false(file_exists(conflict));
 }
 
+static void a_session_that_moved_into_an_excluded_repository_stays_out(void **state)
+{
+    (void)state;
+    make_checkout("secret", "client/secret");
+    make_checkout("shop", "acme/shop");
+    make_checkout("blog", "acme/blog");
+    for (const char *const *to = ARGS("secret", "blog", "gone", "shop/gone"); *to; to++) {
+        const char *id = format("to-%s", strchr(*to, '/') ? "subfolder" : *to);
+        struct log_writer *log =
+            log_begin(getenv("HOME"), &(struct log_start){LOG_CLAUDE, id, .cwd = home_path("shop")});
+        const char *path = format("%s", log_path(log));
+        add_editing_turn(log, "Some work");
+        assert_true(log_end(log, NULL));
+        append_file(path, format("{\"type\":\"relocated\",\"relocatedCwd\":\"%s\"}\n", home_path(*to)));
+    }
+    join("[sync]\nexclude = client/*\n");
+    assert_contains(daybook("sync").errors, "its repository cannot be told");
+    assert_false(SENT("to-secret"));
+    assert_false(SENT("to-gone"));
+    assert_true(SENT("to-blog"));
+    assert_true(SENT("to-subfolder"));
+    write_file(CONFIG, "[history]\nexclude = client/*\n");
+    assert_sql("to-blog\nto-gone\nto-subfolder", "SELECT id FROM sessions ORDER BY id");
+}
+
+/* Each is the next one's parent, and only the first ran in client/secret. */
+static void import_three_generations(void)
+{
+    const char *const *ids = ARGS("root", "child", "grandchild");
+    for (int i = 0; ids[i]; i++) {
+        const char *place =
+            i ? format("'parent_id':'%s','repository':'acme/shop'", ids[i - 1]) : "'repository':'client/secret'";
+        append_file("family.jsonl",
+                    quoted(format("{'type':'session','daybook':1,'id':'%s','source':'codex',%s,'whole':true}\n"
+                                  "{'type':'turn','turn':0,'time':'2026-12-01T09:00:00.000Z','prompt':'xyzzy%s'}\n"
+                                  "{'type':'end'}\n",
+                                  ids[i], place, ids[i])));
+    }
+    daybook_ok("import", "family.jsonl");
+}
+
+static void assert_only_in(const char *files, const char *text)
+{
+    assert_string_equal(run_program(NULL, NULL, ARGS("grep", "-rl", text, ".")).out, files);
+}
+
+static void hiding_reaches_the_subagents_of_subagents(void **state)
+{
+    (void)state;
+    import_three_generations();
+    join("");
+    daybook_ok("sync");
+    assert_true(SENT("grandchild"));
+    daybook_ok("hide", "root", "--yes");
+    daybook_ok("sync");
+    daybook_ok("sync");
+    assert_only_in("./family.jsonl\n", "xyzzy");
+}
+
+static void a_rebuilt_index_hides_them_too_until_unhide(void **state)
+{
+    (void)state;
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){LOG_CODEX, "root", .cwd = "/src"});
+    log_prompt(log, "Delegate");
+    struct log_writer *child = log_subagent_begin(log, "worker", "Delegate again", NULL);
+    struct log_writer *grandchild = log_subagent_begin(child, "worker", "Use xyzzyplugh", NULL);
+    const char *sent = format("shared/laptop/sessions/%s.jsonl", log_id(grandchild));
+    log_subagent_end(grandchild, "Done.");
+    log_subagent_end(child, "Done.");
+    assert_true(log_end(log, NULL));
+    join("");
+    assert_contains(daybook_ok("sync"), "3 sessions sent");
+    const char *as_sent = read_file(sent);
+    daybook_ok("hide", "root");
+    daybook_ok("sync");
+    write_file(sent, as_sent); /* as the first release sent it again */
+    remove_path(".cache");
+    daybook_ok("sync");
+    assert_false(file_exists(sent));
+    assert_string_equal(run_program(NULL, NULL, ARGS("grep", "-rl", "xyzzyplugh", ".cache")).out, "");
+    daybook_ok("unhide", "root");
+    assert_contains(daybook_ok("sync"), "3 sessions sent");
+}
+
+static void subagents_that_ran_elsewhere_are_excluded_with_their_session(void **state)
+{
+    (void)state;
+    import_three_generations();
+    join("[history]\nexclude = client/*\n");
+    assert_contains(daybook_ok("sync"), "0 sessions sent");
+    assert_lacks(daybook_ok("export", "--format", "jsonl"), "xyzzy");
+    write_file(CONFIG, "");
+    assert_contains(daybook_ok("sync"), "3 sessions sent");
+}
+
 static void a_hung_git_is_asked_once_in_a_run_and_again_in_the_next(void **state)
 {
     (void)state;
@@ -163,6 +260,10 @@ int main(void)
         HOME_TEST(a_glob_of_folders_needs_no_repository),
         HOME_TEST(holding_back_withdraws_nothing_and_adds_nothing),
         HOME_TEST(a_conflict_copy_is_no_session_but_leaves_with_its_original),
+        HOME_TEST(a_session_that_moved_into_an_excluded_repository_stays_out),
+        HOME_TEST(hiding_reaches_the_subagents_of_subagents),
+        HOME_TEST(a_rebuilt_index_hides_them_too_until_unhide),
+        HOME_TEST(subagents_that_ran_elsewhere_are_excluded_with_their_session),
         HOME_TEST(a_hung_git_is_asked_once_in_a_run_and_again_in_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
