@@ -2,6 +2,7 @@
 
 #include "store/exchange/mask.h"
 #include "store/report/markdown.h"
+#include "store/util/colour_code.h"
 #include "store/util/text.h"
 
 #include <ctype.h>
@@ -35,6 +36,8 @@ static void add_cut(struct buf *out, const char *text, size_t most)
     size_t to_space = strcspn(text + tail, " \n");
     if (to_space < NEAR_BYTES && text[tail + to_space] == ' ')
         tail += to_space + 1;
+    /* After the gap, an @ that was escaped or inside an address would name a file. */
+    tail += strspn(text + tail, "@");
     while (head && text[head - 1] == '\n')
         head--;
     buf_add(out, text, head);
@@ -45,9 +48,10 @@ static void add_cut(struct buf *out, const char *text, size_t most)
 /* Clients attach the file that follows an @ in a prompt, and history must not choose files. Addresses stay whole. */
 static char *harmless(const char *text)
 {
-    struct buf masked = {0}, clean = {0}, out = {0};
+    struct buf masked = {0}, plain = {0}, clean = {0}, out = {0};
     mask_text(&masked, text);
-    text_add_clean(&clean, buf_text(&masked), masked.length);
+    colour_codes_strip(&plain, buf_text(&masked));
+    text_add_clean(&clean, buf_text(&plain), plain.length);
     for (size_t i = 0; i < clean.length; i++) {
         unsigned char before = i ? (unsigned char)clean.data[i - 1] : ' ', after = (unsigned char)clean.data[i + 1];
         if (clean.data[i] == '@' && before != '\\' && after && !isspace(after) && after != '@' &&
@@ -56,6 +60,7 @@ static char *harmless(const char *text)
         buf_putc(&out, clean.data[i]);
     }
     buf_release(&masked);
+    buf_release(&plain);
     buf_release(&clean);
     return buf_detach(&out);
 }

@@ -1,6 +1,7 @@
 #include "store/record/secrets.h"
 
 #include "store/record/secret_shapes.h"
+#include "store/util/colour_code.h"
 
 #include <strings.h>
 
@@ -119,7 +120,7 @@ static const char *match_secret(const char *text, const char *floor, const char 
     return at > floor && is_alphanumeric(at[-1]) ? match_setting(text, at, start) : NULL;
 }
 
-void secrets_find(const char *text, struct secrets *out)
+static void find_as_written(const char *text, struct secrets *out)
 {
     for (const char *at = text, *floor = text, *start; at && *at;) {
         const char *end = match_secret(text, floor, at, &start);
@@ -127,4 +128,60 @@ void secrets_find(const char *text, struct secrets *out)
             LIST_ADD(*out, (struct secret){(size_t)(start - text), (size_t)(end - text)});
         at = end ? (floor = end) : at + 1;
     }
+}
+
+/* Moves `at` on over so many bytes that are no colour code. */
+static const char *past_plain_bytes(const char *at, size_t count)
+{
+    while (count) {
+        size_t code = colour_code_length(at);
+        at += MAX(code, 1);
+        count -= !code;
+    }
+    return at;
+}
+
+/* grep and jq put colour codes inside a token, and between a name and its value. */
+static void find_as_shown(const char *text, struct secrets *out)
+{
+    struct buf plain = {0};
+    struct secrets shown = {0};
+    colour_codes_strip(&plain, text);
+    find_as_written(plain.data, &shown);
+    const char *at = text;
+    size_t done = 0;
+    LIST_EACH (const struct secret, secret, shown) {
+        const char *start = past_plain_bytes(at, secret->start + 1 - done) - 1;
+        at = past_plain_bytes(start, secret->end - secret->start);
+        done = secret->end;
+        LIST_ADD(*out, (struct secret){(size_t)(start - text), (size_t)(at - text)});
+    }
+    LIST_RELEASE(shown);
+    buf_release(&plain);
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return COMPARE(((const struct secret *)a)->start, ((const struct secret *)b)->start);
+}
+
+/* A code may also be all that parts a token from the word before it, so coloured text is read both ways. */
+void secrets_find(const char *text, struct secrets *out)
+{
+    if (!text || !strchr(text, '\033')) {
+        find_as_written(text, out);
+        return;
+    }
+    struct secrets all = {0};
+    find_as_written(text, &all);
+    find_as_shown(text, &all);
+    LIST_SORT(all, by_start);
+    LIST_EACH (const struct secret, secret, all) {
+        struct secret *last = secret > all.items ? LIST_LAST(*out) : NULL;
+        if (last && secret->start < last->end)
+            last->end = MAX(last->end, secret->end);
+        else
+            LIST_ADD(*out, *secret);
+    }
+    LIST_RELEASE(all);
 }

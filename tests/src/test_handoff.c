@@ -1,6 +1,7 @@
 /* `daybook handoff` and `resume --fork`. */
 #include "tests/support/work.h"
 
+#include "store/exchange/brief_page.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
 
@@ -271,6 +272,29 @@ static void forks_where_the_client_can(void **state)
     }
 }
 
+static void colour_hides_no_credential(void **state)
+{
+    (void)state;
+    struct log_writer *log = work_begin(LOG_CLAUDE, "main", "2026-12-25T09:00:00Z", "Run the tests");
+    log_shell(log, "npm test",
+              "got \033[31m" TOKEN "\033[39m\n\033[01;31m\033[KAPI_KEY\033[m\033[K=q7R8s9T0u1V2w3X4\n"
+              "\033[01;31m\033[Kghp_\033[m\033[Kz9Y8x7W6v5U4t3S2r1Q0p9O8n7M6l5K4j3I2\n", 1);
+    const char *brief = daybook_ok("handoff", work_end(log, "It fails."));
+    assert_lacks(brief, "q7R8");
+    assert_lacks(brief, "z9Y8");
+    assert_contains(brief, "> got [masked]\n");
+}
+
+static void a_cut_leaves_no_file_to_attach(void **state)
+{
+    (void)state;
+    struct buf text = {0};
+    buf_repeat(&text, "see:@secrets/of/the/house,dev@example.com/", 20);
+    for (size_t most = 100; most < 300; most++)
+        assert_lacks(brief_line(text.data, most, test_arena()), " @");
+    buf_release(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -284,6 +308,8 @@ int main(void)
         HOME_TEST(the_new_session_shows_where_it_came_from),
         HOME_TEST(a_second_hand_off_keeps_the_goal_and_the_corrections),
         HOME_TEST(forks_where_the_client_can),
+        HOME_TEST(colour_hides_no_credential),
+        HOME_TEST(a_cut_leaves_no_file_to_attach),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
