@@ -180,6 +180,11 @@ static void add_open_touch(struct recorder *recorder, struct open_call *open, co
     diff = recorder->detail >= DETAIL_EDITS ? text_or(diff, NULL) : NULL;
     LIST_EACH (struct touch, touch, open->touches)
         if (text_equal(touch->path, path) && (touch->kind == TOUCH_READ) == (kind == TOUCH_READ)) {
+            /* That is how a patch writes a file anew. */
+            if (touch->kind == TOUCH_DELETE && kind == TOUCH_CREATE) {
+                touch->kind = TOUCH_CREATE;
+                touch->diff = NULL;
+            }
             if (diff)
                 touch->diff = arena_printf(&open->arena, "%s%s%s", text_or(touch->diff, ""),
                                            touch->diff && !text_starts_with(diff, "@@") ? "@@\n" : "", diff);

@@ -150,6 +150,21 @@ static void a_session_that_changed_nothing_says_so(void **state)
     assert_contains(run.errors, "changed no file");
 }
 
+static void a_file_that_one_patch_deletes_and_adds_is_not_gone(void **state)
+{
+    (void)state;
+    write_file(".codex/sessions/2026/12/25/rollout-2026-12-25T09-00-00-0199aaaa-0000-7000-8000-000000000001.jsonl",
+               quoted("{'timestamp':'2026-12-25T09:00:00Z','type':'session_meta','payload':"
+                      "{'id':'0199aaaa-0000-7000-8000-000000000001','cwd':'/src/shop'}}\n"
+                      "{'type':'event_msg','payload':{'type':'user_message','message':'Write it anew'}}\n"
+                      "{'type':'response_item','payload':{'type':'custom_tool_call','call_id':'c','name':'apply_patch',"
+                      "'input':'*** Begin Patch\\n*** Delete File: a.txt\\n*** Add File: a.txt\\n+anew\\n*** End Patch'}}\n"
+                      "{'type':'response_item','payload':{'type':'custom_tool_call_output','call_id':'c',"
+                      "'output':'Success. Updated the following files:\\nA a.txt\\nD a.txt'}}\n"));
+    assert_contains(daybook_ok("diff", "last"), "+++ b/a.txt\n@@ -0,0 +1,1 @@ turn 1: Write it anew\n+anew\n");
+    assert_lacks(daybook_ok("handoff", "last"), "deleted");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +177,7 @@ int main(void)
         HOME_TEST(a_subagents_edit_belongs_to_the_turn_that_sent_it),
         HOME_TEST(history_cannot_pass_for_a_line_of_the_diff),
         HOME_TEST(a_session_that_changed_nothing_says_so),
+        HOME_TEST(a_file_that_one_patch_deletes_and_adds_is_not_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
