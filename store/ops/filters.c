@@ -51,11 +51,17 @@ static struct short_text hint_in_search(const char *search, const char *field)
     return time_bound_hint(value.text);
 }
 
+struct short_text search_filter_hint(const char *search)
+{
+    struct short_text hint = hint_in_search(search, "since:");
+    return *hint.text ? hint : hint_in_search(search, "until:");
+}
+
 struct short_text filter_hint(const struct filter_words *words, const char *search)
 {
     const struct short_text hints[] = {time_bound_hint(words->value_of(words->context, "since")),
                                        time_bound_hint(words->value_of(words->context, "until")),
-                                       hint_in_search(search, "since:"), hint_in_search(search, "until:")};
+                                       search_filter_hint(search)};
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (*hints[i].text)
             return hints[i];

@@ -19,3 +19,5 @@ struct filter_words {
 bool filter_parse(const struct filter_words *words, int64_t now_ms, struct filter *out, struct error *err);
 /* What to tell the asker of a filter that was likely meant otherwise, or "". `search` may be NULL. */
 struct short_text filter_hint(const struct filter_words *words, const char *search);
+/* The same for the filters among a search's words alone. */
+struct short_text search_filter_hint(const char *search);

@@ -95,6 +95,17 @@ static void output_joins_the_list_below_the_cursor(void **state)
     screen_wait_selected("Explain this");
 }
 
+static void a_minute_that_may_mean_a_month_gets_a_hint(void **state)
+{
+    (void)state;
+    browse_three_sessions(80, 24);
+    screen_keys("/since:1m");
+    screen_wait("for months write 1mo");
+    screen_keys("o");
+    screen_wait("3 found");
+    assert_lacks(screen_text(), "for months");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +113,7 @@ int main(void)
         SCREEN_TEST(near_hits_say_what_was_changed),
         SCREEN_TEST(enter_opens_the_call_at_the_line_that_matched),
         SCREEN_TEST(output_joins_the_list_below_the_cursor),
+        SCREEN_TEST(a_minute_that_may_mean_a_month_gets_a_hint),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

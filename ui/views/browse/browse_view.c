@@ -1,9 +1,12 @@
 /* The first screen: the search box, the session list, and the panes of the selected session. */
+#include "store/ops/filters.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 #include "ui/views/browse/list_pane.h"
 #include "ui/views/pages/pages.h"
 #include "ui/views/session/session_panes.h"
+
+#include <string.h>
 
 enum {
     NARROWEST_LIST = 38,
@@ -73,7 +76,10 @@ static void draw_search_line(struct view *view, struct rect row)
     line_add(&mark, view->editor ? ROLE_FOCUS | STYLE_BOLD : ROLE_MUTED, " / ");
     canvas_put(rect_take_left(&row, 3), 0, &mark);
     const struct search_result *result = list_pane_answer(list);
-    if (result && list->search.text.length) {
+    struct short_text hint = search_filter_hint(buf_text(&list->search.text));
+    if (*hint.text && (int)strlen(hint.text) + 2 <= row.width / 2) {
+        line_printf(&count, ROLE_WARNING, " %s ", hint.text);
+    } else if (result && list->search.text.length) {
         if (result->near.count)
             line_printf(&count, ROLE_MUTED, " %zu near ·", result->near.count);
         line_printf(&count, result->found ? ROLE_ACCENT : ROLE_WARNING, " %s%s found ",

@@ -31,7 +31,7 @@ static void add_sections(const struct view *view, struct rows *rows, int width)
         {"file: ref:", "A file that it touched; a commit, pull request or issue"},
         {"tag: is:starred", "What you marked; also is:archived"},
         {"is:running is:waiting", "Sessions whose client runs, or waits for you"},
-        {"since: until:", "24h, 3d, 2w, today, yesterday, friday or 2026-12-01"},
+        {"since: until:", "24h, 3d, 1mo, friday, last-week, 2026-11 or 2026-12-01"},
     };
     for (int action = ACTION_NONE + 1; action < ACTION_COUNT; action++) {
         struct buf keys = {0};
