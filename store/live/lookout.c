@@ -20,7 +20,12 @@ enum {
     SAFETY_MS = 15 * 1000,
     /* Where looking is slow, as with ps and lsof, these bound its share of the time. */
     REST_PER_LOOK = 3,
-    SAFETY_PER_LOOK = 300
+    SAFETY_PER_LOOK = 300,
+    /* A restless answer can change with no file changing, and an approval may wait all night. Once no file has changed
+     * for so many looks, they come more slowly. */
+    EAGER_LOOKS = 10,
+    RESTLESS_MS = 1000,
+    RESTLESS_PER_LOOK = 20
 };
 
 /* The thread compares with the last one while the browser draws it. */
@@ -128,7 +133,7 @@ static bool sleep_for(struct lookout *lookout, int64_t ms)
 
 static bool still_holds(const struct roll_call *roll)
 {
-    if (roll->restless || look_stamp(&roll->watched) != roll->watched_stamp)
+    if (look_stamp(&roll->watched) != roll->watched_stamp)
         return false;
     LIST_EACH (const struct attendee, attendee, roll->running)
         if (attendee->life.until_ms && attendee->life.until_ms <= time_now())
@@ -148,7 +153,9 @@ static void wait_for_change(struct lookout *lookout, struct watch *watch, int64_
             watch_wait(watch, lookout->requests[0]);
         return;
     }
-    for (int64_t left_ms = MAX(SAFETY_MS, SAFETY_PER_LOOK * look_ms); left_ms > 0; left_ms -= GLANCE_MS)
+    int64_t left_ms =
+        roll->restless ? MAX(RESTLESS_MS, RESTLESS_PER_LOOK * look_ms) : MAX(SAFETY_MS, SAFETY_PER_LOOK * look_ms);
+    for (; left_ms > 0; left_ms -= GLANCE_MS)
         if (!still_holds(roll) || sleep_for(lookout, GLANCE_MS))
             return;
 }
@@ -158,6 +165,7 @@ static void *keep_watch(void *context)
     struct lookout *lookout = context;
     struct watch *watch = watch_new();
     uint64_t stamp = 0;
+    int64_t quiet_looks = 0;
     while (!atomic_load(&lookout->stopping)) {
         for (char requests[64]; read(lookout->requests[0], requests, sizeof requests) > 0;) {
         }
@@ -168,7 +176,8 @@ static void *keep_watch(void *context)
         int64_t look_ms = (time_monotonic_us() - started_us) / 1000;
         sleep_for(lookout, MAX(GLANCE_MS, REST_PER_LOOK * look_ms));
         /* A client makes its file a moment before it locks it, so a change takes a second look. */
-        if (ok && lookout->last->roll.watched_stamp == stamp)
+        quiet_looks = ok && lookout->last->roll.watched_stamp == stamp ? quiet_looks + 1 : 0;
+        if (quiet_looks && (!lookout->last->roll.restless || quiet_looks >= EAGER_LOOKS))
             wait_for_change(lookout, watch, look_ms);
         stamp = ok ? lookout->last->roll.watched_stamp : 0;
     }

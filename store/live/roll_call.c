@@ -210,6 +210,19 @@ bool roll_call_is_active(const struct roll_call *roll, const struct session *ses
     return session->device || !source || !source->look || (roll && strings_contain(&roll->unseen, session->id));
 }
 
+bool roll_call_wakes_old_session(const struct roll_call *before, const struct roll_call *now)
+{
+    LIST_EACH (const struct attendee, attendee, now->running) {
+        const struct life *life = &attendee->life;
+        const struct attendee *earlier = roll_call_find(before, life->id);
+        bool has_moved =
+            !earlier || earlier->life.state != life->state || earlier->life.context_tokens != life->context_tokens;
+        if (has_moved && attendee->session.key && life->since_ms - attendee->session.updated_ms > ACTIVE_MS)
+            return true;
+    }
+    return false;
+}
+
 struct running_ids roll_call_ids(const struct roll_call *roll, struct arena *arena)
 {
     struct running_ids running = {.waiting = (size_t)roll_call_count(roll).waiting};

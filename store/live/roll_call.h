@@ -47,6 +47,8 @@ void roll_call_release(struct roll_call *roll);
 const struct attendee *roll_call_find(const struct roll_call *roll, const char *id);
 /* Whether the session wrote just now, and nothing tells if it runs. */
 bool roll_call_is_active(const struct roll_call *roll, const struct session *session, int64_t now_ms);
+/* Whether a session has stirred that the index last saw long ago. The portable watcher does not look at its log. */
+bool roll_call_wakes_old_session(const struct roll_call *before, const struct roll_call *now);
 
 struct running_ids roll_call_ids(const struct roll_call *roll, struct arena *arena);
 

@@ -178,11 +178,6 @@ static struct ending plan_ending(const struct call *plan, int last_turn, struct 
     return ending;
 }
 
-static bool may_be_running(const struct session *session, const struct roll_call *roll, int64_t now_ms)
-{
-    return roll ? roll_call_is_active(roll, session, now_ms) : now_ms - session->updated_ms < ACTIVE_MS;
-}
-
 struct ending conversation_ending(const struct history *history, const struct roll_call *roll, int64_t now_ms,
                                   struct arena *arena)
 {
@@ -203,7 +198,7 @@ struct ending conversation_ending(const struct history *history, const struct ro
         return ending_of(ENDING_ERROR, last->index, last->error, arena);
     if (ask && ask->turn == last->index && ask->status == CALL_PENDING && last->outcome != TURN_DONE)
         return ending_of(ENDING_QUESTION, last->index, ask->subject, arena);
-    if (last->outcome == TURN_OPEN && may_be_running(&history->session, roll, now_ms))
+    if (last->outcome == TURN_OPEN && roll_call_is_active(roll, &history->session, now_ms))
         return ending_of(ENDING_ACTIVE, last->index, NULL, arena);
     if (last->outcome != TURN_DONE)
         return ending_of(ENDING_STOPPED, last->index, last->prompt, arena);
@@ -218,9 +213,10 @@ struct ending ending_after_failed_tests(struct ending ending, const char *comman
     return says_more ? ending : ending_of(ENDING_TESTS_FAILING, turn, command, arena);
 }
 
-struct ending session_ending(const struct history *history, int64_t now_ms, struct arena *arena)
+struct ending session_ending(const struct history *history, const struct roll_call *roll, int64_t now_ms,
+                             struct arena *arena)
 {
-    struct ending ending = conversation_ending(history, NULL, now_ms, arena);
+    struct ending ending = conversation_ending(history, roll, now_ms, arena);
     const struct call *tests = last_test_run(history);
     bool failed = tests && test_result_of(tests) == TESTS_FAILED;
     return failed ? ending_after_failed_tests(ending, tests->subject, tests->turn, arena) : ending;

@@ -40,9 +40,9 @@ struct ending {
 };
 
 /* Needs PART_TURNS (the last turn is enough) and PART_CALLS. The arena owns the detail. */
-struct ending session_ending(const struct history *history, int64_t now_ms, struct arena *arena);
-/* The same in two steps, for when a subagent or a later session may have run the tests last. Without
- * `roll`, nothing tells who runs. */
+struct ending session_ending(const struct history *history, const struct roll_call *roll, int64_t now_ms,
+                             struct arena *arena);
+/* The same in two steps, for when a subagent or a later session may have run the tests last. */
 struct ending conversation_ending(const struct history *history, const struct roll_call *roll, int64_t now_ms,
                                   struct arena *arena);
 struct ending ending_after_failed_tests(struct ending ending, const char *command, int turn, struct arena *arena);

@@ -277,8 +277,10 @@ static void colour_hides_no_credential(void **state)
     (void)state;
     struct log_writer *log = work_begin(LOG_CLAUDE, "main", "2026-12-25T09:00:00Z", "Run the tests");
     log_shell(log, "npm test",
-              "got \033[31m" TOKEN "\033[39m\n\033[01;31m\033[KAPI_KEY\033[m\033[K=q7R8s9T0u1V2w3X4\n"
-              "\033[01;31m\033[Kghp_\033[m\033[Kz9Y8x7W6v5U4t3S2r1Q0p9O8n7M6l5K4j3I2\n", 1);
+              "got \033[31m" TOKEN
+              "\033[39m\n\033[01;31m\033[KAPI_KEY\033[m\033[K=q7R8s9T0u1V2w3X4\n"
+              "\033[01;31m\033[Kghp_\033[m\033[Kz9Y8x7W6v5U4t3S2r1Q0p9O8n7M6l5K4j3I2\n",
+              1);
     const char *brief = daybook_ok("handoff", work_end(log, "It fails."));
     assert_lacks(brief, "q7R8");
     assert_lacks(brief, "z9Y8");

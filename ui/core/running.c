@@ -27,6 +27,8 @@ void app_follow_agents(struct app *app)
 {
     struct lookout_news news = lookout_news(app->lookout);
     if (news.roll) {
+        if (app->live && app->roll && roll_call_wakes_old_session(app->roll, news.roll))
+            app_refresh(app, false);
         lookout_let_go(app->roll);
         app->roll = news.roll;
         app->unseen_finishes += news.finished;

@@ -145,7 +145,7 @@ bool survey_run(struct survey *survey, struct query *query, const struct session
     survey->settings = query_settings(query);
     if (survey->topic == ADVICE_COST)
         survey->prices = query_prices(query, err);
-    bool ok = survey->topic != ADVICE_COST || survey->prices;
+    bool ok = survey->topic == ADVICE_COST ? survey->prices != NULL : roll_call_take(query, 0, &survey->roll, err);
     /* Oldest first, so that a new session never changes how the earlier ones were grouped. */
     for (size_t i = sessions->count; ok && i-- > 0;) {
         survey->session = &sessions->items[i];
@@ -190,6 +190,7 @@ void survey_release(struct survey *survey)
     }
     LIST_RELEASE(survey->candidates);
     setups_release(&survey->setups);
+    roll_call_release(&survey->roll);
     arena_release(&survey->arena);
 }
 

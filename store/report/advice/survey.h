@@ -2,6 +2,7 @@
  * then come back to it as a group, to be put into words. */
 #pragma once
 
+#include "store/live/roll_call.h"
 #include "store/query/sessions.h"
 #include "store/report/advice/advice.h"
 #include "store/report/advice/replay.h"
@@ -72,6 +73,7 @@ struct survey {
     const struct settings *settings;
     const struct prices *prices;
     struct setups setups;
+    struct roll_call roll;
     struct notebook *notebooks;
 
     /* For the detector that is running. */

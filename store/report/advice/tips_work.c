@@ -44,7 +44,7 @@ void find_abandoned_session(struct survey *survey)
     if (session->forked_from)
         map_add(&survey->notebook->memory, hash_text(session->forked_from));
     struct arena scratch = {0};
-    struct ending ending = session_ending(&survey->history, survey->now_ms, &scratch);
+    struct ending ending = session_ending(&survey->history, &survey->roll, survey->now_ms, &scratch);
     /* Agents often leave a plan unticked and go on to finish the work. */
     bool is_stale = ending.kind == ENDING_PLAN_UNFINISHED && ending.turn + 1 < session->turn_count;
     const char *how = is_stale ? NULL : ending_text(ending.kind);

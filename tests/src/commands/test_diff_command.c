@@ -153,14 +153,15 @@ static void a_session_that_changed_nothing_says_so(void **state)
 static void a_file_that_one_patch_deletes_and_adds_is_not_gone(void **state)
 {
     (void)state;
-    write_file(".codex/sessions/2026/12/25/rollout-2026-12-25T09-00-00-0199aaaa-0000-7000-8000-000000000001.jsonl",
-               quoted("{'timestamp':'2026-12-25T09:00:00Z','type':'session_meta','payload':"
-                      "{'id':'0199aaaa-0000-7000-8000-000000000001','cwd':'/src/shop'}}\n"
-                      "{'type':'event_msg','payload':{'type':'user_message','message':'Write it anew'}}\n"
-                      "{'type':'response_item','payload':{'type':'custom_tool_call','call_id':'c','name':'apply_patch',"
-                      "'input':'*** Begin Patch\\n*** Delete File: a.txt\\n*** Add File: a.txt\\n+anew\\n*** End Patch'}}\n"
-                      "{'type':'response_item','payload':{'type':'custom_tool_call_output','call_id':'c',"
-                      "'output':'Success. Updated the following files:\\nA a.txt\\nD a.txt'}}\n"));
+    write_file(
+        ".codex/sessions/2026/12/25/rollout-2026-12-25T09-00-00-0199aaaa-0000-7000-8000-000000000001.jsonl",
+        quoted("{'timestamp':'2026-12-25T09:00:00Z','type':'session_meta','payload':"
+               "{'id':'0199aaaa-0000-7000-8000-000000000001','cwd':'/src/shop'}}\n"
+               "{'type':'event_msg','payload':{'type':'user_message','message':'Write it anew'}}\n"
+               "{'type':'response_item','payload':{'type':'custom_tool_call','call_id':'c','name':'apply_patch',"
+               "'input':'*** Begin Patch\\n*** Delete File: a.txt\\n*** Add File: a.txt\\n+anew\\n*** End Patch'}}\n"
+               "{'type':'response_item','payload':{'type':'custom_tool_call_output','call_id':'c',"
+               "'output':'Success. Updated the following files:\\nA a.txt\\nD a.txt'}}\n"));
     assert_contains(daybook_ok("diff", "last"), "+++ b/a.txt\n@@ -0,0 +1,1 @@ turn 1: Write it anew\n+anew\n");
     assert_lacks(daybook_ok("handoff", "last"), "deleted");
 }

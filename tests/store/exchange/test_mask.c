@@ -176,9 +176,11 @@ static void colour_codes_hide_nothing(void **state)
 {
     (void)state;
     static const char *const CASES[][2] = {
-        {"\033[01;31m\033[KAPI_KEY\033[m\033[K=q7R8s9T0u1V2w3X4 on", "\033[01;31m\033[KAPI_KEY\033[m\033[K=[masked] on"},
+        {"\033[01;31m\033[KAPI_KEY\033[m\033[K=q7R8s9T0u1V2w3X4 on",
+         "\033[01;31m\033[KAPI_KEY\033[m\033[K=[masked] on"},
         {"a \033[1mghp_\033[mz9Y8x7W6v5U4t3S2r1Q0p9O8n7M6l5K4j3I2\033[m b", "a \033[1m[masked]\033[m b"},
-        {"\033[34m\"password\"\033[0m: \033[32m\"q7R8s9T0u1V2\"\033[0m", "\033[34m\"password\"\033[0m: \033[32m\"[masked]\"\033[0m"},
+        {"\033[34m\"password\"\033[0m: \033[32m\"q7R8s9T0u1V2\"\033[0m",
+         "\033[34m\"password\"\033[0m: \033[32m\"[masked]\"\033[0m"},
         {"\033[31mnothing\033[m \033[", "\033[31mnothing\033[m \033["},
         {"\033[m", "\033[m"},
     };

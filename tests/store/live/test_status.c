@@ -1,6 +1,7 @@
 /* `daybook status` on the states that the real clients were recorded in. */
 #include "tests/store/live/recorded_states.h"
 
+#include "store/live/roll_call.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 #include "tests/support/checkout.h"
@@ -245,6 +246,33 @@ static void damaged_files_cost_only_themselves(void **state)
     assert_string_equal(json_text(row_of(recorded), "detail"), "rm README.md; ./bench.sh");
 }
 
+static void a_session_that_waits_for_hours_is_not_abandoned(void **state)
+{
+    (void)state;
+    const cJSON *recorded = recorded_state("codex/permission-patch");
+    enter_state(recorded_state("claude-code/permission"));
+    add_state(recorded);
+    setenv("DAYBOOK_NOW", time_iso(json_int(recorded, "time", 0) + 3 * HOUR_MS).text, 1);
+    assert_int_equal(cJSON_GetArraySize(daybook_json("status", "--json")), 2);
+    assert_lacks(daybook_ok("tips", "--json"), "abandoned_session");
+    reboot_machine();
+    assert_contains(daybook_ok("tips", "--json"), "abandoned_session");
+}
+
+static void an_old_session_that_goes_on_asks_for_a_refresh(void **state)
+{
+    (void)state;
+    struct attendee idle = {.life = {.id = "a", .state = LIFE_IDLE, .since_ms = 9 * DAY_MS},
+                            .session = {.key = 1, .updated_ms = DAY_MS}};
+    struct attendee working = idle;
+    working.life.state = LIFE_WORKING;
+    const struct roll_call before = {.running = {&idle, 1, 1}}, now = {.running = {&working, 1, 1}};
+    assert_true(roll_call_wakes_old_session(&before, &now));
+    assert_false(roll_call_wakes_old_session(&now, &now));
+    working.session.updated_ms = working.life.since_ms - SECOND_MS;
+    assert_false(roll_call_wakes_old_session(&before, &now));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -262,6 +290,8 @@ int main(void)
         HOME_TEST(the_offer_outlasts_the_clients_tidying_until_the_session_goes_on),
         HOME_TEST(a_client_in_a_container_is_neither_running_nor_cut_off),
         HOME_TEST(damaged_files_cost_only_themselves),
+        HOME_TEST(a_session_that_waits_for_hours_is_not_abandoned),
+        HOME_TEST(an_old_session_that_goes_on_asks_for_a_refresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,7 +50,7 @@ static const char *ending_after(struct turn turn, struct call call)
 {
     struct history history = {
         .session.updated_ms = time_now() - HOUR_MS, .turns = {&turn, 1, 1}, .calls = {&call, 1, 1}};
-    struct ending ending = session_ending(&history, time_now(), test_arena());
+    struct ending ending = session_ending(&history, NULL, time_now(), test_arena());
     return format("%s: %s", ENDING_NAMES[ending.kind], ending.detail ? ending.detail : "");
 }
 
