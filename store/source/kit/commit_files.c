@@ -2,6 +2,7 @@
 
 #include "store/git/git.h"
 #include "store/record/git_names.h"
+#include "store/record/worktrees.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -32,6 +33,17 @@ static const char *root_of(const char *folder, struct arena *arena)
     return NULL;
 }
 
+/* Sets the root, and gives the folder to ask git in, or NULL. A removed worktree's commits are in its main checkout. */
+static const char *find_checkout(struct listing *listing, struct arena *arena)
+{
+    struct worktree worktree;
+    listing->root = root_of(listing->folder, arena);
+    if (listing->root || !worktree_of_path(listing->folder, NULL, &worktree) || !worktree.main_length)
+        return listing->root;
+    listing->root = arena_strndup(arena, listing->folder, worktree.root_length);
+    return root_of(arena_strndup(arena, listing->folder, worktree.main_length), arena);
+}
+
 static void list_commits(struct listing *listing, const struct touch *first, const struct touch *end,
                          struct arena *arena)
 {
@@ -39,9 +51,9 @@ static void list_commits(struct listing *listing, const struct touch *first, con
         GIT_NO_FETCHING, "log",           "--no-walk", "--ignore-missing", "--no-renames", "--root",
         "--no-relative", "--name-status", "-z",        "--format=%x01%H"};
     listing->folder = first->tool;
-    listing->root = root_of(listing->folder, arena);
+    const char *checkout = find_checkout(listing, arena);
     buf_truncate(&listing->fields, 0);
-    if (!listing->root)
+    if (!checkout)
         return;
     struct strings args = {0};
     for (size_t i = 0; i < COUNT_OF(START); i++)
@@ -52,7 +64,7 @@ static void list_commits(struct listing *listing, const struct touch *first, con
             LIST_ADD(args, touch->path);
     LIST_ADD(args, "--");
     LIST_ADD(args, NULL);
-    git_ask(listing->root, NULL, args.items, NULL, &listing->fields);
+    git_ask(checkout, NULL, args.items, NULL, &listing->fields);
     LIST_RELEASE(args);
 }
 

@@ -23,6 +23,12 @@ enum {
     FINGERPRINT_BLOCKS = 64
 };
 
+/* The log's file as a read found it. */
+struct log_file {
+    uint64_t inode, stamp;
+    int64_t size;
+};
+
 struct read {
     struct reading reading; /* first, so that the adapter's pointer is ours too */
     const struct read_request *request;
@@ -38,6 +44,7 @@ struct read {
     char *log_path;
     struct jsonl_place place;
     struct short_text fingerprint;
+    struct log_file file;
     bool log_was_read;
     int64_t side_lines, side_lines_before; /* streamed from other files, by this read and the one it goes on from */
     struct joint joint;                    /* with the earlier part */
@@ -159,6 +166,26 @@ static struct short_text fingerprint(const char *path, int64_t length)
     return out;
 }
 
+static struct log_file log_file_at(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (struct log_file){0};
+    return (struct log_file){(uint64_t)status.st_ino, file_stamp(&status), status.st_size};
+}
+
+/* An edit by hand may move nothing, as when a secret is written over. It shows in a file that is a new one, or that
+ * changed without growing, and then all that was read is compared. */
+static bool has_only_grown(const struct read *read, const char *path)
+{
+    if (!text_equal(path, read->log_path) ||
+        !text_equal(read->fingerprint.text, fingerprint(path, read->place.offset).text))
+        return false;
+    struct log_file now = log_file_at(path);
+    bool is_suspect = now.inode != read->file.inode || (now.stamp != read->file.stamp && now.size <= read->file.size);
+    return !is_suspect || jsonl_hash_start(path, read->place.filled_lines) == read->place.hash;
+}
+
 static bool stream(struct read *read, struct jsonl *file, record_handler *handler, void *context, struct error *err)
 {
     int64_t last_offset = read->in_log && read->request->to_offset ? read->request->to_offset : INT64_MAX;
@@ -186,9 +213,9 @@ static bool stream(struct read *read, struct jsonl *file, record_handler *handle
 bool reading_log(struct reading *reading, const char *path, record_handler *handler, void *context, struct error *err)
 {
     struct read *read = read_of(reading);
-    if (reading->resumed && (!text_equal(path, read->log_path) ||
-                             !text_equal(read->fingerprint.text, fingerprint(path, read->place.offset).text)))
+    if (reading->resumed && !has_only_grown(read, path))
         return reading_start_over(reading);
+    read->file = log_file_at(path);
     struct jsonl *file = jsonl_open(path, read->place, err);
     if (!file)
         return false;
@@ -229,6 +256,9 @@ static const char *saved_state(struct read *read, struct arena *arena)
     json_put_int(&json, "line", read->place.line);
     json_put_int(&json, "filled_lines", read->place.filled_lines);
     json_put_text(&json, "hash", arena_printf(arena, "%" PRIx64, read->place.hash));
+    json_put_text(&json, "inode", arena_printf(arena, "%" PRIx64, read->file.inode));
+    json_put_text(&json, "stamp", arena_printf(arena, "%" PRIx64, read->file.stamp));
+    json_put_int(&json, "size", read->file.size);
     json_put_int(&json, "side_lines", MAX(read->side_lines, read->side_lines_before));
     joint_save(&read->joint, &json, "joint");
     json_put_text(&json, "fingerprint", fingerprint(read->log_path, read->place.offset).text);
@@ -237,6 +267,11 @@ static const char *saved_state(struct read *read, struct arena *arena)
     recorder_save(&read->recorder, &json, "recorder");
     json_end_object(&json);
     return arena_take(arena, &json);
+}
+
+static uint64_t saved_hex(const cJSON *saved, const char *key)
+{
+    return strtoull(text_or(json_text(saved, key), "0"), NULL, 16);
 }
 
 static void restore_state(struct read *read, const char *state)
@@ -251,7 +286,8 @@ static void restore_state(struct read *read, const char *state)
     read->log_path = xstrdup(json_text(saved, "log"));
     read->place = (struct jsonl_place){json_int(saved, "offset", 0), json_int(saved, "line", 0),
                                        json_int(saved, "filled_lines", 0),
-                                       strtoull(text_or(json_text(saved, "hash"), "0"), NULL, 16)};
+                                       saved_hex(saved, "hash")};
+    read->file = (struct log_file){saved_hex(saved, "inode"), saved_hex(saved, "stamp"), json_int(saved, "size", 0)};
     read->side_lines_before = json_int(saved, "side_lines", 0);
     read->joint = joint_restore(json_get(saved, "joint"));
     snprintf(read->fingerprint.text, sizeof read->fingerprint.text, "%s", json_text(saved, "fingerprint"));

@@ -7,6 +7,7 @@
 #include "tests/support/agent_logs.h"
 #include "tests/support/exchange_support.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -156,6 +157,56 @@ static void a_scrubbed_log_is_shown_and_its_old_copy_can_be_dropped_everywhere(v
         assert_string_equal(kept_copies(), "");
         assert_nowhere("xyzzyplugh");
     }
+}
+
+/* Of a long log, only samples are compared when it grows. */
+static void a_long_log_scrubbed_to_the_same_length_is_read_again(void **state)
+{
+    (void)state;
+    enum {
+        OUTPUT_BYTES = 3 * 1024 * 1024
+    };
+    struct buf output = {0};
+    buf_repeat(&output, "0123456\n", OUTPUT_BYTES / 8);
+    const char *bulk = arena_take(test_arena(), &output);
+    for (int is_replaced = 0; is_replaced < 2; is_replaced++) {
+        struct three_turns turns = write_three_turns(LOG_CLAUDE, is_replaced ? "replaced" : "overwritten");
+        add_turn(&turns, "Use xyzzyplugh");
+        log_shell(turns.log, "seq", bulk, 0);
+        assert_true(log_flush(turns.log, NULL));
+        refresh();
+        const char *scrubbed = replaced(read_file(turns.path), "xyzzyplugh", "XXXXXXXXXX");
+        write_file(is_replaced ? "new" : turns.path, scrubbed);
+        if (is_replaced) {
+            assert_int_equal(rename(home_path("new"), turns.path), 0);
+            add_turn(&turns, "Go on");
+        }
+        assert_sql("Use XXXXXXXXXX", "SELECT user_message FROM turns WHERE turn_index = 3");
+        daybook_ok("archive", "drop", ID, "--yes");
+        assert_nowhere("xyzzyplugh");
+    }
+}
+
+static void the_files_of_a_commit_outlast_its_worktree_and_the_cache(void **state)
+{
+    (void)state;
+    static const char WORKTREE[] = "shop/.claude/worktrees/fix";
+    git_ok(NULL, "init", "-q", "shop");
+    git_ok("shop", "commit", "-q", "--allow-empty", "-m", "Start");
+    git_ok("shop", "worktree", "add", "-q", "-b", "fix", home_path(WORKTREE));
+    write_file(format("%s/made.txt", WORKTREE), "made\n");
+    git_ok(WORKTREE, "add", "made.txt");
+    const char *output = git_ok(WORKTREE, "commit", "-m", "Make it");
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){LOG_CLAUDE, ID, .cwd = home_path(WORKTREE)});
+    log_prompt(log, "Commit");
+    log_shell(log, "git commit -m 'Make it'", output, 0);
+    assert_true(log_end(log, NULL));
+    refresh();
+    assert_contains(read_file(ARCHIVED), "/fix/made.txt");
+    git_ok("shop", "worktree", "remove", home_path(WORKTREE));
+    remove_path(".cache");
+    refresh();
+    assert_contains(read_file(ARCHIVED), "/fix/made.txt");
 }
 
 static void a_turn_that_was_deleted_on_purpose_can_be_dropped(void **state)
@@ -478,6 +529,8 @@ int main(void)
         HOME_TEST(a_joined_log_grows_by_appending),
         HOME_TEST(a_log_begun_anew_in_the_middle_of_a_turn_adds_to_that),
         HOME_TEST(a_scrubbed_log_is_shown_and_its_old_copy_can_be_dropped_everywhere),
+        HOME_TEST(a_long_log_scrubbed_to_the_same_length_is_read_again),
+        HOME_TEST(the_files_of_a_commit_outlast_its_worktree_and_the_cache),
         HOME_TEST(a_turn_that_was_deleted_on_purpose_can_be_dropped),
         HOME_TEST(dropping_part_of_a_turn_leaves_the_rest_of_it_safe),
         HOME_TEST(a_later_import_takes_nothing_from_the_sessions_heading),
