@@ -20,7 +20,13 @@ static bool find_spared(struct query *query, const struct session_list *sessions
             map_add(spared, hash_text(link->at.top->id));
     LIST_EACH (const struct session, session, *sessions)
         if (session->starred)
-            map_add(spared, hash_text(text_or(session->parent_id, session->id)));
+            map_add(spared, hash_text(session->id));
+    for (size_t known = 0; known != spared->count;) {
+        known = spared->count;
+        LIST_EACH (const struct session, session, *sessions)
+            if (session->parent_id && map_get(spared, hash_text(session->id), NULL))
+                map_add(spared, hash_text(session->parent_id));
+    }
     change_log_release(&log);
     return ok;
 }

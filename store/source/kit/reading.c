@@ -285,8 +285,7 @@ static void restore_state(struct read *read, const char *state)
     read->reading.state = cJSON_DetachItemFromObjectCaseSensitive(saved, "adapter");
     read->log_path = xstrdup(json_text(saved, "log"));
     read->place = (struct jsonl_place){json_int(saved, "offset", 0), json_int(saved, "line", 0),
-                                       json_int(saved, "filled_lines", 0),
-                                       saved_hex(saved, "hash")};
+                                       json_int(saved, "filled_lines", 0), saved_hex(saved, "hash")};
     read->file = (struct log_file){saved_hex(saved, "inode"), saved_hex(saved, "stamp"), json_int(saved, "size", 0)};
     read->side_lines_before = json_int(saved, "side_lines", 0);
     read->joint = joint_restore(json_get(saved, "joint"));

@@ -192,6 +192,23 @@ static void prune_shows_asks_and_spares(void **state)
     assert_true(file_exists(home_path(".copilot/session-state/zyxold/events.jsonl")));
 }
 
+static void prune_spares_a_session_for_a_star_on_any_subagent_below_it(void **state)
+{
+    (void)state;
+    struct log_writer *log =
+        log_begin(getenv("HOME"), &(struct log_start){LOG_CODEX, "root", "/src", .time_ms = 1000 * DAY_MS});
+    log_prompt(log, "Delegate");
+    struct log_writer *child = log_subagent_begin(log, "worker", "Delegate again", NULL);
+    struct log_writer *grandchild = log_subagent_begin(child, "worker", "Work", NULL);
+    const char *id = format("%s", log_id(grandchild));
+    log_subagent_end(grandchild, "Done.");
+    log_subagent_end(child, "Done.");
+    assert_true(log_end(log, NULL));
+    assert_contains(daybook_ok("prune", "--older-than", "90d", "--dry-run"), "1 session to hide");
+    daybook_ok("star", id);
+    assert_contains(daybook_ok("prune", "--older-than", "90d", "--dry-run"), "0 sessions to hide");
+}
+
 static void an_age_in_minutes_is_spelled_out_and_deletes_no_only_copy(void **state)
 {
     (void)state;
@@ -252,6 +269,7 @@ int main(void)
         HOME_TEST(hiding_takes_the_text_out_of_the_cache),
         HOME_TEST(hiding_the_only_copy_needs_consent),
         HOME_TEST(prune_shows_asks_and_spares),
+        HOME_TEST(prune_spares_a_session_for_a_star_on_any_subagent_below_it),
         HOME_TEST(an_age_in_minutes_is_spelled_out_and_deletes_no_only_copy),
         HOME_TEST(opens_the_first_releases_journal_whole),
     };
