@@ -34,6 +34,8 @@ bool gemini_read(struct reading *reading, struct error *err);
 void gemini_read_message(struct gemini_log *log, const cJSON *message);
 /* Takes note of a message that only repeats the conversation, so that it never counts. */
 void gemini_skip_copy(struct gemini_log *log, const cJSON *message);
+/* True for one that only repeats the results of calls. */
+bool gemini_is_only_results(const cJSON *message);
 /* True for a compaction's summary. */
 bool gemini_is_summary(const cJSON *message);
 

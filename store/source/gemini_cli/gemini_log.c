@@ -5,7 +5,6 @@
  * of the time, and a copy is not, so a message that could be either waits for the next such line. */
 #include "store/source/gemini_cli/gemini_cli.h"
 
-#include "store/source/kit/parts.h"
 #include "store/source/kit/recorder_gaps.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -35,8 +34,8 @@ static void decide(struct gemini_log *log, bool are_copies)
 
 static void read_message_line(struct gemini_log *log, const cJSON *message)
 {
-    if (parts_response(json_get(message, "content")))
-        return; /* it repeats a call's result */
+    if (gemini_is_only_results(message))
+        return;
     if (is_from_model(message) || cJSON_GetArraySize(log->undecided) == MOST_UNDECIDED) {
         decide(log, false);
         gemini_read_message(log, message);

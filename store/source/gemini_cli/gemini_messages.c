@@ -44,14 +44,35 @@ static bool is_from_client(const char *sent, const cJSON *message)
     return text_equal(sent, "Please continue.") && json_get(message, "displayContent");
 }
 
+/* What the user types while the model works is wrapped in instructions. It goes with the next results of calls, or
+ * alone if the turn ends first. */
+static bool add_steering_hint(struct buf *out, const cJSON *message)
+{
+    struct buf sent = {0};
+    parts_add_typed_text(&sent, json_get(message, "content"));
+    bool found = text_starts_with(sent.data, "User steering update:\n<user_input>") &&
+                 message_add_element(out, sent.data, "user_input");
+    buf_release(&sent);
+    return found;
+}
+
+bool gemini_is_only_results(const cJSON *message)
+{
+    struct buf hint = {0};
+    bool is_only_results = parts_response(json_get(message, "content")) && !add_steering_hint(&hint, message);
+    buf_release(&hint);
+    return is_only_results;
+}
+
 static void read_user(struct gemini_log *log, const cJSON *message, int64_t time_ms)
 {
     const cJSON *content = json_get(message, "content");
-    if (parts_response(content) || !is_new_piece(log, message, "text"))
+    if (gemini_is_only_results(message) || !is_new_piece(log, message, "text"))
         return;
     struct buf sent = {0}, typed = {0};
     parts_add_typed_text(&sent, content);
-    parts_add_typed_text(&typed, json_get(message, "displayContent"));
+    if (!add_steering_hint(&typed, message))
+        parts_add_typed_text(&typed, json_get(message, "displayContent"));
     if (gemini_is_summary(message))
         parts_record_snapshot(log->recorder, sent.data, time_ms);
     else if (sent.length && !is_from_client(sent.data, message) && !gemini_read_user_command(log, message, sent.data))

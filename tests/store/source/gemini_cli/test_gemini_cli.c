@@ -194,6 +194,18 @@ static void a_call_takes_its_own_response_among_several(void **state)
     assert_string_equal(describe_calls(ID), "run_shell_command shell ok: ls\nrun_shell_command shell failed 2: make");
 }
 
+static void a_steering_hint_is_a_prompt(void **state)
+{
+    (void)state;
+#define HINT(words) "{'text':'User steering update:\\n<user_input>\\n" words "\\n</user_input>\\nInternal instruction'}"
+#define RESULT "{'functionResponse':{'id':'1','response':{'output':'fine'}}}"
+    begin_log("{'id':'b','type':'user','content':[" RESULT "]}\n" NEW
+              "{'id':'c','type':'user','content':[" HINT("skip the docs") "," RESULT "]}\n" NEW
+              "{'id':'d','type':'gemini','model':'m','content':'Skipping them.'}\n"
+              "{'id':'e','type':'user','content':[" HINT("and the tests") "]}\n" NEW);
+    assert_turns("first|NULL\nskip the docs|Skipping them.\nand the tests|NULL");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +221,7 @@ int main(void)
         HOME_TEST(a_call_takes_its_own_response_among_several),
         HOME_TEST(a_broken_first_line_costs_only_itself),
         HOME_TEST(a_half_written_document_keeps_what_it_had),
+        HOME_TEST(a_steering_hint_is_a_prompt),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
