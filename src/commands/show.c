@@ -24,7 +24,7 @@ static void print_call(const struct call *call, const struct session *session, s
     print_line(STYLE_MUTED, call->agent ? "    > " : "  > ", call->by_user ? "you ran" : text_or(call->name, "tool"));
     if (call->subject)
         print_line(STYLE_MUTED, "  ", path_shown_in_session(session, outline_call_summary(call, arena)));
-    const char *outcome = outline_call_outcome(call, arena);
+    const char *outcome = outline_call_outcome(session, call, arena);
     if (*outcome)
         print_styled(call->status == CALL_FAILED ? STYLE_BAD : STYLE_WARNING, "  (%s)", outcome);
     print_text("\n");

@@ -370,7 +370,7 @@ static void add_last_steps(struct briefing *briefing)
         if (call->turn != briefing->last->index || call->kind == CALL_PLAN || call->kind == CALL_ASK)
             continue;
         const char *name = brief_line(call->name, LONGEST_QUESTION, &briefing->arena);
-        const char *outcome = outline_call_outcome(call, &briefing->arena);
+        const char *outcome = outline_call_outcome(&history->session, call, &briefing->arena);
         add(briefing, TOPIC_LAST,
             (struct passage){PASSAGE_CODE, arena_printf(&briefing->arena, "It called %s:", name), call->subject,
                              *outcome ? arena_printf(&briefing->arena, "(%s)", outcome) : NULL, .rank = (int64_t)i});

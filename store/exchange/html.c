@@ -139,7 +139,7 @@ static void add_call(struct article *article, const struct call *call)
     buf_printf(out, "<details class=\"call %s\"><summary>", status);
     add_element(out, "b", NULL, text_or(call->name, "tool"));
     add_element(out, "code", NULL, arena_adopt(&article->arena, text_line(subject, LONGEST_SUMMARY)));
-    add_element(out, "i", NULL, outline_call_outcome(call, &article->arena));
+    add_element(out, "i", NULL, outline_call_outcome(article->session, call, &article->arena));
     buf_puts(out, "</summary>");
     add_element(out, "pre", NULL, call->subject);
     add_element(out, "pre", "arguments", call->arguments);

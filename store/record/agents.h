@@ -15,6 +15,7 @@ struct agent {
     const char *home_variable;          /* names another place for that folder */
     const char *const *other_variables; /* that its discovery heeds, for the manual page */
     bool logs_in_journal;               /* it has no files, so the config has nothing to say of it */
+    bool logs_no_results;               /* so a call without one is nothing to remark on */
     bool archived_by_default;           /* the client deletes old sessions */
 
     /* Opens its client on a first prompt, which is joined to the last word if that ends in =, and else follows it. */

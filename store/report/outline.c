@@ -107,11 +107,18 @@ bool outline_diff_says_all(const struct outline *outline, const struct step *ste
            !text_is_blank(step[1].touch->diff);
 }
 
-const char *outline_call_outcome(const struct call *call, struct arena *arena)
+static bool logs_no_results(const struct session *session)
+{
+    return agent_of(text_or(session->source, "")).logs_no_results;
+}
+
+const char *outline_call_outcome(const struct session *session, const struct call *call, struct arena *arena)
 {
     if (call->status == CALL_FAILED && call->exit_code)
         return arena_printf(arena, "failed, exit %d", call->exit_code);
-    return call->status == CALL_OK ? "" : call->status == CALL_PENDING ? "no result" : CALL_STATUS_NAMES[call->status];
+    if (call->status == CALL_PENDING)
+        return logs_no_results(session) ? "" : "no result";
+    return call->status == CALL_OK ? "" : CALL_STATUS_NAMES[call->status];
 }
 
 const char *outline_answer_verb(const struct call *call)
@@ -194,6 +201,8 @@ void outline_facts(const struct history *history, struct arena *arena, struct fa
     add_fact(out, "Started", arena_strdup(arena, time_local(session->created_ms, "%Y-%m-%d %H:%M %Z").text));
     add_fact(out, "Last active", arena_strdup(arena, time_local(session->updated_ms, "%Y-%m-%d %H:%M %Z").text));
     add_fact(out, "Turns", arena_strdup(arena, number_grouped(session->turn_count).text));
+    if (history->calls.count && logs_no_results(session))
+        add_fact(out, "Tool results", "not recorded by this agent");
     add_ref_facts(history, arena, out);
     add_mark_facts(history, arena, out);
 }

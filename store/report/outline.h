@@ -38,8 +38,8 @@ void outline_release(struct outline *outline);
 
 /* True for a call that only made the diff which follows it, and so need not be shown as well. */
 bool outline_diff_says_all(const struct outline *outline, const struct step *step);
-/* "failed, exit 2", "denied", "no result", or "" for a call that succeeded. */
-const char *outline_call_outcome(const struct call *call, struct arena *arena);
+/* "failed, exit 2", "denied", "no result", or "" for a call that succeeded or whose agent logs no results. */
+const char *outline_call_outcome(const struct session *session, const struct call *call, struct arena *arena);
 /* "answered", "refused" or "added": what the user's words to this call were. */
 const char *outline_answer_verb(const struct call *call);
 /* What to say of the call on one line: its subject, or for a plan how far it has come. */

@@ -81,7 +81,7 @@ static void add_call(struct document *document, const struct call *call)
         buf_putc(document->out, ' ');
         markdown_add_code(document->out, path_shown_in_session(document->session, call->subject), LONGEST_SUBJECT);
     }
-    const char *outcome = outline_call_outcome(call, &document->arena);
+    const char *outcome = outline_call_outcome(document->session, call, &document->arena);
     buf_printf(document->out, *outcome ? " (%s)\n" : "%s\n", outcome);
     if (document->details && is_long)
         markdown_add_fenced(document->out, "  ", call->kind == CALL_SHELL ? "sh" : "text", call->subject);

@@ -87,7 +87,7 @@ static void add_summary(const struct transcript *transcript, const struct call *
     line_add(&outcome, STATUSES[status].role,
              call->status == CALL_FAILED && call->exit_code
                  ? arena_printf(transcript->arena, "exit %d", call->exit_code)
-                 : outline_call_outcome(call, transcript->arena));
+                 : outline_call_outcome(&transcript->history->session, call, transcript->arena));
     line_add(line, ROLE_MUTED, open ? "▾ " : "▸ ");
     line_add(line, STATUSES[status].role, STATUSES[status].symbol);
     if (call->agent)

@@ -102,6 +102,17 @@ static void a_patch_is_about_its_files(void **state)
     assert_string_equal(describe_calls("one"), "ApplyPatch edit pending: /a.c, /b.c");
 }
 
+static void that_calls_have_no_results_is_said_once(void **state)
+{
+    (void)state;
+    write_file(CHAT "/one.jsonl", quoted(PROMPT("look") REPLY(CALL("Shell", "'command':'ls'"))));
+    const char *const shown[] = {daybook_ok("show", "one"), daybook_ok("export", "one")};
+    for (size_t i = 0; i < COUNT_OF(shown); i++) {
+        assert_contains(shown[i], "not recorded by this agent");
+        assert_lacks(shown[i], "no result");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -111,6 +122,7 @@ int main(void)
         HOME_TEST(the_clis_metadata_gives_title_and_folder),
         HOME_TEST(a_folder_on_disk_counts_only_if_no_other_is_spelt_alike),
         HOME_TEST(the_older_text_form_is_read),
+        HOME_TEST(that_calls_have_no_results_is_said_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
