@@ -84,9 +84,9 @@ static void print_row(const struct hit_printer *printer, const struct session *s
     LIST_RELEASE(places);
 }
 
-static void print_lines(const struct session *session, const struct search_match *match, bool has_heading)
+static void print_lines(const struct session *session, const struct search_match *match, bool has_heading, int id_width)
 {
-    print_session_line(session);
+    print_session_line(session, id_width);
     if (match->snippet)
         print_snippet(match, has_heading ? NULL : session->repository);
     if (match->changes)
@@ -98,6 +98,9 @@ static bool print_hits(const struct hit_printer *printer, const struct session_r
                        struct error *err)
 {
     bool is_near = hits == &printer->result->near, ok = true;
+    int id_width = 0;
+    for (size_t i = first; !printer->rows && i < hits->count && i - first < most; i++)
+        id_width = session_id_width(id_width, hits->items[i]->id);
     for (size_t i = first; ok && i < hits->count && i - first < most; i++) {
         struct arena arena = {0};
         struct session session;
@@ -107,7 +110,7 @@ static bool print_hits(const struct hit_printer *printer, const struct session_r
         if (ok && printer->rows)
             print_row(printer, &session, &match, is_near);
         else if (ok)
-            print_lines(&session, &match, !is_near && !printer->result->flat);
+            print_lines(&session, &match, !is_near && !printer->result->flat, id_width);
         search_match_release(&match);
         arena_release(&arena);
     }

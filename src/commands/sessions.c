@@ -10,9 +10,12 @@
 
 static void print_groups(const struct session_list *sessions)
 {
-    struct map counts = {0}, printed = {0};
-    LIST_EACH (const struct session, session, *sessions)
+    struct map counts = {0}, id_widths = {0}, printed = {0};
+    LIST_EACH (const struct session, session, *sessions) {
         ++*map_at(&counts, hash_text(session->repository), 0);
+        int64_t *width = map_at(&id_widths, hash_text(session->repository), 0);
+        *width = session_id_width((int)*width, session->id);
+    }
     LIST_EACH (const struct session, newest, *sessions) {
         uint64_t repository = hash_text(newest->repository);
         if (!map_add(&printed, repository))
@@ -22,11 +25,12 @@ static void print_groups(const struct session_list *sessions)
         print_repository_heading(newest->repository, left);
         for (const struct session *session = newest; left; session++)
             if (text_equal(session->repository, newest->repository)) {
-                print_session_line(session);
+                print_session_line(session, (int)*map_at(&id_widths, repository, 0));
                 left--;
             }
     }
     map_release(&counts);
+    map_release(&id_widths);
     map_release(&printed);
 }
 

@@ -99,6 +99,21 @@ void history_add_ref(struct history *history, const struct ref *ref)
     LIST_ADD(history->refs, copy);
 }
 
+/* Most of a subagent's ids are random from the start. One such as Explore-call_2b46c66c begins as its siblings do. */
+static size_t telling_bytes(const char *agent)
+{
+    enum {
+        OF_RANDOM = 8,
+        AFTER_WORDS = 6
+    };
+    size_t words = 0;
+    if (strspn(agent, "0123456789abcdef") < OF_RANDOM)
+        for (size_t i = 0; agent[i]; i++)
+            if (agent[i] == '-' || agent[i] == '_')
+                words = i + 1;
+    return words + text_prefix_bytes(agent + words, words ? AFTER_WORDS : OF_RANDOM);
+}
+
 const char *session_short_id(const char *id, struct arena *arena)
 {
     enum {
@@ -110,15 +125,15 @@ const char *session_short_id(const char *id, struct arena *arena)
     const char *own = client_id(id);
     if (own != id)
         return arena_printf(arena, "%.*s%s", (int)(own - id), id, session_short_id(own, arena));
-    const char *colon = strrchr(id, ':'), *agent = colon ? colon : "";
     size_t length = strcspn(id, ":");
-    /* These begin with the time, whose first 8 characters stay the same for a minute; or with "ses_" and then the time.
-     */
-    bool starts_with_time =
-        (length == UUID_LENGTH && id[14] == '7') || length == ULID_LENGTH || text_starts_with(id, "ses_");
-    return arena_printf(arena, "%.*s%.*s",
-                        (int)MIN(text_prefix_bytes(id, starts_with_time ? PAST_THE_TIME : SHORT), length), id,
-                        (int)text_prefix_bytes(agent, SHORT + 1), agent);
+    /* These begin with the time, whose first 8 characters stay the same for a minute, or with a word. */
+    bool starts_alike = (length == UUID_LENGTH && id[14] == '7') || length == ULID_LENGTH ||
+                        text_starts_with(id, "ses_") || text_starts_with(id, "agent-");
+    int kept = (int)MIN(text_prefix_bytes(id, starts_alike ? PAST_THE_TIME : SHORT), length);
+    const char *colon = strrchr(id, ':');
+    if (!colon)
+        return arena_printf(arena, "%.*s", kept, id);
+    return arena_printf(arena, "%.*s:%.*s", kept, id, (int)telling_bytes(colon + 1), colon + 1);
 }
 
 const char *session_local_folder(const struct session *session)
