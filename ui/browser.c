@@ -73,6 +73,9 @@ static void run_loop(struct app *app)
         follow_index(app);
         app_follow_agents(app);
         view_catch_up(app_view(app));
+        /* The header's counts come from the first view. One on top has the workers to itself until it closes. */
+        if (!app->pushed.count)
+            view_load_if_stale(app_home(app));
         app_draw(app);
         chores_follow(app);
         timeout_ms = count == PRESSES_PER_FRAME ? 0 : app->redraw_in_ms;

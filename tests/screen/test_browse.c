@@ -286,6 +286,16 @@ static void help_lists_the_keys_and_can_be_searched(void **state)
     screen_wait_selected("Fix the flaky checkout");
 }
 
+static void the_headers_count_follows_the_index_in_other_views(void **state)
+{
+    (void)state;
+    browse_three_sessions(100, 24);
+    screen_keys("s");
+    screen_wait_gone("Sessions");
+    add_session(LOG_CODEX, "acme/infra", 1, "Rotate the keys", "Done");
+    screen_wait("4 sessions\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -309,6 +319,7 @@ int main(void)
         SCREEN_TEST(help_takes_two_columns_of_a_wide_screen),
         SCREEN_TEST(it_is_usable_while_another_daybook_indexes),
         SCREEN_TEST(help_lists_the_keys_and_can_be_searched),
+        SCREEN_TEST(the_headers_count_follows_the_index_in_other_views),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -79,6 +79,8 @@ void app_reload(struct app *app, bool at_once);
 void app_refresh(struct app *app, bool force);
 void app_redraw_in(struct app *app, int ms);
 void app_drop_question(struct app *app);
+/* Starts its load, unless it is up to date or still busy. */
+void view_load_if_stale(struct view *view);
 /* Loads and lays out the view as far as it needs that. */
 void view_catch_up(struct view *view);
 

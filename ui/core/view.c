@@ -122,13 +122,18 @@ static void lay_out(struct view *view)
     view->ops->layout(view, &view->pane.rows, pane_width(&view->pane));
 }
 
+void view_load_if_stale(struct view *view)
+{
+    if (!view->stale || view_job_pending(view, NULL))
+        return;
+    view->stale = false;
+    if (view->ops->load)
+        view->ops->load(view);
+}
+
 void view_catch_up(struct view *view)
 {
-    if (view->stale && !view_job_pending(view, NULL)) {
-        view->stale = false;
-        if (view->ops->load)
-            view->ops->load(view);
-    }
+    view_load_if_stale(view);
     if (view->pane.area.width)
         lay_out(view);
     if (view->ops->update)
