@@ -5,6 +5,7 @@
 #include "store/archive/aside.h"
 #include "store/index/refresh.h"
 #include "store/journal/journal_backup.h"
+#include "store/journal/journal_file.h"
 #include "store/ops/unread_agents.h"
 #include "store/query/health.h"
 #include "store/util/file.h"
@@ -34,6 +35,7 @@ struct checkup {
     struct unread_agents unread;
     const struct own_file *files;
     size_t file_count;
+    struct strings damaged_journals;
 };
 
 static struct own_file measure(const char *name, const char *path, struct arena *arena)
@@ -51,6 +53,17 @@ static struct own_file measure(const char *name, const char *path, struct arena 
         }
     LIST_RELEASE(names);
     return file;
+}
+
+static void find_damaged_journals(const struct settings *settings, struct arena *arena, struct strings *out)
+{
+    struct strings names = {0};
+    const char *folder = arena_adopt(arena, path_folder(settings->journal_path));
+    folder_list(folder, arena, &names, NULL);
+    LIST_EACH (const char *const, name, names)
+        if (text_starts_with(text_after(*name, path_name(settings->journal_path)), DAMAGED_JOURNAL_MARK))
+            LIST_ADD(*out, arena_adopt(arena, path_join(folder, *name)));
+    LIST_RELEASE(names);
 }
 
 static struct health_count count_of(const struct health *health, const char *source)
@@ -169,6 +182,16 @@ static void print_kept_copies(const struct kept_copies *copies)
         print_styled(STYLE_MUTED, "  `daybook archive` says what these copies have, and restores or drops them.\n");
 }
 
+static void print_damaged_journals(const struct strings *paths)
+{
+    LIST_EACH (const char *const, path, *paths) {
+        print_styled(STYLE_WARNING, "  %-10s ", "damaged");
+        print_styled(STYLE_PLAIN, "%s\n", *path);
+    }
+    if (paths->count)
+        print_styled(STYLE_MUTED, "  A damaged journal is no longer used. Delete it if you miss no tag or note.\n");
+}
+
 static void add_kept_copies(const struct kept_copies *copies, struct buf *out)
 {
     json_begin_array(out, "set_aside");
@@ -197,6 +220,7 @@ static void print_report(const struct checkup *checkup)
                      file->bytes < 0 ? "none yet" : number_bytes(file->bytes).text, file->files < 0 ? "" : ", ",
                      file->files < 0 ? "" : number_of(file->files, unit).text);
     }
+    print_damaged_journals(&checkup->damaged_journals);
     print_kept_copies(&checkup->copies);
     if (health->withheld)
         print_styled(STYLE_PLAIN, "\n%s hidden or excluded.\n", number_of(health->withheld, "session").text);
@@ -273,6 +297,10 @@ static void print_json(const struct checkup *checkup)
     json_put_text(&out, "source", "daybook");
     json_put_int(&out, "hidden_or_excluded", health->withheld);
     add_kept_copies(&checkup->copies, &out);
+    json_begin_array(&out, "damaged_journals");
+    LIST_EACH (const char *const, path, checkup->damaged_journals)
+        json_put_text(&out, NULL, *path);
+    json_end_array(&out);
     add_findings(health, own_copies.source, &out);
     add_unread(&checkup->unread, &out);
     for (const struct own_file *file = checkup->files; file < checkup->files + checkup->file_count; file++) {
@@ -304,6 +332,7 @@ static bool run(struct invocation *invocation, struct error *err)
         measure("archive", settings->archive_folder, arena), measure("config", settings->config_path, arena)};
     struct checkup checkup = {.settings = settings, .files = files, .file_count = COUNT_OF(files)};
     archive_list_copies(settings, NULL, &checkup.copies);
+    find_damaged_journals(settings, arena, &checkup.damaged_journals);
     unread_agents_find(settings, arena, &checkup.unread);
     bool ok = query_health(invocation->query, &checkup.health, err);
     if (ok && invocation->format == FORMAT_JSON)
@@ -312,6 +341,7 @@ static bool run(struct invocation *invocation, struct error *err)
         print_report(&checkup);
     health_release(&checkup.health);
     LIST_RELEASE(checkup.unread);
+    LIST_RELEASE(checkup.damaged_journals);
     kept_copies_release(&checkup.copies);
     return ok && browser_check_config(settings, err) && query_prices(invocation->query, err);
 }

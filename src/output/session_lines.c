@@ -50,8 +50,7 @@ void print_session_line(const struct session *session, int id_width)
     const char *badge = arena_adopt(&arena, text_line(agent_of(session->source).badge, 8));
     const char *facts = arena_printf(&arena, " %4s  %-8s %9s  ", time_age(session->updated_ms, time_now()).text, badge,
                                      number_of(session->turn_count, "turn").text);
-    int room = (output_width() ? output_width() : PIPED_WIDTH) - 2 - id_width -
-               text_width(facts, strlen(facts));
+    int room = (output_width() ? output_width() : PIPED_WIDTH) - 2 - id_width - text_width(facts, strlen(facts));
     room -= text_add_clipped(&title, arena_printf(&arena, "%s%s", title_mark(session), session->title),
                              MAX(room, NARROWEST_TITLE));
     buf_join(&aside, " · ", session->branch);

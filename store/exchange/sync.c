@@ -403,8 +403,11 @@ static bool restore_journal(struct run *run, struct journal *journal, struct err
     struct history *marks = &run->policy.marks;
     size_t own = marks->marks.count;
     struct buf joined = {0};
-    bool ok =
-        sent_marks_find_lost(&run->sent_marks, journal, marks, err) && journal_get(journal, JOINED_KEY, &joined, err);
+    struct history agents = {0};
+    bool ok = query_agents_marks(run->query, &agents, err) &&
+              sent_marks_find_lost(&run->sent_marks, journal, &agents, marks, err) &&
+              journal_get(journal, JOINED_KEY, &joined, err);
+    history_release(&agents);
     bool is_new = !joined.length;
     buf_release(&joined);
     run->result->restored_marks = (int64_t)(marks->marks.count - own);

@@ -69,11 +69,12 @@ static uint64_t rivalry_of(const struct mark *mark)
     return 0;
 }
 
-bool sent_marks_find_lost(const struct sent_marks *sent, struct journal *journal, struct history *own,
-                          struct error *err)
+bool sent_marks_find_lost(const struct sent_marks *sent, struct journal *journal, const struct history *agents,
+                          struct history *own, struct error *err)
 {
     struct map known = {0}, rivals = {0};
     add_keys(&known, own);
+    add_keys(&known, agents);
     LIST_EACH (const struct mark, mark, own->marks)
         if (rivalry_of(mark))
             map_put(&rivals, rivalry_of(mark), mark->time_ms);

@@ -23,9 +23,9 @@ struct sent_marks {
 bool sent_marks_load(const char *path, struct sent_marks *out, struct error *err);
 
 /* Adds to `own` the sent marks that the journal neither has nor saw removed, which it must have lost. They borrow their
- * text from `sent`. */
-bool sent_marks_find_lost(const struct sent_marks *sent, struct journal *journal, struct history *own,
-                          struct error *err);
+ * text from `sent`. Those that `agents` has were never the journal's, though 1.0 sent both kinds in one batch. */
+bool sent_marks_find_lost(const struct sent_marks *sent, struct journal *journal, const struct history *agents,
+                          struct history *own, struct error *err);
 
 struct marks_update {
     const struct history *journal, *agents; /* their marks, as they are now */

@@ -128,7 +128,8 @@ bool journal_file_set_aside(const struct settings *settings, struct error *damag
     char *aside = NULL;
     for (int attempt = 1; !aside || file_exists(aside); attempt++) {
         free(aside);
-        aside = xformat("%s.corrupt-%s-%d", settings->journal_path, time_local(time_now(), "%Y%m%d").text, attempt);
+        aside = xformat("%s" DAMAGED_JOURNAL_MARK "%s-%d", settings->journal_path,
+                        time_local(time_now(), "%Y%m%d").text, attempt);
     }
     bool moved = rename(settings->journal_path, aside) == 0;
     if (moved)

@@ -234,6 +234,31 @@ static void a_folder_that_its_carrier_put_back_is_still_this_devices(void **stat
     assert_lacks(read_file(MARKS), "early");
 }
 
+static void doctor_names_a_damaged_journal_that_was_kept(void **state)
+{
+    (void)state;
+    start();
+    assert_lacks(daybook_ok("doctor"), "damaged");
+    write_file(JOURNAL, "This is no database, but it is long enough to be taken for one.");
+    daybook("tags");
+    assert_contains(daybook_ok("doctor"), format("damaged    %s.corrupt-", home_path(JOURNAL)));
+    assert_contains(daybook_ok("doctor", "--json"), format("\"damaged_journals\":[\"%s.corrupt-", home_path(JOURNAL)));
+}
+
+static void an_agents_own_marks_in_the_first_batch_are_no_loss(void **state)
+{
+    (void)state;
+    home_add_sample("agentlog");
+    daybook_ok("sync", "init", home_path("shared"), "--device", "laptop");
+    daybook_ok("sync");
+    const char *second_batch = strstr(read_file(MARKS) + 1, "{\"type\":\"marks\"");
+    assert_non_null(second_batch);
+    assert_contains(second_batch, "bugfix");
+    write_file(MARKS, second_batch); /* as 1.0 wrote it */
+    assert_lacks(daybook("sync").errors, "lost");
+    assert_contains(read_file(MARKS), "bugfix");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +271,8 @@ int main(void)
         HOME_TEST(a_copied_home_is_noticed_and_gets_a_name_of_its_own),
         HOME_TEST(a_machine_that_takes_a_name_over_keeps_its_marks),
         HOME_TEST(a_folder_that_its_carrier_put_back_is_still_this_devices),
+        HOME_TEST(doctor_names_a_damaged_journal_that_was_kept),
+        HOME_TEST(an_agents_own_marks_in_the_first_batch_are_no_loss),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -199,10 +199,10 @@ static void a_steering_hint_is_a_prompt(void **state)
     (void)state;
 #define HINT(words) "{'text':'User steering update:\\n<user_input>\\n" words "\\n</user_input>\\nInternal instruction'}"
 #define RESULT "{'functionResponse':{'id':'1','response':{'output':'fine'}}}"
-    begin_log("{'id':'b','type':'user','content':[" RESULT "]}\n" NEW
-              "{'id':'c','type':'user','content':[" HINT("skip the docs") "," RESULT "]}\n" NEW
-              "{'id':'d','type':'gemini','model':'m','content':'Skipping them.'}\n"
-              "{'id':'e','type':'user','content':[" HINT("and the tests") "]}\n" NEW);
+    begin_log("{'id':'b','type':'user','content':[" RESULT "]}\n" NEW "{'id':'c','type':'user','content':[" HINT(
+        "skip the docs") "," RESULT "]}\n" NEW
+                         "{'id':'d','type':'gemini','model':'m','content':'Skipping them.'}\n"
+                         "{'id':'e','type':'user','content':[" HINT("and the tests") "]}\n" NEW);
     assert_turns("first|NULL\nskip the docs|Skipping them.\nand the tests|NULL");
 }
 
