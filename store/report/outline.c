@@ -201,7 +201,7 @@ void outline_facts(const struct history *history, struct arena *arena, struct fa
     add_fact(out, "Started", arena_strdup(arena, time_local(session->created_ms, "%Y-%m-%d %H:%M %Z").text));
     add_fact(out, "Last active", arena_strdup(arena, time_local(session->updated_ms, "%Y-%m-%d %H:%M %Z").text));
     add_fact(out, "Turns", arena_strdup(arena, number_grouped(session->turn_count).text));
-    if (history->calls.count && logs_no_results(session))
+    if (logs_no_results(session))
         add_fact(out, "Tool results", "not recorded by this agent");
     add_ref_facts(history, arena, out);
     add_mark_facts(history, arena, out);
