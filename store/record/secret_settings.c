@@ -179,13 +179,46 @@ static const char *start_of_name(const char *text, const char *end)
     return name + (name > text && name[-1] == '\\' && is_one_of(*name, "nrt"));
 }
 
-/* `--password VALUE`, and a line of .netrc or of a server's configuration. */
+/* Whether one of these stands just before `at`, in either case. */
+static bool follows_one_of(const char *text, const char *at, const char *const *phrases)
+{
+    for (; *phrases; phrases++) {
+        size_t length = strlen(*phrases);
+        if ((size_t)(at - text) >= length && strncasecmp(at - length, *phrases, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* `--password VALUE`, a command that sets a variable, and a line of .netrc or of a server's configuration. */
 static bool takes_bare_word(const char *text, const char *name, const char *value)
 {
     if (text_starts_with(name, "--"))
         return *value != '-';
+    if (follows_one_of(text, name, NAMES("env ", "setx ", "set -x ", "set -gx ", "configure set ", "config set ")))
+        return *value != '-';
     size_t before = MIN((size_t)(name - text), LONGEST_NAME);
     return text_starts_with(name, "password ") && memmem(name - before, before, "login ", strlen("login "));
+}
+
+/* Whether the program is named earlier in the command, which a backslash carries over lines. */
+static bool is_in_command(const char *text, const char *at, const char *program)
+{
+    const char *first = at;
+    while (first > text && at - first < LONGEST_COMMAND &&
+           (first[-1] != '\n' || (first - text > 1 && first[-2] == '\\')))
+        first--;
+    return memmem(first, (size_t)(at - first), program, strlen(program)) != NULL;
+}
+
+/* Where the name says nothing, what stands before it may: SQL's IDENTIFIED BY, or the header of a cookie. */
+static enum name_kind kind_by_context(const char *text, const char *name, const char *end)
+{
+    if (*end == ' ' && follows_one_of(text, end, NAMES("identified by")))
+        return NAME_PASSWORD;
+    if (*end == '=' && follows_one_of(text, name, NAMES("; ", ": ")) && is_in_command(text, name, "ookie: "))
+        return NAME_HINT;
+    return NAME_PLAIN;
 }
 
 const char *match_setting(const char *text, const char *at, const char **start)
@@ -198,6 +231,8 @@ const char *match_setting(const char *text, const char *at, const char **start)
     if (assignment.needs_quotes && !is_quoted && !(*at == ' ' && takes_bare_word(text, name, value)))
         return NULL;
     enum name_kind kind = secret_name_kind(name, (size_t)(at - name));
+    if (kind == NAME_PLAIN)
+        kind = kind_by_context(text, name, at);
     if (kind == NAME_PLAIN || text_starts_with(name, "PASS: ")) /* a test's verdict */
         return NULL;
     if (*at == '>' && (name == text || name[-1] != '<' ||
@@ -236,16 +271,6 @@ static const struct option {
     {"curl ", "-u", true},    {"curl ", "--user", true}, {"curl ", "--proxy-user", true}, {"mysql", "-p", false},
     {"mariadb", "-p", false}, {"sshpass", "-p ", false}, {" login", "-p ", false},        {"redis-cli", "-a ", false},
 };
-
-/* Whether the program is named earlier in the command, which a backslash carries over lines. */
-static bool is_in_command(const char *text, const char *at, const char *program)
-{
-    const char *first = at;
-    while (first > text && at - first < LONGEST_COMMAND &&
-           (first[-1] != '\n' || (first - text > 1 && first[-2] == '\\')))
-        first--;
-    return memmem(first, (size_t)(at - first), program, strlen(program)) != NULL;
-}
 
 static const char *match_user_and_password(const char *at, const char **start)
 {

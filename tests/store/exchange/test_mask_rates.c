@@ -50,6 +50,8 @@ static const char *const SECRETS[] = {
     "amqp://guest:«‹a12›»@queue:5672", "psql --password «‹a10›4» shop", "login --password='«‹a4› & ‹a6›4»'",
     "deploy --api-key «‹h32›» --yes", "curl -u admin:«‹a5›$%‹a5›» https://x.example",
     "curl -s \\\n  --user 'me:«‹a12›»' x", "curl -u «‹h32›»: https://x.example", "mysql -u root -p«‹a12›» shop",
+    "aws configure set aws_secret_access_key «‹b40›»", "ENV API_KEY «‹a16›4»", "set -gx NPM_TOKEN «‹h32›»",
+    "CREATE USER shop IDENTIFIED BY '«‹a12›4»';", "Cookie: theme=dark; sid=«‹h32›»; lang=en",
     "sshpass -p '«‹a12›»' ssh host", "docker login -u me -p «‹a20›» registry.example", NULL};
 
 /* Nothing marks these, or only a vendor's name, so finding them would mask too much else. */
@@ -66,6 +68,9 @@ static const char *const KNOWN_MISSES[] = {"«M‹a23›.‹w6›.‹w27›»",
 static const char *const LOOK_ALIKES[] = {"password = request.form[\"password\"]",
                                           "password = getpass.getpass()",
                                           "password: string;",
+                                          "Put the env token into the file.",
+                                          "It is identified by 'name'.",
+                                          "Cookie: theme=dark; lang=en-GB",
                                           "password: Optional[str] = None",
                                           "const token = await auth.getToken(user1);",
                                           "token = tokens[i + 1]",
