@@ -103,9 +103,14 @@ static const struct term *only_word(const struct pattern *pattern)
 
 static bool is_in_a_name(struct search *search, const struct term *term)
 {
+    /* It steps from each name to the next, where DISTINCT would walk every session. */
     static const char NAMES[] =
-        "SELECT DISTINCT branch FROM session UNION ALL SELECT DISTINCT repository FROM session INDEXED BY "
-        "session_by_names";
+        "WITH RECURSIVE"
+        " b(name) AS (SELECT min(branch) FROM session UNION ALL"
+        "  SELECT (SELECT min(branch) FROM session WHERE branch > b.name) FROM b WHERE b.name NOT NULL),"
+        " r(name) AS (SELECT min(repository) FROM session UNION ALL"
+        "  SELECT (SELECT min(repository) FROM session WHERE repository > r.name) FROM r WHERE r.name NOT NULL)"
+        " SELECT name FROM b WHERE name NOT NULL UNION ALL SELECT name FROM r WHERE name NOT NULL";
     bool found = false;
     struct stmt *names = search_select(search, NAMES, NO_VALUES);
     while (!found && stmt_next(names))
