@@ -25,6 +25,8 @@ struct prices {
         struct map listing_by_name;
         LIST(const struct price *) found;
         struct map found_by_spelling;
+        struct buf last_spelling; /* requests come in runs of one model */
+        const struct price *last_found;
         const char *trouble;
     } * table; /* behind a pointer, since a look-up adds to it */
 };
@@ -180,6 +182,7 @@ void prices_free(struct prices *prices)
     map_release(&prices->table->listing_by_name);
     LIST_RELEASE(prices->table->found);
     map_release(&prices->table->found_by_spelling);
+    buf_release(&prices->table->last_spelling);
     free(prices->table);
     free(prices);
 }
@@ -232,10 +235,14 @@ const struct price *prices_find(const struct prices *prices, const char *model)
     struct table *table = prices->table;
     if (!model)
         return NULL;
+    if (table->last_spelling.data && strcmp(model, table->last_spelling.data) == 0)
+        return table->last_found;
     size_t at = (size_t)*map_at(&table->found_by_spelling, hash_text(model), (int64_t)table->found.count);
     if (at == table->found.count)
         LIST_ADD(table->found, work_out(table, model));
-    return table->found.items[at];
+    buf_truncate(&table->last_spelling, 0);
+    buf_puts(&table->last_spelling, model);
+    return table->last_found = table->found.items[at];
 }
 
 int64_t prices_context_window(const struct prices *prices, const char *model)

@@ -24,6 +24,8 @@ struct tally {
     int agent;                   /* that family's place in AGENT_TABLE, or -1 */
     bool estimated_for[AGENT_COUNT];
     struct map models_noted;
+    char *last_model; /* of those, to spare a run of requests the look-up */
+    uint64_t last_how_priced;
     struct strings unpriced_models, logged_models, fast_models;
     const char *oldest_price, *newest_price;
     bool configured_price, self_reported, unrecorded;
@@ -47,6 +49,10 @@ static void note_model(struct tally *tally, const struct usage *usage, struct co
     if (!sum->estimated && !(sum->unpriced && has_tokens))
         return;
     uint64_t how_priced = sum->estimated + 2U * cost.is_floor + 4U * cost.is_logged;
+    if (how_priced == tally->last_how_priced && tally->last_model && text_equal(usage->model, tally->last_model))
+        return;
+    tally->last_how_priced = how_priced;
+    xreplace(&tally->last_model, usage->model);
     if (!map_add(&tally->models_noted, hash_text(usage->model) + how_priced))
         return;
     const char *name = arena_strdup(&tally->report->arena, text_or(usage->model, "an unnamed model"));
@@ -258,6 +264,7 @@ bool cost_build(struct query *query, const struct cost_request *request, struct 
     cost_groups_release(&tally.days);
     cost_groups_release(&tally.within);
     map_release(&tally.models_noted);
+    free(tally.last_model);
     LIST_RELEASE(tally.unpriced_models);
     LIST_RELEASE(tally.logged_models);
     LIST_RELEASE(tally.fast_models);
