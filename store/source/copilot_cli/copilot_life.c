@@ -9,11 +9,17 @@
 #include "store/util/path.h"
 #include "store/util/text.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <limits.h>
 #include <string.h>
 
 #define FOREGROUND "egistering foreground session: "
 #define CLOCK_SLACK_MS MINUTE_MS
+
+enum {
+    FEW_LOGS = 100
+};
 
 /* What the events say, read from the newest. */
 struct events_end {
@@ -211,23 +217,62 @@ static void look_at_process(struct life_look *look, const char *root, const stru
     LIST_RELEASE(ids);
 }
 
-/* Looks at the process whose pid is the last number in each such name, once. */
-static void look_at_named(struct life_look *look, const char *root, const char *folder, const char *prefix,
-                          struct map *seen)
+/* The last number in the name, or 0. */
+static int pid_in_name(const char *name)
 {
+    const char *digits = strrchr(name, '.');
+    while (digits && digits > name && isdigit((unsigned char)digits[-1]))
+        digits--;
+    long pid = digits ? strtol(digits, NULL, 10) : 0;
+    return pid > 0 && pid <= INT_MAX ? (int)pid : 0;
+}
+
+static void look_at_pid(struct life_look *look, const char *root, int pid, struct map *seen)
+{
+    struct process_facts process;
+    if (pid && map_add(seen, (uint64_t)pid) && look->machine->ops->process(look->machine, pid, &process))
+        look_at_process(look, root, &process);
+}
+
+/* Every run leaves a process-MS-PID.log. Past the first few, one list of the processes is cheaper than asking for each
+ * pid, and it tells a pid that has gone to a later process. */
+static void look_at_logs(struct life_look *look, const char *root, struct map *seen)
+{
+    const char *path = look_format(look, "%s/logs", root);
+    DIR *folder = look_watch(look, path) ? opendir(path) : NULL;
+    struct process_table processes = {0};
+    struct map start_by_pid = {0};
+    size_t count = 0;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        const char *made = text_after(entry->d_name, "process-");
+        if (!made)
+            continue;
+        if (++count == FEW_LOGS) {
+            look->machine->ops->processes(look->machine, &processes);
+            LIST_EACH (const struct process_facts, process, processes)
+                map_put(&start_by_pid, (uint64_t)process->pid, process->started_ms);
+        }
+        int pid = pid_in_name(made);
+        int64_t started_ms;
+        if (count < FEW_LOGS ||
+            (map_get(&start_by_pid, (uint64_t)pid, &started_ms) && started_ms - DAY_MS < strtoll(made, NULL, 10)))
+            look_at_pid(look, root, pid, seen);
+    }
+    if (folder)
+        closedir(folder);
+    map_release(&start_by_pid);
+    LIST_RELEASE(processes);
+}
+
+static void look_at_holders(struct life_look *look, const char *root, const char *id, struct map *seen)
+{
+    const char *folder = look_format(look, "%s/session-state/%s", root, id);
     struct strings names = {0};
     if (look_watch(look, folder))
         folder_list(folder, look->arena, &names, NULL);
-    LIST_EACH (const char *const, name, names) {
-        const char *digits = text_starts_with(*name, prefix) ? strrchr(*name, '.') : NULL;
-        while (digits && digits > *name && strchr("0123456789", digits[-1]))
-            digits--;
-        long pid = digits ? strtol(digits, NULL, 10) : 0;
-        struct process_facts process;
-        if (pid > 0 && pid <= INT_MAX && map_add(seen, (uint64_t)pid) &&
-            look->machine->ops->process(look->machine, (int)pid, &process))
-            look_at_process(look, root, &process);
-    }
+    LIST_EACH (const char *const, name, names)
+        if (text_starts_with(*name, "inuse."))
+            look_at_pid(look, root, pid_in_name(*name), seen);
     LIST_RELEASE(names);
 }
 
@@ -244,7 +289,7 @@ static void look_for_cut_off(struct life_look *look, const char *root, const cha
 void copilot_look(struct life_look *look, const char *root)
 {
     struct map seen = {0};
-    look_at_named(look, root, look_format(look, "%s/logs", root), "process-", &seen);
+    look_at_logs(look, root, &seen);
 
     const char *path = look_format(look, "%s/open-sessions-state.json", root);
     cJSON *list = look_watch(look, path) ? json_parse_file(path, NULL) : NULL;
@@ -252,7 +297,7 @@ void copilot_look(struct life_look *look, const char *root)
     cJSON_ArrayForEach (entry, entries) {
         if (!is_id(entry->string) || json_time(entry, "refreshedAt") < look->now_ms - CUT_OFF_MS)
             continue;
-        look_at_named(look, root, look_format(look, "%s/session-state/%s", root, entry->string), "inuse.", &seen);
+        look_at_holders(look, root, entry->string, &seen);
         if (look->wants_cut_off)
             look_for_cut_off(look, root, entry->string);
     }

@@ -273,6 +273,17 @@ static void an_old_session_that_goes_on_asks_for_a_refresh(void **state)
     assert_false(roll_call_wakes_old_session(&before, &now));
 }
 
+static void a_client_is_found_among_the_logs_of_many_earlier_runs(void **state)
+{
+    (void)state;
+    const cJSON *recorded = recorded_state("copilot-cli/permission");
+    enter_state(recorded);
+    remove_path(".copilot/open-sessions-state.json");
+    for (int i = 0; i < 2000; i++)
+        write_file(format(".copilot/logs/process-1790000%06d-%d.log", i, i + 1), "");
+    assert_string_equal(json_text(row_of(recorded), "state"), "permission");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -292,6 +303,7 @@ int main(void)
         HOME_TEST(damaged_files_cost_only_themselves),
         HOME_TEST(a_session_that_waits_for_hours_is_not_abandoned),
         HOME_TEST(an_old_session_that_goes_on_asks_for_a_refresh),
+        HOME_TEST(a_client_is_found_among_the_logs_of_many_earlier_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
