@@ -42,12 +42,27 @@ static void the_new_session_leads_back(void **state)
     screen_wait("It was the clock.");
 }
 
+static void the_key_warns_of_a_session_at_work(void **state)
+{
+    (void)state;
+    enter_state(recorded_state("codex/tool-running"));
+    refresh();
+    screen_start(80, 24);
+    screen_keys("u");
+    screen_wait("Starting it.");
+    screen_keys("Hclaude");
+    screen_wait("It is still working. Hand off to agent: claude");
+    screen_keys("<Esc>");
+    screen_wait_gone("still working");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(now_shows_the_plans),
         SCREEN_TEST(the_key_starts_another_agent),
         SCREEN_TEST(the_new_session_leads_back),
+        SCREEN_TEST(the_key_warns_of_a_session_at_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

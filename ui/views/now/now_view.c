@@ -173,7 +173,7 @@ static bool act(struct view *view, enum action action)
             session_resume(view, target.text);
     } else if (action == ACTION_HAND_OFF) {
         xreplace(&state->asked, target.text);
-        hand_off_ask(view, hand_off_asked);
+        hand_off_ask(view, target.text, hand_off_asked);
     } else if (action == ACTION_COPY) {
         view_copy(view, "the session's id", target.text);
     } else if (action == ACTION_OPEN && !target.session_id) {

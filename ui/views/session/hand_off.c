@@ -2,6 +2,7 @@
 
 #include "store/exchange/brief.h"
 #include "store/exchange/handoff.h"
+#include "store/live/roll_call.h"
 #include "store/query/sessions.h"
 #include "store/util/text.h"
 #include "ui/terminal/terminal.h"
@@ -58,9 +59,13 @@ static void release_job(void *data)
     arena_release(&job->arena);
 }
 
-void hand_off_ask(struct view *view, void (*answered)(struct view *view, const char *agent))
+void hand_off_ask(struct view *view, const char *session_id, void (*answered)(struct view *view, const char *agent))
 {
-    view_prompt(view, "Hand off to agent (empty copies the brief):", NULL, answered);
+    const struct attendee *attendee = roll_call_find(view_roll_call(view), session_id);
+    if (attendee && attendee->life.state == LIFE_WORKING)
+        view_prompt(view, "It is still working. Hand off to agent:", NULL, answered);
+    else
+        view_prompt(view, "Hand off to agent (empty copies the brief):", NULL, answered);
 }
 
 void hand_off(struct view *view, const char *session_id, const char *agent)

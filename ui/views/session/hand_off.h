@@ -4,6 +4,6 @@
 #include "ui/core/view.h"
 
 /* Asks which agent. `answered` passes the answer on to hand_off, with the id that the view has kept meanwhile. */
-void hand_off_ask(struct view *view, void (*answered)(struct view *view, const char *agent));
+void hand_off_ask(struct view *view, const char *session_id, void (*answered)(struct view *view, const char *agent));
 /* Starts that agent on the session's brief, or with a blank one copies the brief. */
 void hand_off(struct view *view, const char *session_id, const char *agent);

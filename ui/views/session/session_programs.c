@@ -260,7 +260,7 @@ static void hand_off_asked(struct view *view, const char *agent)
 static void ask_for_agent(struct session_panes *panes)
 {
     xreplace(&panes->asked.session_id, panes->session_id);
-    hand_off_ask(panes->view, hand_off_asked);
+    hand_off_ask(panes->view, panes->session_id, hand_off_asked);
 }
 
 bool session_programs_act(struct session_panes *panes, enum action action)
