@@ -84,8 +84,7 @@ static void keep_namesakes_apart(struct discovery *discovery, const char *id, co
         return;
     const char *source = source_name(live->source);
     if (own != id) {
-        if (text_equal(id, namesake_id(source, own, &discovery->arena)) && !discovery_find(discovery, id))
-            discovery_give_way(discovery, own);
+        discovery_keep_namesake(discovery, id);
     } else if (!archive_wants(discovery->settings, source)) {
         int archived = agent_index(source_of_file(discovery, discovery_path(discovery, folder, name)));
         if (archived >= 0 && archived < agent_index(source))

@@ -161,6 +161,9 @@ static void discover(struct refresh *refresh)
     survey_recall(&refresh->index, discovery);
     discovery_run(discovery);
     foreign_db_close();
+    /* Under another id a session would lose its marks, and a hidden one would show. */
+    LIST_EACH (const struct mark, mark, refresh->index.journal.marks)
+        discovery_keep_namesake(discovery, mark->session_id);
     archive_discover(discovery);
 }
 

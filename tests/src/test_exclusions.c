@@ -232,6 +232,21 @@ static void subagents_that_ran_elsewhere_are_excluded_with_their_session(void **
     assert_contains(daybook_ok("sync"), "3 sessions sent");
 }
 
+static void a_hidden_namesake_stays_hidden_when_the_other_session_is_gone(void **state)
+{
+    (void)state;
+    write_editing_session(LOG_COPILOT, "same", "acme/shop", "First");
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){LOG_CLAUDE, "same", .cwd = "/src"});
+    log_prompt(log, "Private");
+    log_subagent_end(log_subagent_begin(log, "worker", "Private too", NULL), "Done.");
+    assert_true(log_end(log, NULL));
+    daybook_ok("hide", "claude-code@same");
+    remove_path(".copilot/session-state/same");
+    assert_sql("0", "SELECT count(*) FROM turns");
+    daybook_ok("unhide", "--all");
+    assert_sql("2", "SELECT count(*) FROM turns");
+}
+
 static void a_hung_git_is_asked_once_in_a_run_and_again_in_the_next(void **state)
 {
     (void)state;
@@ -264,6 +279,7 @@ int main(void)
         HOME_TEST(hiding_reaches_the_subagents_of_subagents),
         HOME_TEST(a_rebuilt_index_hides_them_too_until_unhide),
         HOME_TEST(subagents_that_ran_elsewhere_are_excluded_with_their_session),
+        HOME_TEST(a_hidden_namesake_stays_hidden_when_the_other_session_is_gone),
         HOME_TEST(a_hung_git_is_asked_once_in_a_run_and_again_in_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

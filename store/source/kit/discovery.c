@@ -176,6 +176,19 @@ void discovery_give_way(struct discovery *discovery, const char *id)
     map_put(&discovery->unit_by_id, hash_text(unit->id), unit - discovery->units.items);
 }
 
+void discovery_keep_namesake(struct discovery *discovery, const char *id)
+{
+    const char *own = client_id(id);
+    const struct unit *session = own == id || unit_of(discovery, id) ? NULL : unit_of(discovery, own);
+    if (!session || !text_equal(id, namesake_id(source_name(session->source), own, &discovery->arena)))
+        return;
+    LIST_EACH (const struct unit, unit, discovery->units) {
+        const char *rest = unit->source == session->source ? text_after(unit->id, own) : NULL;
+        if (rest && (!*rest || *rest == ':'))
+            discovery_give_way(discovery, unit->id);
+    }
+}
+
 void discovery_add(struct discovery *discovery, const char *id, const struct unit_file *file, int64_t time_ms)
 {
     if (text_is_blank(id) || !text_is_valid(id, strlen(id)))

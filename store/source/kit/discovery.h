@@ -75,6 +75,8 @@ const struct unit *discovery_find(const struct discovery *discovery, const char 
 const struct unit *discovery_find_own(struct discovery *discovery, const char *id);
 /* Makes the session of this id a namesake (store/record/namesake.h), which leaves the id free. */
 void discovery_give_way(struct discovery *discovery, const char *id);
+/* If this is a namesake's id, its session keeps it, though the session that had the bare id may be gone. */
+void discovery_keep_namesake(struct discovery *discovery, const char *id);
 PRINTF_LIKE(3, 4) void discovery_problem(struct discovery *discovery, const char *path, const char *format, ...);
 
 typedef bool container_lister(struct discovery *discovery, struct container *container, struct error *err);
