@@ -5,6 +5,7 @@
 #include "store/index/title.h"
 #include "store/record/handoff_mark.h"
 #include "store/record/tag.h"
+#include "store/util/colour_code.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
 
@@ -69,18 +70,28 @@ static const char *first_telling_prompt(struct index *index, int64_t key, struct
     return prompt;
 }
 
+/* Once a line has made a colour code visible, masking no longer sees through it. */
+static char *title_from(const char *text, size_t most_characters)
+{
+    struct buf plain = {0};
+    colour_codes_strip(&plain, text);
+    char *title = text_line(buf_text(&plain), most_characters);
+    buf_release(&plain);
+    return title;
+}
+
 /* `is_its_own` is false for a title that is only a piece of text that is searched anyway. */
 static char *choose_title(struct index *index, int64_t key, struct label *label, bool *is_its_own)
 {
     const char *given = !text_is_blank(label->name) ? label->name : label->generated_title;
     *is_its_own = !text_is_blank(given);
     if (*is_its_own && (given == label->name || prompt_says_something(given)))
-        return text_line(given, LONGEST_TITLE);
+        return title_from(given, LONGEST_TITLE);
     const char *first =
         first_text(index, "SELECT substr(prompt, 1, 4000) FROM turn WHERE id BETWEEN ?1 AND ?2", key, &label->arena);
     /* Some clients give the first prompt as the title, whatever it is. */
     if (*is_its_own && !text_equal(given, first))
-        return text_line(given, LONGEST_TITLE);
+        return title_from(given, LONGEST_TITLE);
     *is_its_own = false;
     const char *text =
         prompt_says_something(first) ? first : text_or(first_telling_prompt(index, key, &label->arena), first);
@@ -90,8 +101,8 @@ static char *choose_title(struct index *index, int64_t key, struct label *label,
         text = label->summary;
     if (!text && (text = first_text(index, "SELECT path FROM file WHERE id BETWEEN ?1 AND ?2", key, &label->arena)))
         text = path_name(text);
-    return text_line(text ? text : text_or(session_short_id(label->id, &label->arena), label->id),
-                     PROMPT_TITLE_CHARACTERS);
+    return title_from(text ? text : text_or(session_short_id(label->id, &label->arena), label->id),
+                      PROMPT_TITLE_CHARACTERS);
 }
 
 void label_write(struct index *index, int64_t key, bool is_indexed)

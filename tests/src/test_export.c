@@ -94,6 +94,15 @@ static void a_session_whose_log_is_away_comes_from_the_index(void **state)
     assert_contains(run.errors, "without its diffs");
 }
 
+static void colour_codes_keep_no_credential_in_a_title(void **state)
+{
+    (void)state;
+    write_editing_session(LOG_CODEX, NULL, "acme/shop", "Why \033[01;31m\033[KDB_PASS\033[m\033[K=Zq9xv81kLp");
+    const char *text = daybook_ok("export");
+    assert_contains(text, "# Why DB");
+    assert_lacks(text, "Zq9xv81kLp");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +110,7 @@ int main(void)
         HOME_TEST(ids_and_filters_choose_the_sessions),
         HOME_TEST(the_page_has_no_markup_from_history),
         HOME_TEST(credentials_are_masked_unless_that_is_switched_off),
+        HOME_TEST(colour_codes_keep_no_credential_in_a_title),
         HOME_TEST(a_session_whose_log_is_away_comes_from_the_index),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
