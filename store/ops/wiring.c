@@ -57,15 +57,24 @@ static const char *shell_line(struct arena *arena, const char *const words[])
     return arena_take(arena, &line);
 }
 
-/* The text with `escape` before each of these characters. */
-static const char *escaped(struct arena *arena, const char *text, const char *characters, char escape)
+/* The text with a backslash before each of these characters. */
+static const char *escaped(struct arena *arena, const char *text, const char *characters)
 {
     struct buf out = {0};
     for (; *text; text++) {
         if (strchr(characters, *text))
-            buf_putc(&out, escape);
+            buf_putc(&out, '\\');
         buf_putc(&out, *text);
     }
+    return arena_take(arena, &out);
+}
+
+/* The text with each of these characters twice, as tmux and systemd want their own. */
+static const char *doubled(struct arena *arena, const char *text, const char *characters)
+{
+    struct buf out = {0};
+    for (; *text; text++)
+        buf_repeat(&out, (char[]){*text, '\0'}, strchr(characters, *text) ? 2 : 1);
     return arena_take(arena, &out);
 }
 
@@ -99,12 +108,12 @@ static void add_status_line(struct wiring *wiring, const struct agent *agent)
 static void add_tmux(struct wiring *wiring)
 {
     struct arena *arena = &wiring->arena;
-    const char *command = escaped(arena, shell_line(arena, NAMES("{path}", "status", "--line")), "#", '#');
+    const char *command = doubled(arena, shell_line(arena, NAMES("{path}", "status", "--line")), "#%");
     LIST_ADD(wiring->wires, (struct wire){"tmux", NULL, "Show who is waiting in tmux's status bar", "~/.tmux.conf",
                                           arena_printf(arena,
                                                        "set -g status-interval 5\nset -g status-right-length 100\n"
                                                        "set -g status-right \"#(%s) %%H:%%M\"",
-                                                       escaped(arena, command, "\"$\\", '\\'))});
+                                                       escaped(arena, command, "\"$\\"))});
 }
 
 static void pass_on(struct wiring *wiring, struct strings *words, const char *variable)
@@ -149,12 +158,12 @@ static void add_timer(struct wiring *wiring, const struct settings *settings)
     if (is_on_path("crontab") || !is_on_path("systemctl")) {
         LIST_ADD(wiring->wires,
                  (struct wire){"timer", NULL, title, "your crontab (crontab -e)",
-                               arena_printf(arena, "17 * * * * %s >/dev/null", escaped(arena, command, "%", '\\'))});
+                               arena_printf(arena, "17 * * * * %s >/dev/null", escaped(arena, command, "%"))});
         return;
     }
     LIST_ADD(wiring->wires, (struct wire){"timer", NULL, title, "~/.config/systemd/user/daybook.service",
                                           arena_printf(arena, "[Service]\nType=oneshot\nExecStart=%s",
-                                                       escaped(arena, command, "%", '%'))});
+                                                       doubled(arena, command, "%$"))});
     LIST_ADD(wiring->wires,
              (struct wire){"timer", NULL, "Once an hour", "~/.config/systemd/user/daybook.timer",
                            "[Timer]\nOnCalendar=hourly\nPersistent=true\n[Install]\nWantedBy=timers.target"});

@@ -49,10 +49,13 @@ static bool announces_merge(const char *output, const char *number)
     return false;
 }
 
-/* A line's exit status is its last command's, and vouches for all that && leads up to it. */
+/* A line's exit status is its last command's, and vouches for all that && leads up to it. One that follows || may
+ * never have run. */
 static bool exited_well(const struct gh_run *run)
 {
     const struct shell_command *command = run->command;
+    if (command > run->line->commands.items && command[-1].joint == JOINT_OR)
+        return false;
     while (command->joint == JOINT_AND)
         command++;
     return run->line_succeeded && command->joint == JOINT_END;

@@ -109,6 +109,7 @@ static void only_a_merge_that_went_through_counts(void **state)
     static const char *const CASES[][3] = {
         {"gh pr merge 7 --squash && git pull", "", "7"},
         {"gh pr merge -s -d 7", "", "7"},
+        {"test -f hold || gh pr merge 7 --squash", "", ""},
         {"gh pr merge " PR_URL " --merge --admin=false", "", "42"},
         {"gh pr merge 7 --auto --squash", "✓ Squashed and merged pull request acme/shop#7 (Tax)", "7"},
         {"gh pr merge 7 --squash | tail", "✓ Merged pull request #70 (Tax)", ""},
