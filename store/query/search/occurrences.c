@@ -4,6 +4,7 @@
 #include "store/record/tag.h"
 #include "store/schema/path_list.h"
 #include "store/schema/row_id.h"
+#include "store/schema/tokenizer.h"
 #include "store/schema/word_start.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
@@ -22,6 +23,7 @@ struct tally {
     struct search *search;
     uint32_t *counts; /* for each entry */
     struct numbers documents;
+    size_t walked;                       /* documents, kept or not */
     LIST(struct title_word) title_words; /* of a text term */
 };
 
@@ -70,18 +72,22 @@ static struct occurrences keep(struct tally *tally, enum cached_kind kind, uint6
     buf_add(&packed, &head, sizeof head);
     if (head.document_count)
         buf_add(&packed, tally->documents.items, head.document_count * sizeof(int64_t));
+    buf_reserve(&packed, search->entry_count * sizeof(struct presence));
+    struct presence *presences = (void *)(packed.data + packed.length);
     for (uint32_t entry = 0; entry < search->entry_count; entry++) {
         if (!tally->counts[entry])
             continue;
-        struct presence presence = {entry, (uint16_t)MIN(tally->counts[entry], UINT16_MAX), title_has(tally, entry)};
-        buf_add(&packed, &presence, sizeof presence);
-        head.count++;
+        presences[head.count++] =
+            (struct presence){entry, MIN(tally->counts[entry], INT16_MAX) & INT16_MAX, title_has(tally, entry)};
         head.sessions += search->catalog->entries.items[entry].family == entry;
     }
     memcpy(packed.data, &head, sizeof head);
     struct occurrences occurrences = {0};
+    size_t size = packed.length + head.count * sizeof *presences;
     if (!search_failed(search))
-        occurrences = unpack(search_cache_put(search->cache, kind, key, packed.data, packed.length));
+        occurrences = unpack(search_cache_put(search->cache, kind, key, packed.data, size));
+    if (tally->walked > MOST_DOCUMENTS)
+        search_cache_set_effort(search->cache, kind, key, tally->walked);
     buf_release(&packed);
     LIST_RELEASE(tally->documents);
     LIST_RELEASE(tally->title_words);
@@ -123,6 +129,7 @@ static bool count_documents(struct tally *tally, const struct term *term, size_t
             LIST_ADD(tally->documents, id);
     }
     count_in(tally, &search->catalog->by_key, session, in_session);
+    tally->walked += seen;
     if (seen > MOST_DOCUMENTS)
         tally->documents.count = 0;
     search_done(search, hits);
@@ -223,14 +230,20 @@ static void find_tag(struct tally *tally, const struct term *term)
     search_done(tally->search, tags);
 }
 
-/* The word list tells how far all words that start so agree. So `checko`, `checkou` and `checkout` become one term,
- * which is looked up once, and as a whole word if there is only one. False if no word is so. */
+static const char *last_word(const struct term *term)
+{
+    const char *token = *LIST_LAST(term->tokens), *second = strrchr(token, TOKEN_PAIR_MARK);
+    return second ? second + 1 : token;
+}
+
+/* The word list tells how far all words that start as the term's last does agree. So `checko`, `checkou` and `checkout`
+ * become one term, which is looked up once, and as a whole word if there is only one. False if no word is so. */
 static bool complete(struct search *search, struct term *term)
 {
     static const char FIRST_AND_LAST[] =
         "SELECT (SELECT min(text) FROM word WHERE text >= ?1 AND text <= ?2),"
         " (SELECT max(text) FROM word WHERE text >= ?1 AND text <= ?2)";
-    const char *word = term->tokens.items[0];
+    const char *token = *LIST_LAST(term->tokens), *word = last_word(term);
     const char *bound = term->prefix ? arena_printf(&search->arena, "%s\xff", word) : word;
     struct stmt *range = search_select(search, FIRST_AND_LAST, VALUES(word, bound));
     const char *first = stmt_next(range) ? stmt_copy(range, 0, &search->arena) : NULL;
@@ -241,8 +254,10 @@ static bool complete(struct search *search, struct term *term)
     size_t shared = 0;
     while (first[shared] && first[shared] == last[shared])
         shared++;
-    const char *start = arena_strndup(&search->arena, first, text_floor(first, shared));
-    *term = term_of_words(&start, 1, WORDS_IN_A_ROW, &search->arena);
+    size_t size = term->tokens.count * sizeof *term->tokens.items;
+    term->tokens.items = memcpy(arena_reserve(&search->arena, size), term->tokens.items, size);
+    *LIST_LAST(term->tokens) =
+        arena_printf(&search->arena, "%.*s%.*s", (int)(word - token), token, (int)text_floor(first, shared), first);
     term->prefix = strcmp(first, last) != 0;
     return true;
 }
@@ -274,7 +289,8 @@ static struct occurrences look_up(struct search *search, const struct term *term
 struct occurrences occurrences_of(struct search *search, const struct term *term)
 {
     struct term completed = *term;
-    if (term->field == TERM_TEXT && term_is_one_word(term) && !term_is_short(term) && !complete(search, &completed))
+    bool is_in_word_list = term->field == TERM_TEXT && term->tokens.count && strlen(last_word(term)) > WORD_START_BYTES;
+    if (is_in_word_list && !complete(search, &completed))
         return (struct occurrences){0};
     return look_up(search, &completed);
 }

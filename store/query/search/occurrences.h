@@ -3,10 +3,11 @@
 
 #include "store/query/search/search_state.h"
 
-struct presence {
+/* Packed, since a common word has one for nearly every session. */
+struct __attribute__((packed)) presence {
     uint32_t entry;
-    uint16_t documents; /* that have the term, its subagents' too; 1 where they were not counted */
-    bool in_title;
+    unsigned documents : 15; /* that have the term, its subagents' too; 1 where they were not counted */
+    bool in_title : 1;
 };
 
 struct occurrences {

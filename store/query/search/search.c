@@ -39,6 +39,8 @@ static enum standing standing_of(struct search *search, size_t entry, const stru
 
 static struct session_rows rank_text_hits(struct search *search, const bool *text_hits)
 {
+    if (!memchr(text_hits, true, search->entry_count))
+        return (struct session_rows){0};
     struct clues clues = clues_for_exact_hits(search);
     const struct score *scores = ranking_score(search, &clues, TIER_EXACT, text_hits);
     for (size_t entry = 0; entry < search->entry_count; entry++)

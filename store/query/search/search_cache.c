@@ -3,13 +3,14 @@
 #include <string.h>
 
 enum {
-    KEPT_BYTES = 1024 * 1024
+    KEPT_BYTES = 1024 * 1024,
+    DEAR_BYTES = KEPT_BYTES * 3 / 4
 };
 
 struct cached {
     uint64_t key;
     void *bytes;
-    size_t size;
+    size_t size, effort;
     bool used; /* by the last search */
 };
 
@@ -59,14 +60,22 @@ struct catalog *search_cache_catalog(const struct search_cache *cache)
     return cache->catalog;
 }
 
-/* What the last search used is what the next keystroke will, so that stays whatever its size. */
+static int by_falling_effort(const void *left, const void *right)
+{
+    return COMPARE(((const struct cached *)right)->effort, ((const struct cached *)left)->effort);
+}
+
+/* What the last search used is what the next keystroke will, so that stays whatever its size. So do the dearest of the
+ * rest: they are the history's commonest words, which come up in one search after another. */
 void search_cache_trim(struct search_cache *cache)
 {
     if (cache->size > KEPT_BYTES) {
-        size_t kept = 0;
+        size_t kept = 0, dear_bytes = 0;
+        LIST_SORT(cache->things, by_falling_effort);
         map_release(&cache->place_by_key);
         LIST_EACH (struct cached, thing, cache->things) {
-            if (thing->used) {
+            dear_bytes += thing->size;
+            if (thing->used || (thing->effort && dear_bytes <= DEAR_BYTES)) {
                 map_put(&cache->place_by_key, thing->key, (int64_t)kept);
                 cache->things.items[kept++] = *thing;
             } else {
@@ -92,11 +101,18 @@ const void *search_cache_get(struct search_cache *cache, enum cached_kind kind, 
 const void *search_cache_put(struct search_cache *cache, enum cached_kind kind, uint64_t key, const void *bytes,
                              size_t size)
 {
-    struct cached thing = {hash_mix(kind, key), memcpy(xmalloc(size), bytes, size), size, true};
+    struct cached thing = {hash_mix(kind, key), memcpy(xmalloc(size), bytes, size), size, 0, true};
     map_put(&cache->place_by_key, thing.key, (int64_t)cache->things.count);
     LIST_ADD(cache->things, thing);
     cache->size += size + sizeof thing;
     return thing.bytes;
+}
+
+void search_cache_set_effort(struct search_cache *cache, enum cached_kind kind, uint64_t key, size_t effort)
+{
+    int64_t at;
+    if (map_get(&cache->place_by_key, hash_mix(kind, key), &at))
+        cache->things.items[at].effort = effort;
 }
 
 struct titles *search_cache_titles(struct search_cache *cache)

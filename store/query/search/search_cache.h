@@ -31,4 +31,6 @@ const void *search_cache_get(struct search_cache *cache, enum cached_kind kind, 
 /* Keeps a copy, and gives that. */
 NEVER_NULL const void *search_cache_put(struct search_cache *cache, enum cached_kind kind, uint64_t key,
                                         const void *bytes, size_t size);
+/* Marks what is there as dear to find again, so that it outlasts what took less effort. */
+void search_cache_set_effort(struct search_cache *cache, enum cached_kind kind, uint64_t key, size_t effort);
 NEVER_NULL struct titles *search_cache_titles(struct search_cache *cache);

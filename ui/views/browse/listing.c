@@ -3,7 +3,8 @@
 #include "store/util/text.h"
 
 enum {
-    MOST_SUBAGENTS_SHOWN = 3
+    MOST_SUBAGENTS_SHOWN = 3,
+    ROWS_FETCHED_AHEAD = 16
 };
 
 uint64_t entry_key(const struct list_entry *entry)
@@ -103,6 +104,18 @@ static void add_group(struct listing *listing, const struct search_group *group,
                         nests);
 }
 
+static void add_flat(struct listing *listing, const struct folds *folds, bool nests)
+{
+    const struct session_rows *hits = &listing->result.hits;
+    for (size_t i = 0; i < hits->count; i++) {
+        /* Ranked rows lie all over memory, and to wait for each would be a millisecond of a keystroke. */
+        if (i + ROWS_FETCHED_AHEAD < hits->count)
+            __builtin_prefetch(&hits->items[i + ROWS_FETCHED_AHEAD]->first_subagent);
+        if (!is_pinned(listing, hits->items[i]))
+            add_session(listing, (struct list_entry){.session = hits->items[i], .kind = ENTRY_SESSION}, folds, nests);
+    }
+}
+
 /* They are few, and their matches are read at once, since those tell where a label is due. */
 static bool add_near_hits(struct listing *listing, struct query *query, const struct folds *folds, bool nests,
                           struct error *err)
@@ -143,9 +156,7 @@ bool listing_build(struct query *query, const struct search_request *request, st
     if (request->running.ids.count && !listing->has_snippets)
         add_pinned(listing, &request->running.ids, &folds->folds, nests);
     if (result->flat)
-        LIST_EACH (const struct session_row *const, hit, result->hits)
-            if (!is_pinned(listing, *hit))
-                add_session(listing, (struct list_entry){.session = *hit, .kind = ENTRY_SESSION}, &folds->folds, nests);
+        add_flat(listing, &folds->folds, nests);
     LIST_EACH (const struct search_group, group, result->groups)
         if (group->first < result->hits.count)
             add_group(listing, group, folds, nests);
