@@ -25,7 +25,9 @@ static char next_byte(struct cutter *cutter)
 {
     while (cutter->at < cutter->end && *cutter->at == ' ')
         cutter->at++;
-    return cutter->at < cutter->end ? *cutter->at : '\0';
+    if (cutter->at == cutter->end)
+        return '\0';
+    return *cutter->at;
 }
 
 /* From its opening quote. It ends at a quote with an even number of backslashes before it. */
