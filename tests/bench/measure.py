@@ -113,7 +113,8 @@ def first_index(large: Corpus, usual: Corpus) -> None:
     size, logs = (large.home / ".cache/daybook/index.db").stat().st_size, large.log_bytes()
     large.forget()
     with large.browser("--query", "latecomer") as browser:
-        newest = browser.wait(lambda screen: " 100 found" in screen)
+        latecomers = 99 if large.sessions <= 1000 else 100  # in a small corpus the longest session is one of the newest
+        newest = browser.wait(lambda screen: f" {latecomers} found" in screen)
         browser.settle_for(2)
         browser.send("\x03")
         quitting = browser.wait_for_exit()
