@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define SLOWEST_START_MS MINUTE_MS
+#define TYPED_PROMPT "\"promptSource\":\"typed\""
 #define CLOCK_SLACK_MS (2 * SECOND_MS)
 
 struct log_end {
@@ -161,9 +162,20 @@ static void judge_waiting(struct life_look *look, const cJSON *file, const struc
         life->detail = text_or(subagent_call(look, stem), end->call);
 }
 
+static const char *last_prompt(struct life_look *look, const char *stem)
+{
+    struct log_tail tail = log_tail_open(look_format(look, "%s.jsonl", stem));
+    log_tail_hurry(&tail);
+    const char *prompt = look_line(look, json_text(log_tail_record(&tail, TYPED_PROMPT), "message.content"));
+    log_tail_close(&tail);
+    return prompt;
+}
+
 static void judge(struct life_look *look, const cJSON *file, const char *stem, struct life *life)
 {
     struct log_end end = read_log_end(look, stem ? look_format(look, "%s.jsonl", stem) : NULL);
+    if (stem && !life->title)
+        life->title = last_prompt(look, stem);
     life->model = end.model;
     life->context_tokens = end.context_tokens;
     life->state = LIFE_IDLE;
@@ -204,7 +216,7 @@ static bool was_taken_up(struct life_look *look, const cJSON *file, const char *
 {
     struct log_tail tail = log_tail_open(look_format(look, "%s.jsonl", stem));
     log_tail_hurry(&tail);
-    int64_t prompt_ms = json_time(log_tail_record(&tail, "\"promptSource\":\"typed\""), "timestamp");
+    int64_t prompt_ms = json_time(log_tail_record(&tail, TYPED_PROMPT), "timestamp");
     log_tail_close(&tail);
     return prompt_ms > MAX(json_time(file, "updatedAt"), json_time(file, "promptedAt")) + CLOCK_SLACK_MS;
 }

@@ -284,9 +284,17 @@ static void a_client_is_found_among_the_logs_of_many_earlier_runs(void **state)
     assert_string_equal(json_text(row_of(recorded), "state"), "permission");
 }
 
+static void a_claude_session_that_is_not_indexed_goes_by_its_last_prompt(void **state)
+{
+    (void)state;
+    enter_state(recorded_state("claude-code/rate-limited"));
+    assert_contains(daybook_ok("status"), "Once more");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        HOME_TEST(a_claude_session_that_is_not_indexed_goes_by_its_last_prompt),
         HOME_TEST(every_recorded_state_and_pane_is_told),
         HOME_TEST(codex_is_told_without_the_panes_title_too),
         HOME_TEST(each_state_says_what_it_is_about),
