@@ -8,16 +8,23 @@
 #include <string.h>
 #include <strings.h>
 
+void handoff_add_agent_names(struct buf *out)
+{
+    for (size_t i = 0; i < AGENT_COUNT; i++)
+        if (AGENT_TABLE[i]->start_command)
+            buf_join(out, ", ", AGENT_TABLE[i]->badge);
+}
+
 const struct agent *handoff_agent(const char *name, struct error *err)
 {
     const struct agent *found = NULL;
     int matches = 0;
     struct buf names = {0};
+    handoff_add_agent_names(&names);
     for (size_t i = 0; i < AGENT_COUNT; i++) {
         const struct agent *agent = AGENT_TABLE[i];
         if (!agent->start_command)
             continue;
-        buf_join(&names, ", ", agent->badge);
         if (strncasecmp(agent->source, name, strlen(name)) == 0 || strcasecmp(agent->name, name) == 0 ||
             text_equal(agent->start_command[0], name)) {
             found = agent;

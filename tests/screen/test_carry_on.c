@@ -20,7 +20,9 @@ static void the_key_starts_another_agent(void **state)
     add_shop_repository();
     write_program("codex", "printf '%s' \"$2\" > \"$HOME/brief\"");
     const char *id = browse_three_sessions(80, 24);
-    screen_keys("Hemacs<Enter>");
+    screen_keys("H");
+    screen_wait("copilot, claude, codex");
+    screen_keys("emacs<Enter>");
     screen_wait("'emacs' is not one of copilot, claude, codex");
     screen_keys("H<Enter>");
     screen_wait("the brief");

@@ -23,6 +23,7 @@ struct zone {
 struct footer_question {
     struct view *view; /* NULL while nothing is asked */
     char *label;
+    char choices[128]; /* shown until something is typed */
     struct editor editor;
     void (*answered)(struct view *view, const char *text);
     void (*confirmed)(struct view *view);

@@ -165,7 +165,7 @@ static void draw_prompt(const struct footer_question *question, struct rect row)
     line_clip(&label, row.width * 2 / 3);
     struct rect label_area = rect_take_left(&row, label.cells);
     canvas_put(label_area, 0, &label);
-    editor_draw(&question->editor, row, true, NULL);
+    editor_draw(&question->editor, row, true, question->choices);
 }
 
 /* A long message covers the bottom of the view, which keeps its size. */

@@ -3,6 +3,7 @@
 #include "store/util/text.h"
 #include "ui/core/app.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -285,6 +286,11 @@ void view_prompt(struct view *view, const char *label, const char *initial,
     struct footer_question *question = ask(view, label);
     question->answered = answered;
     editor_set(&question->editor, initial);
+}
+
+void view_offer_choices(struct view *view, const char *choices)
+{
+    snprintf(view->app->question.choices, sizeof view->app->question.choices, "%s", choices);
 }
 
 void view_confirm(struct view *view, const char *question, void (*confirmed)(struct view *view))

@@ -151,6 +151,8 @@ void view_complain(struct view *view, const struct error *err);
 /* Asks in the footer. The function is called only on Enter, or on y. */
 void view_prompt(struct view *view, const char *label, const char *initial,
                  void (*answered)(struct view *view, const char *text));
+/* After view_prompt: what may be typed. */
+void view_offer_choices(struct view *view, const char *choices);
 void view_confirm(struct view *view, const char *question, void (*confirmed)(struct view *view));
 /* Puts the text on the clipboard and says "Copied WHAT" and where to. */
 void view_copy(struct view *view, const char *what, const char *text);

@@ -66,6 +66,10 @@ void hand_off_ask(struct view *view, const char *session_id, void (*answered)(st
         view_prompt(view, "It is still working. Hand off to agent:", NULL, answered);
     else
         view_prompt(view, "Hand off to agent (empty copies the brief):", NULL, answered);
+    struct buf names = {0};
+    handoff_add_agent_names(&names);
+    view_offer_choices(view, buf_text(&names));
+    buf_release(&names);
 }
 
 void hand_off(struct view *view, const char *session_id, const char *agent)
