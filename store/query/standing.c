@@ -28,13 +28,13 @@ bool query_standing(struct query *query, const char *source, const char *id, str
 
 struct turn query_last_turn(struct query *query, const struct session *session, struct arena *arena)
 {
-    static const char LAST_TURN[] = "SELECT time_ms, (SELECT reply" OWN_TURNS
-                                    " AND reply <> '' ORDER BY id DESC LIMIT 1)" OWN_TURNS " ORDER BY id DESC LIMIT 1";
+    static const char LAST_TURN[] = "SELECT time_ms, reply, prompt" OWN_TURNS " ORDER BY id DESC LIMIT 1";
     struct stmt row = query_prepare(query, LAST_TURN);
     stmt_bind_int(&row, ":key", session->key);
     struct turn turn = {0};
     if (stmt_next(&row))
-        turn = (struct turn){.time_ms = stmt_int(&row, 0), .reply = stmt_copy(&row, 1, arena)};
+        turn = (struct turn){
+            .time_ms = stmt_int(&row, 0), .reply = stmt_copy(&row, 1, arena), .prompt = stmt_copy(&row, 2, arena)};
     stmt_finish(&row, NULL);
     return turn;
 }

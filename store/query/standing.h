@@ -12,5 +12,5 @@ enum standing {
 /* `id` is the client's own. `out` is filled for STANDING_INDEXED. */
 bool query_standing(struct query *query, const char *source, const char *id, struct arena *arena, struct session *out,
                     enum standing *standing, struct error *err);
-/* Only its time, and the last reply, which may be an earlier turn's. Zeroed if there is none, or it cannot be read. */
+/* Only its time, prompt and reply. Zeroed if there is none, or it cannot be read. */
 struct turn query_last_turn(struct query *query, const struct session *session, struct arena *arena);

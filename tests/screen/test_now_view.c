@@ -65,6 +65,7 @@ static void the_now_view(void **state)
         "│                                                                              │\n"
         "│ ⊘ limited 1m      Say hello                                     copilot · %4 │\n"
         "│   shop · main                                                                │\n"
+        "│   You: Once more                                                             │\n"
         "│   ▸ until 19:59: 429 Too many requests.                                      │\n"
         "│                                                                              │\n"
         "│ ● working 5s      Run the benchmark                               codex · %0 │\n"
@@ -74,7 +75,6 @@ static void the_now_view(void **state)
         "│                                                                              │\n"
         "│ Plans                                                                        │\n"
         "│ claude   last 5 hours  ~$0.01 spent                                 just now │\n"
-        "│                                                                              │\n"
         "│                                                                              │\n"
         "│                                                                              │\n"
         "│                                                                              │\n"
@@ -105,6 +105,37 @@ static void running_sessions_are_pinned_and_counted_in_every_view(void **state)
     screen_keys("u");
     screen_wait("Running at a crash or reboot");
     screen_wait("No agent is running.");
+}
+
+static void an_earlier_turns_reply_is_not_shown_beside_a_question(void **state)
+{
+    (void)state;
+    add("claude-code/question");
+    browse();
+    screen_keys("u");
+    screen_wait("You: Pick a database");
+    assert_lacks(screen_text(), "Removing it.");
+}
+
+static void the_turns_pane_says_what_a_subagent_asks_for(void **state)
+{
+    (void)state;
+    add("claude-code/subagent-permission");
+    browse();
+    screen_wait("◆ permission: rm bench.sh");
+}
+
+static void the_footer_says_what_r_will_do(void **state)
+{
+    (void)state;
+    add("claude-code/permission");
+    browse();
+    screen_wait("u now  r go there");
+    screen_keys("u");
+    screen_wait(" r go there  Enter read");
+    reboot_machine();
+    screen_wait("Running at a crash or reboot");
+    screen_wait(" r resume  Enter read");
 }
 
 static void a_client_that_starts_later_is_seen(void **state)
@@ -139,7 +170,7 @@ static void the_turns_follow_until_the_cursor_leaves_the_end(void **state)
     (void)state;
     add("claude-code/question");
     browse();
-    screen_wait("AskUserQuestion");
+    assert_contains(screen_row("AskUserQuestion"), " pending");
     screen_wait("turn 3 of 3");
     const char *prompt = "{'type':'user','uuid':'%s','sessionId':'" CLAUDE_ID
                          "','timestamp':'2026-12-25T17:58:02Z',"
@@ -262,6 +293,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(the_now_view),
         SCREEN_TEST(running_sessions_are_pinned_and_counted_in_every_view),
+        SCREEN_TEST(an_earlier_turns_reply_is_not_shown_beside_a_question),
+        SCREEN_TEST(the_turns_pane_says_what_a_subagent_asks_for),
+        SCREEN_TEST(the_footer_says_what_r_will_do),
         SCREEN_TEST(a_client_that_starts_later_is_seen),
         SCREEN_TEST(a_client_that_gives_no_sign_is_only_called_active),
         SCREEN_TEST(the_turns_follow_until_the_cursor_leaves_the_end),

@@ -22,8 +22,9 @@ static bool add_progress(struct query *query, const char *id, struct now_facts *
         return true;
     if (!session_spend_read(query, &session, &spend, err))
         return false;
-    const char *reply = query_last_turn(query, &session, &now->arena).reply;
-    LIST_ADD(now->progress, (struct session_progress){session.id, spend.total, last_paragraph(reply)});
+    struct turn last = query_last_turn(query, &session, &now->arena);
+    LIST_ADD(now->progress,
+             (struct session_progress){session.id, spend.total, last_paragraph(last.reply), last.prompt});
     return true;
 }
 

@@ -8,7 +8,8 @@
 struct session_progress {
     const char *id;
     struct cost_sum cost;
-    const char *last_words; /* the last paragraph that the agent wrote; may be NULL */
+    const char *last_words; /* the last paragraph that the agent wrote in this turn; may be NULL */
+    const char *prompt;     /* of this turn; may be NULL */
 };
 
 struct now_facts {

@@ -237,6 +237,12 @@ static const struct hint *current_hints(const struct view *view)
         {ACTION_FLAT, "flat"},      {ACTION_ONE_LINE, "one line"}, {ACTION_AGENT, "agent"},
         {ACTION_HERE, "this repo"}, {ACTION_FOLD, "fold"},         {ACTION_STAR, "star"},
         {ACTION_TAG, "tag"},        {ACTION_NOTE, "note"},         {0}};
+    static const struct hint RUNNING[] = {
+        {ACTION_SEARCH, "search"},     {ACTION_NOW, "now"},        {ACTION_RESUME, "go there"},
+        {ACTION_STANDUP, "standup"},   {ACTION_COST, "cost"},      {ACTION_DIFF, "diff"},
+        {ACTION_TIPS, "tips"},         {ACTION_COPY, "copy"},      {ACTION_OPEN, "read"},
+        {ACTION_HAND_OFF, "hand off"}, {ACTION_FLAT, "flat"},      {ACTION_ONE_LINE, "one line"},
+        {ACTION_AGENT, "agent"},       {ACTION_HERE, "this repo"}, {0}};
     static const struct hint FOUND[] = {{ACTION_SEARCH, "search"},   {ACTION_BACK, "clear"},
                                         {ACTION_OPEN, "read"},       {ACTION_NEXT_MATCH, "match"},
                                         {ACTION_ORDER, "order"},     {ACTION_RESUME, "resume"},
@@ -245,7 +251,11 @@ static const struct hint *current_hints(const struct view *view)
     const struct browse *browse = view->state;
     if (view->focus != &view->pane)
         return session_panes_hints(&browse->panes);
-    return view->editor ? TYPING : browse->list.search.text.length ? FOUND : LIST;
+    if (view->editor || browse->list.search.text.length)
+        return view->editor ? TYPING : FOUND;
+    const struct list_entry *entry = list_pane_entry(&browse->list);
+    const struct attendee *attendee = entry ? roll_call_find(view_roll_call(view), entry->session->id) : NULL;
+    return attendee && !attendee->life.detached ? RUNNING : LIST;
 }
 
 static void close_view(struct view *view)

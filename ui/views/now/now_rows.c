@@ -118,6 +118,11 @@ static void add_attendee(struct rows *rows, const struct now_page *page, const s
     if (progress && progress->last_words) {
         line = go_on(rows, page);
         line_add_clipped(line, ROLE_TEXT, progress->last_words, page->width - line->cells);
+    } else if (progress && attendee->session.turn_count > 1 && !text_is_blank(progress->prompt)) {
+        /* An earlier turn's reply would pass for the reason of what it asks now. */
+        line = go_on(rows, page);
+        line_add(line, ROLE_MUTED, "You: ");
+        line_add_clipped(line, ROLE_TEXT, progress->prompt, page->width - line->cells);
     }
     add_detail(rows, page, life);
 }

@@ -194,18 +194,34 @@ static void close_view(struct view *view)
     free(state->asked);
 }
 
-static const struct hint HINTS[] = {{ACTION_RESUME, "go there"},
-                                    {ACTION_OPEN, "read"},
-                                    {ACTION_DIFF, "diff"},
-                                    {ACTION_HAND_OFF, "hand off"},
-                                    {ACTION_COPY, "copy id"},
-                                    {ACTION_BROWSE, "browse"},
-                                    {0}};
+static const struct hint *current_hints(const struct view *view)
+{
+    static const struct hint RUNNING[] = {{ACTION_RESUME, "go there"},
+                                          {ACTION_OPEN, "read"},
+                                          {ACTION_DIFF, "diff"},
+                                          {ACTION_HAND_OFF, "hand off"},
+                                          {ACTION_COPY, "copy id"},
+                                          {ACTION_BROWSE, "browse"},
+                                          {0}};
+    static const struct hint STOPPED[] = {{ACTION_RESUME, "resume"},
+                                          {ACTION_OPEN, "read"},
+                                          {ACTION_DIFF, "diff"},
+                                          {ACTION_HAND_OFF, "hand off"},
+                                          {ACTION_COPY, "copy id"},
+                                          {ACTION_BROWSE, "browse"},
+                                          {0}};
+    static const struct hint NO_SESSION[] = {{ACTION_BROWSE, "browse"}, {0}};
+    const char *id = pane_target(&view->pane).text;
+    if (!id)
+        return NO_SESSION;
+    const struct attendee *attendee = roll_call_find(view_roll_call(view), id);
+    return attendee && !attendee->life.detached ? RUNNING : STOPPED;
+}
 
 const struct view_ops now_view = {.name = "Now",
                                   .scopes = SCOPE_NOW,
                                   .state_size = sizeof(struct now_state),
-                                  .hints = HINTS,
+                                  .current_hints = current_hints,
                                   .enter = enter,
                                   .load = load,
                                   .layout = layout,

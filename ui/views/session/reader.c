@@ -211,6 +211,11 @@ static int radius_of(const struct session_reader *reader)
     return MAX(reader->pane.area.height / ROWS_PER_SHORT_TURN, LEAST_RADIUS) * 2;
 }
 
+static bool is_running(const struct session_reader *reader)
+{
+    return roll_call_find(view_roll_call(reader->view), reader->session_id) != NULL;
+}
+
 void reader_reload(struct session_reader *reader)
 {
     /* It has no width until it has been placed. */
@@ -226,6 +231,7 @@ void reader_reload(struct session_reader *reader)
                                .radius = radius_of(reader),
                                .width = reader->width,
                                .raw = reader->raw,
+                               .is_running = is_running(reader),
                                .folds = folds_copy(&reader->folds)};
     view_start_job(reader->view, &READ_PAGE, &(struct page_job){reader, page});
 }
@@ -235,11 +241,6 @@ static void go(struct session_reader *reader, enum goal goal, int turn)
     reader->goal = goal;
     reader->turn = turn;
     reader_reload(reader);
-}
-
-static bool is_running(const struct session_reader *reader)
-{
-    return roll_call_find(view_roll_call(reader->view), reader->session_id) != NULL;
 }
 
 void reader_show(struct session_reader *reader, const char *session_id, int turn, const char *search)
@@ -284,8 +285,9 @@ void reader_update(struct session_reader *reader)
     int turn = reader_turn(reader), near = page->radius / 2;
     bool at_edge = (page->first > 0 && turn < page->first + near) ||
                    (page->end < page->history.session.turn_count && turn >= page->end - near);
+    bool is_outdated = page->session_id && page->is_running != is_running(reader);
     if (reader->width != pane_width(&reader->pane) ||
-        (at_edge && turn != page->turn && !view_job_pending(reader->view, &READ_PAGE)))
+        ((is_outdated || (at_edge && turn != page->turn)) && !view_job_pending(reader->view, &READ_PAGE)))
         reader_reload(reader);
 }
 

@@ -78,7 +78,7 @@ bool reader_page_read(struct reader_page *page, struct query *query, struct erro
     if (ok)
         transcript_lay_out(&(struct transcript){&page->history, page->first, page->end, page->width, page->raw,
                                                 &page->folds, &reading.pattern, reading.whole ? NULL : load_call,
-                                                &reading, &page->arena, &page->rows, &page->call});
+                                                &reading, &page->arena, &page->rows, &page->call, page->is_running});
     pattern_release(&reading.pattern);
     return ok;
 }

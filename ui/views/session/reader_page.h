@@ -22,7 +22,7 @@ struct reader_page {
     enum goal goal;
     int turn, radius, width;
     int call; /* with the match in its output or code, so that it is unfolded; else NO_CALL */
-    bool raw;
+    bool raw, is_running;
     struct folds folds;
 
     int first, end; /* the turns that it holds */

@@ -4,6 +4,7 @@
 #include "store/util/text.h"
 #include "ui/views/diff/diff_view.h"
 #include "ui/views/pages/pages.h"
+#include "ui/widgets/life_mark.h"
 
 enum {
     LEAST_SPLIT_WIDTH = 72,
@@ -123,20 +124,33 @@ static struct box reader_box(const struct session_panes *panes)
     return box;
 }
 
+/* What it waits for may be in no turn, as when a subagent asks. */
+static void add_state(const struct session_panes *panes, int width, struct line *line)
+{
+    const struct attendee *attendee =
+        panes->session_id ? roll_call_find(view_roll_call(panes->view), panes->session_id) : NULL;
+    if (!attendee || !attendee->life.detail)
+        return;
+    life_add_mark(line, &attendee->life);
+    line_add(line, ROLE_MUTED, ": ");
+    line_add_clipped(line, ROLE_TEXT, attendee->life.detail, MAX(width - line->cells, 0));
+}
+
 static void draw_heading(const struct session_panes *panes, struct rect *area)
 {
     const struct session_facts *facts = &panes->facts;
-    struct line summary = {0}, tags = {0};
+    struct line summary = {0}, second = {0};
     int width = MAX(area->width - 2, 0);
     if (facts->history.session.id)
         session_facts_add_summary(facts, view_settings(panes->view)->home, width, &summary);
     line_clip(&summary, width);
     canvas_put(rect_inset(rect_take_top(area, 1), 1, 0), 0, &summary);
+    add_state(panes, width, &second);
     LIST_EACH (const struct mark, mark, facts->history.marks)
         if (mark->kind == MARK_TAG)
-            line_printf(&tags, ROLE_TAG, "%s#%s", tags.cells ? " " : "", mark->value);
-    line_clip(&tags, width);
-    canvas_put(rect_inset(rect_take_top(area, 1), 1, 0), 0, &tags);
+            line_printf(&second, ROLE_TAG, "%s#%s", second.cells ? " " : "", mark->value);
+    line_clip(&second, width);
+    canvas_put(rect_inset(rect_take_top(area, 1), 1, 0), 0, &second);
 }
 
 static void draw_reader(struct session_panes *panes, struct rect area)

@@ -36,6 +36,7 @@ struct transcript {
     struct arena *arena; /* takes the text that rows borrow from nowhere else */
     struct rows *rows;
     const int *shown_call; /* the number of one that starts out unfolded, or NULL */
+    bool is_running;       /* its client runs, so the last turn's calls may still get a result */
 };
 
 uint64_t transcript_fold_key(enum piece piece, int item);

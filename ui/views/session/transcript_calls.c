@@ -72,6 +72,16 @@ void transcript_call_text(const struct history *whole, struct buf *out)
     buf_release(&text);
 }
 
+static const char *outcome_of(const struct transcript *transcript, const struct call *call)
+{
+    if (call->status == CALL_FAILED && call->exit_code)
+        return arena_printf(transcript->arena, "exit %d", call->exit_code);
+    if (call->status == CALL_PENDING && transcript->is_running &&
+        call->turn + 1 >= transcript->history->session.turn_count)
+        return "pending";
+    return outline_call_outcome(&transcript->history->session, call, transcript->arena);
+}
+
 static void add_summary(const struct transcript *transcript, const struct call *call, bool open)
 {
     static const struct {
@@ -84,10 +94,7 @@ static void add_summary(const struct transcript *transcript, const struct call *
                     [CALL_INTERRUPTED] = {"○ ", ROLE_WARNING}};
     size_t status = (size_t)call->status < COUNT_OF(STATUSES) ? (size_t)call->status : CALL_PENDING;
     struct line *line = rows_add(transcript->rows), outcome = {0};
-    line_add(&outcome, STATUSES[status].role,
-             call->status == CALL_FAILED && call->exit_code
-                 ? arena_printf(transcript->arena, "exit %d", call->exit_code)
-                 : outline_call_outcome(&transcript->history->session, call, transcript->arena));
+    line_add(&outcome, STATUSES[status].role, outcome_of(transcript, call));
     line_add(line, ROLE_MUTED, open ? "▾ " : "▸ ");
     line_add(line, STATUSES[status].role, STATUSES[status].symbol);
     if (call->agent)
