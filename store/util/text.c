@@ -301,7 +301,8 @@ char *text_line(const char *text, size_t limit)
 
 int text_character_width(int32_t character)
 {
-    int width = character < 0x7f ? 1 : wcwidth((wchar_t)character);
+    bool draws_a_box = character >= 0x2500 && character < 0x25a0; /* a frame has thousands */
+    int width = character < 0x7f || draws_a_box ? 1 : wcwidth((wchar_t)character);
     return width < 0 ? 1 : width;
 }
 

@@ -1,21 +1,24 @@
 #include "store/query/search/occurrences.h"
 
+#include "store/query/search/narrowing.h"
 #include "store/query/search/terms.h"
 #include "store/record/tag.h"
 #include "store/schema/path_list.h"
 #include "store/schema/row_id.h"
-#include "store/schema/tokenizer.h"
 #include "store/schema/word_start.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* A word that is in more documents than this tells little, and to count or keep them would cost a keystroke dearly. */
 enum {
     MOST_DOCUMENTS = 6000,
     MOST_PROSE_FOR_SHORT_PREFIX = 4 * 1000 * 1000, /* bytes, in the sessions that have it */
-    MOST_SESSIONS_OF_ONE_ID = 3
+    MOST_SESSIONS_OF_ONE_ID = 3,
+    SHORTEST_NARROWED = 3,    /* bytes; the word list has no shorter word */
+    WALKED_FOR_ONE_READ = 300 /* reading a document takes about as long as walking so many */
 };
 
 /* Occurrences while they are found. */
@@ -29,7 +32,7 @@ struct tally {
 
 /* In the cache, the documents follow this, and then the presences. */
 struct packed_occurrences {
-    size_t count, sessions, document_count;
+    size_t count, sessions, document_count, walked;
 };
 
 static struct tally tally_new(struct search *search)
@@ -67,7 +70,7 @@ static bool title_has(const struct tally *tally, size_t entry)
 static struct occurrences keep(struct tally *tally, enum cached_kind kind, uint64_t key)
 {
     struct search *search = tally->search;
-    struct packed_occurrences head = {.document_count = tally->documents.count};
+    struct packed_occurrences head = {.document_count = tally->documents.count, .walked = tally->walked};
     struct buf packed = {0};
     buf_add(&packed, &head, sizeof head);
     if (head.document_count)
@@ -135,6 +138,53 @@ static bool count_documents(struct tally *tally, const struct term *term, size_t
     search_done(search, hits);
     free(expression);
     return seen <= most;
+}
+
+/* The longest start of a one-token term that was walked earlier; NULL if the cache has none. */
+static const struct packed_occurrences *find_wider(struct search *search, const struct term *term, struct term *wider)
+{
+    const char *word = term_last_word(term);
+    for (size_t length = strlen(word); term->tokens.count == 1 && length >= SHORTEST_NARROWED; length--) {
+        *wider = term_with_last_word(term, word, length, &search->arena);
+        wider->prefix = true;
+        const struct packed_occurrences *cached = search_cache_get(search->cache, CACHED_OCCURRENCES, term_hash(wider));
+        if (cached && cached->walked)
+            return cached;
+    }
+    return NULL;
+}
+
+static void take_out(struct tally *tally, int64_t document)
+{
+    const struct catalog *catalog = tally->search->catalog;
+    size_t entry;
+    if (!catalog_find(&catalog->by_key, row_session(document), &entry))
+        return;
+    uint32_t family = catalog->entries.items[entry].family;
+    tally->counts[entry]--;
+    tally->counts[family] -= family != entry;
+}
+
+/* Gives a common term the counts that count_documents would, from an earlier keystroke's. False if that is no quicker.
+ */
+static bool count_by_narrowing(struct tally *tally, const struct term *term)
+{
+    struct term wider;
+    const struct packed_occurrences *packed = find_wider(tally->search, term, &wider);
+    size_t most = packed ? packed->walked / WALKED_FOR_ONE_READ : 0;
+    if (!packed || packed->walked - most <= MOST_DOCUMENTS)
+        return false;
+    struct numbers lost = {0};
+    if (!narrowing_find_lost(tally->search, &wider, term, most, &lost))
+        return false;
+    struct occurrences earlier = unpack(packed);
+    for (size_t i = 0; i < earlier.count; i++)
+        tally->counts[earlier.presences[i].entry] = earlier.presences[i].documents;
+    LIST_EACH (const int64_t, document, lost)
+        take_out(tally, *document);
+    tally->walked = packed->walked - lost.count;
+    LIST_RELEASE(lost);
+    return true;
 }
 
 static uint32_t slots_with(const struct stmt *row, uint32_t bytes)
@@ -230,12 +280,6 @@ static void find_tag(struct tally *tally, const struct term *term)
     search_done(tally->search, tags);
 }
 
-static const char *last_word(const struct term *term)
-{
-    const char *token = *LIST_LAST(term->tokens), *second = strrchr(token, TOKEN_PAIR_MARK);
-    return second ? second + 1 : token;
-}
-
 /* The word list tells how far all words that start as the term's last does agree. So `checko`, `checkou` and `checkout`
  * become one term, which is looked up once, and as a whole word if there is only one. False if no word is so. */
 static bool complete(struct search *search, struct term *term)
@@ -243,7 +287,7 @@ static bool complete(struct search *search, struct term *term)
     static const char FIRST_AND_LAST[] =
         "SELECT (SELECT min(text) FROM word WHERE text >= ?1 AND text <= ?2),"
         " (SELECT max(text) FROM word WHERE text >= ?1 AND text <= ?2)";
-    const char *token = *LIST_LAST(term->tokens), *word = last_word(term);
+    const char *word = term_last_word(term);
     const char *bound = term->prefix ? arena_printf(&search->arena, "%s\xff", word) : word;
     struct stmt *range = search_select(search, FIRST_AND_LAST, VALUES(word, bound));
     const char *first = stmt_next(range) ? stmt_copy(range, 0, &search->arena) : NULL;
@@ -251,13 +295,7 @@ static bool complete(struct search *search, struct term *term)
     search_done(search, range);
     if (!first || !last)
         return false;
-    size_t shared = 0;
-    while (first[shared] && first[shared] == last[shared])
-        shared++;
-    size_t size = term->tokens.count * sizeof *term->tokens.items;
-    term->tokens.items = memcpy(arena_reserve(&search->arena, size), term->tokens.items, size);
-    *LIST_LAST(term->tokens) =
-        arena_printf(&search->arena, "%.*s%.*s", (int)(word - token), token, (int)text_floor(first, shared), first);
+    *term = term_with_last_word(term, first, words_shared_start(first, last), &search->arena);
     term->prefix = strcmp(first, last) != 0;
     return true;
 }
@@ -281,7 +319,7 @@ static struct occurrences look_up(struct search *search, const struct term *term
         find_tag(&tally, term);
     else if (term_is_short(term))
         find_short_text(&tally, term);
-    else
+    else if (!count_by_narrowing(&tally, term))
         count_documents(&tally, term, SIZE_MAX);
     return keep(&tally, CACHED_OCCURRENCES, key);
 }
@@ -289,7 +327,8 @@ static struct occurrences look_up(struct search *search, const struct term *term
 struct occurrences occurrences_of(struct search *search, const struct term *term)
 {
     struct term completed = *term;
-    bool is_in_word_list = term->field == TERM_TEXT && term->tokens.count && strlen(last_word(term)) > WORD_START_BYTES;
+    bool is_in_word_list =
+        term->field == TERM_TEXT && term->tokens.count && strlen(term_last_word(term)) > WORD_START_BYTES;
     if (is_in_word_list && !complete(search, &completed))
         return (struct occurrences){0};
     return look_up(search, &completed);
@@ -303,11 +342,14 @@ static void find_ids(struct tally *tally, const struct term *term)
     const struct catalog *catalog = tally->search->catalog;
     struct numbers entries = {0};
     size_t sessions = 0;
-    for (size_t entry = 0; entry < catalog->entries.count; entry++)
-        if (term_starts_id(term, catalog->rows[entry].id)) {
+    int initial = tolower((unsigned char)*term->value);
+    for (size_t entry = 0; entry < catalog->entries.count; entry++) {
+        const char *id = catalog->rows[entry].id;
+        if (tolower((unsigned char)*id) == initial && term_starts_id(term, id)) {
             LIST_ADD(entries, (int64_t)entry);
             sessions += catalog->entries.items[entry].family == entry;
         }
+    }
     LIST_EACH (const int64_t, entry, entries) {
         enum held held = sessions <= MOST_SESSIONS_OF_ONE_ID ? HELD_BY_ID : HELD_BY_NAME;
         tally->counts[*entry] = tally->counts[catalog->entries.items[*entry].family] = held;

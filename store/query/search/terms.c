@@ -52,6 +52,31 @@ bool term_is_short(const struct term *term)
     return term_is_one_word(term) && strlen(term->tokens.items[0]) <= WORD_START_BYTES;
 }
 
+const char *term_last_word(const struct term *term)
+{
+    const char *token = *LIST_LAST(term->tokens), *second = strrchr(token, TOKEN_PAIR_MARK);
+    return second ? second + 1 : token;
+}
+
+struct term term_with_last_word(const struct term *term, const char *word, size_t length, struct arena *arena)
+{
+    struct term changed = *term;
+    const char *token = *LIST_LAST(term->tokens);
+    size_t size = term->tokens.count * sizeof *term->tokens.items;
+    changed.tokens.items = memcpy(arena_reserve(arena, size), term->tokens.items, size);
+    *LIST_LAST(changed.tokens) =
+        arena_printf(arena, "%.*s%.*s", (int)(term_last_word(term) - token), token, (int)length, word);
+    return changed;
+}
+
+size_t words_shared_start(const char *word, const char *other)
+{
+    size_t shared = 0;
+    while (word[shared] && word[shared] == other[shared])
+        shared++;
+    return text_floor(word, shared);
+}
+
 void term_add_words(const struct term *term, struct arena *arena, struct strings *out)
 {
     LIST_EACH (const char *const, token, term->tokens) {

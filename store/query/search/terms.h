@@ -24,3 +24,9 @@ bool term_is_in(const struct term *term, const char *text);
 /* Whether it is long enough to be meant as the start of a session's id. */
 bool term_may_be_id(const struct term *term);
 bool term_starts_id(const struct term *term, const char *id);
+
+/* Of a text term: its last token, or the second word of that if it is a pair. */
+const char *term_last_word(const struct term *term);
+struct term term_with_last_word(const struct term *term, const char *word, size_t length, struct arena *arena);
+/* How many bytes of whole characters both start with. */
+size_t words_shared_start(const char *word, const char *other);
