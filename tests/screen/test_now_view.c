@@ -75,7 +75,7 @@ static void the_now_view(void **state)
         "│                                                                              │\n"
         "│ Plans                                                                        │\n"
         "│ claude   last 5 hours  ~$0.01 spent                                 just now │\n"
-        "│                                                                              │\n"
+        "│ Claude Code's shares need its status line: see `daybook setup`.              │\n"
         "│                                                                              │\n"
         "│                                                                              │\n"
         "│                                                                              │\n"
