@@ -31,6 +31,14 @@ static void the_key_starts_another_agent(void **state)
     assert_string_equal(read_file("brief"), daybook_ok("handoff", id));
 }
 
+static void a_note_follows_the_word_that_a_command_was_copied(void **state)
+{
+    (void)state;
+    browse_three_sessions(160, 48);
+    screen_keys("Y");
+    screen_wait("copy the command. Not every terminal does. Note: ");
+}
+
 static void the_new_session_leads_back(void **state)
 {
     (void)state;
@@ -63,6 +71,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(now_shows_the_plans),
         SCREEN_TEST(the_key_starts_another_agent),
+        SCREEN_TEST(a_note_follows_the_word_that_a_command_was_copied),
         SCREEN_TEST(the_new_session_leads_back),
         SCREEN_TEST(the_key_warns_of_a_session_at_work),
     };

@@ -156,6 +156,8 @@ void view_offer_choices(struct view *view, const char *choices);
 void view_confirm(struct view *view, const char *question, void (*confirmed)(struct view *view));
 /* Puts the text on the clipboard and says "Copied WHAT" and where to. */
 void view_copy(struct view *view, const char *what, const char *text);
+/* The same, and then says the note. */
+void view_copy_with_note(struct view *view, const char *what, const char *text, const char *note);
 
 /* ---- Going elsewhere. Esc comes back. ---- */
 

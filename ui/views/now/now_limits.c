@@ -50,7 +50,10 @@ void now_add_limits(struct rows *rows, const struct gauges *gauges, const char *
     }
     if (gauges->wants_status_line) {
         rows->rest = REST_ABOVE;
-        rows_add_text(rows, ROLE_MUTED, arena_printf(&arena, "%s's shares need its status line: see `daybook setup`.", agent_of(gauges->wants_status_line).name), 0, width);
+        rows_add_text(rows, ROLE_MUTED,
+                      arena_printf(&arena, "%s's shares need its status line: see `daybook setup`.",
+                                   agent_of(gauges->wants_status_line).name),
+                      0, width);
     }
     arena_release(&arena);
 }

@@ -77,7 +77,7 @@ static void copy_resume_command(struct view *view, void *data, const struct erro
     if (err)
         view_complain(view, err);
     else if (command->note)
-        view_copy(view, arena_printf(&job->arena, "the command (%s)", command->note), command->line);
+        view_copy_with_note(view, "the command", command->line, command->note);
     else
         view_copy(view, command->line, command->line);
 }
