@@ -325,7 +325,10 @@ size_t text_fit(const char *text, size_t length, int cells, int *used)
     while (at < length && width <= cells) {
         int32_t character;
         size_t size = text_decode(text + at, length - at, &character);
-        if (!at || utf8proc_grapheme_break_stateful(previous, character, &state)) {
+        bool are_plain = previous >= ' ' && previous < 0x7f && character < 0x7f;
+        if (are_plain)
+            state = 0;
+        if (!at || are_plain || utf8proc_grapheme_break_stateful(previous, character, &state)) {
             fitting = at;
             fitting_width = width;
         }
