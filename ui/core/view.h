@@ -73,8 +73,8 @@ enum view_place {
 /* A row of the table of views, ui/views/views.c. */
 struct view_row {
     enum action action; /* that opens it; ACTION_NONE ends the table */
-    const struct view_ops *ops;
     enum view_place place;
+    const struct view_ops *ops;
 };
 
 /* ---- What the browser was started with. Their text lives until it ends, so jobs may borrow it. ---- */

@@ -18,7 +18,7 @@
 /* clang-format on */
 
 #define DECLARE(action, name, place) extern const struct view_ops name##_view;
-#define ROW(action, name, place) {action, &name##_view, place},
+#define ROW(action, name, place) {action, place, &name##_view},
 
 EACH_VIEW(DECLARE)
 

@@ -54,7 +54,8 @@ static bool announces_merge(const char *output, const char *number)
 static bool exited_well(const struct gh_run *run)
 {
     const struct shell_command *command = run->command;
-    if (command != run->line->commands.items && command[-1].joint == JOINT_OR)
+    ptrdiff_t place = command - run->line->commands.items;
+    if (place > 0 && command[-1].joint == JOINT_OR)
         return false;
     while (command->joint == JOINT_AND)
         command++;
