@@ -56,6 +56,7 @@ class Corpus:
 
     def run(self, *argv: str) -> tuple[float, int]:
         """Seconds, and the most memory that it held."""
+        Path("/proc/self/clear_refs").write_text("5")  # or the child would start with this script's own peak
         started = time.perf_counter()
         quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
         _, status, usage = os.wait4(os.posix_spawnp(argv[0], argv, self.env, file_actions=quiet), 0)

@@ -1,5 +1,7 @@
 #include "ui/views/reports/cost_outlook.h"
 
+#include "store/util/text.h"
+
 #include <math.h>
 
 enum {
@@ -42,9 +44,12 @@ void cost_outlook_draw(const struct cost_change *change, const struct budgets *b
 {
     struct buf text = {0};
     struct line line = {0};
-    cost_change_add_text(change, &text);
+    if (change)
+        cost_change_add_text(change, &text);
+    else
+        buf_puts(&text, "Comparing with the period before" ELLIPSIS);
     unsigned style = ROLE_TEXT;
-    if (isnan(change->factor))
+    if (!change || isnan(change->factor))
         style = ROLE_MUTED;
     line_add(&line, style, buf_text(&text));
     buf_release(&text);

@@ -23,6 +23,7 @@ struct cost_state {
     struct cost_change change;
     struct budgets budgets;
     bool loaded, notes_unfolded;
+    bool awaits_change;
     char *failure;
     struct cost_table table;
     double costliest;
@@ -35,6 +36,8 @@ struct cost_state {
 struct cost_job {
     struct cost_request request;
     char *within_key;
+    /* The period before costs as much again. A view that is still empty is drawn without it, and then loaded anew. */
+    bool puts_off_change;
     struct cost_report report;
     struct cost_change change;
     struct budgets budgets;
@@ -59,7 +62,8 @@ static bool run_job(void *data, struct query *query, struct error *err)
     job->request.within_key = job->within_key;
     return (job->request.within || budgets_read(query, time_now(), &job->budgets, err)) &&
            cost_build(query, &job->request, &job->report, err) &&
-           cost_change_read(query, &job->request, &job->report.total.sum, time_now(), &job->change, err);
+           (job->puts_off_change ||
+            cost_change_read(query, &job->request, &job->report.total.sum, time_now(), &job->change, err));
 }
 
 static void release_job(void *data)
@@ -89,6 +93,8 @@ static void format_row(void *context, size_t index, int width, struct row *out)
                     table->label_cells);
     cost_table_add_figures(table, row, cost_row_value(row, COLUMN_COST) / state->costliest, &out->line);
 }
+
+static void load(struct view *view);
 
 static void take_report(struct view *view, void *data, const struct error *err)
 {
@@ -123,6 +129,9 @@ static void take_report(struct view *view, void *data, const struct error *err)
         line_printf(&view->note, ROLE_ACCENT, "%d %ss", DEFAULT_WEEKS_OR_MONTHS, COST_KEY_NAMES[by]);
     else
         line_add(&view->note, ROLE_ACCENT, period_name(&state->period, view, default_since(view)).text);
+    state->awaits_change = job->puts_off_change && !err;
+    if (state->awaits_change)
+        load(view);
 }
 
 static void load(struct view *view)
@@ -136,7 +145,10 @@ static void load(struct view *view)
                                    .within = within,
                                    .within_by = state->within_by,
                                    .with_trends = true};
-    view_start_job(view, &BUILD, &(struct cost_job){.request = request, .within_key = xstrdup(state->within_key)});
+    view_start_job(view, &BUILD,
+                   &(struct cost_job){.request = request,
+                                      .within_key = xstrdup(state->within_key),
+                                      .puts_off_change = !state->loaded && !within});
 }
 
 static const struct cost_row *selected_row(const struct view *view)
@@ -210,7 +222,7 @@ static void draw(struct view *view, struct rect area)
         return;
     }
     cost_draw_totals(&report->total, &area);
-    cost_outlook_draw(&state->change, &state->budgets, &area);
+    cost_outlook_draw(state->awaits_change ? NULL : &state->change, &state->budgets, &area);
     draw_notes(view, &area);
     struct rect chart = report->days.items[0].key ? cost_take_chart_area(&area) : (struct rect){0};
     if (chart.height)
