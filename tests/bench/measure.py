@@ -127,7 +127,7 @@ def first_index(large: Corpus, usual: Corpus) -> None:
     within("first index, per byte", seconds / large.log_bytes() * 1e9, "1 GB at the usual size",
            usual_seconds / usual.log_bytes() * 1e9, 1.1)
     row("memory, indexing", f"{memory / MB:.0f} MB", "", "", "200 MB", memory <= 200 * MB)
-    row("index on disk", f"{size / MB:.0f} MB", f"the logs: {logs / MB:,.0f} MB", f"{size / logs:.0%}", "under 20%",
+    row("index on disk", f"{size / MB:.0f} MB", f"the logs: {logs / MB:,.0f} MB", f"{size / logs:.1%}", "under 20%",
         size * 5 < logs)
 
 
