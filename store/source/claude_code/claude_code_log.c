@@ -318,15 +318,13 @@ static void read_side_files(struct reading *reading)
 
 bool claude_read(struct reading *reading, struct error *err)
 {
-    const char *id = reading->unit->id, *colon = strchr(id, ':');
+    const char *id = reading->unit->id;
     const char *path = log_fullest_copy(reading->unit, CLAUDE_LOG, err);
     if (!path)
         return false;
+    bool names_parent = recorder_take_parent(reading->recorder, id);
     /* Version 2.0 kept agent-ID.jsonl beside the sessions, so only its lines name the parent. */
-    struct claude_log log = {reading, reading->recorder, .is_subagent = colon || text_starts_with(id, "agent-")};
-    if (colon)
-        recorder_set(log.recorder, &recorder_session(log.recorder)->parent_id,
-                     arena_strndup(&log.arena, id, (size_t)(colon - id)));
+    struct claude_log log = {reading, reading->recorder, .is_subagent = names_parent || text_starts_with(id, "agent-")};
     /* Second copies of output and files, pictures, and the system's prompt and tools. */
     static const char *const UNREAD[] = {"toolUseResult.file",
                                          "toolUseResult.originalFile",

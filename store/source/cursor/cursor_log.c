@@ -60,16 +60,6 @@ static char *project_of(const char *transcript)
     return name;
 }
 
-static void note_parent(struct cursor_log *log)
-{
-    const char *id = log->reading->unit->id, *colon = strchr(id, ':');
-    if (!colon)
-        return;
-    char *parent = xstrndup(id, (size_t)(colon - id));
-    recorder_set(log->recorder, &recorder_session(log->recorder)->parent_id, parent);
-    free(parent);
-}
-
 bool cursor_read(struct reading *reading, struct error *err)
 {
     bool is_jsonl = unit_file(reading->unit, CURSOR_TRANSCRIPT) != NULL;
@@ -78,7 +68,7 @@ bool cursor_read(struct reading *reading, struct error *err)
         return false;
     char *project = project_of(path);
     struct cursor_log log = {.reading = reading, .recorder = reading->recorder, .project = project};
-    note_parent(&log);
+    recorder_take_parent(log.recorder, reading->unit->id);
     cursor_read_metadata(&log);
     bool ok =
         is_jsonl ? reading_file(reading, path, read_line, &log, err) : cursor_read_text_transcript(&log, path, err);

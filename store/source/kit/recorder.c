@@ -64,6 +64,17 @@ void recorder_move(struct recorder *recorder, const char *folder)
     free(spelled);
 }
 
+bool recorder_take_parent(struct recorder *recorder, const char *id)
+{
+    const char *colon = strchr(id, ':');
+    if (!colon)
+        return false;
+    char *parent = xstrndup(id, (size_t)(colon - id));
+    recorder_set(recorder, &recorder->session.parent_id, parent);
+    free(parent);
+    return true;
+}
+
 void recorder_time(struct recorder *recorder, int64_t time_ms)
 {
     struct session *session = &recorder->session;
@@ -213,12 +224,18 @@ static void note_hand_off(struct recorder *recorder, const char *prompt)
     free(origin);
 }
 
-void recorder_prompt(struct recorder *recorder, int64_t time_ms, const char *text, const char *follows)
+void recorder_rewind_to(struct recorder *recorder, const char *follows)
 {
     uint64_t anchor = follows ? hash_text(follows) : 0;
     for (size_t i = 0; anchor && i < recorder->turn_starts.count; i++)
         if (recorder->turn_starts.items[i].follows == anchor)
             recorder_rewind(recorder, (int)i);
+}
+
+void recorder_prompt(struct recorder *recorder, int64_t time_ms, const char *text, const char *follows)
+{
+    uint64_t anchor = follows ? hash_text(follows) : 0;
+    recorder_rewind_to(recorder, follows);
     store_turn(recorder);
     recorder_offer_batch(recorder);
     if (recorder_turn_count(recorder) == RECORD_NUMBER_LIMIT)

@@ -18,6 +18,8 @@ void recorder_set(struct recorder *recorder, const char **field, const char *val
 void recorder_set_once(struct recorder *recorder, const char **field, const char *value);
 /* The client is now in this folder, as after /cd. The session keeps the first as its `cwd`, and resumes in the last. */
 void recorder_move(struct recorder *recorder, const char *folder);
+/* Takes the parent from a subagent's id of the form PARENT:AGENT. False for any other id. */
+bool recorder_take_parent(struct recorder *recorder, const char *id);
 /* Widens the session's span of time. Prompts, replies, calls, results and usage do so themselves. */
 void recorder_time(struct recorder *recorder, int64_t time_ms);
 int recorder_turn_count(const struct recorder *recorder);
@@ -39,6 +41,8 @@ void recorder_thought(struct recorder *recorder, const char *text);
 void recorder_outcome(struct recorder *recorder, int64_t time_ms, enum turn_outcome outcome, const char *error);
 /* Keeps only the first `kept` turns. */
 void recorder_rewind(struct recorder *recorder, int kept);
+/* A rewind that names no turn: drops the one whose prompt was given this `follows`, and all after it. */
+void recorder_rewind_to(struct recorder *recorder, const char *follows);
 /* For a client that deletes rewound turns from its log and then says so: they are not lost, for the archive to save. */
 void recorder_note_erased_turns(struct recorder *recorder, int64_t time_ms);
 /* The same for one turn that began then, and that the adapter leaves out because the log takes it back. */

@@ -28,10 +28,3 @@ void recorder_turn_lasts_until(struct recorder *recorder, int64_t time_ms)
 {
     recorder_note_activity(recorder, time_ms);
 }
-
-void recorder_rewind_to(struct recorder *recorder, const char *follows)
-{
-    for (size_t i = 0; follows && i < recorder->turn_starts.count; i++)
-        if (recorder->turn_starts.items[i].follows == hash_text(follows))
-            recorder_rewind(recorder, (int)i);
-}

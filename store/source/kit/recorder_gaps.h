@@ -11,5 +11,3 @@ void recorder_file_exists(struct recorder *recorder, const char *path);
 void recorder_result_is_unlogged(struct recorder *recorder, const char *id);
 /* When the current turn ended, where no event says. */
 void recorder_turn_lasts_until(struct recorder *recorder, int64_t time_ms);
-/* A rewind that names no turn: drops the one whose prompt was given this `follows`, and all after it. */
-void recorder_rewind_to(struct recorder *recorder, const char *follows);

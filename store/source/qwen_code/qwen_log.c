@@ -115,10 +115,7 @@ static void read_line(void *context, const cJSON *line)
 static void describe_subagent(struct qwen_log *log)
 {
     struct session *session = recorder_session(log->recorder);
-    const char *id = log->reading->unit->id;
-    char *parent = xstrndup(id, strcspn(id, ":"));
-    recorder_set(log->recorder, &session->parent_id, parent);
-    free(parent);
+    recorder_take_parent(log->recorder, log->reading->unit->id);
     cJSON *meta = side_file_json(log->reading, QWEN_AGENT_META);
     recorder_set(log->recorder, &session->agent_name, json_text(meta, "agentType"));
     recorder_set(log->recorder, &session->agent_description, json_text(meta, "description"));
