@@ -288,6 +288,18 @@ void screen_expect_selected(const char *text, const char *file, int line)
     WAIT_UNTIL(strstr(render(true), text), "for the selection of", text, file, line);
 }
 
+static bool shows_in_order(const char *first, const char *second)
+{
+    const char *shown = render(false), *first_at = strstr(shown, first), *second_at = strstr(shown, second);
+    return first_at && second_at && first_at < second_at;
+}
+
+void screen_expect_order(const char *first, const char *second, const char *file, int line)
+{
+    const char *both = format("%s\" before \"%s", first, second);
+    WAIT_UNTIL(shows_in_order(first, second), "for", both, file, line);
+}
+
 /* Returns the start of its row in the rendered text. */
 static const char *locate(const char *text, int *x, int *y)
 {

@@ -23,7 +23,8 @@ void screen_resize(int columns, int rows);
 void screen_signal(int number);
 void screen_hang_up(void);
 
-/* The last whole frame, a line for each row, without trailing spaces. */
+/* The last whole frame, a line for each row, without trailing spaces. Panes are filled by jobs of their own, so what
+ * was waited for in one says nothing of another: wait for that too. */
 const char *screen_text(void);
 /* These wait until it is so. A failure prints the screen. */
 void screen_expect(const char *text, bool wanted, const char *file, int line);
@@ -35,6 +36,9 @@ void screen_expect_whole(const char *text, const char *file, int line);
 /* Waits until the bar of the selection shows the text. */
 void screen_expect_selected(const char *text, const char *file, int line);
 #define screen_wait_selected(text) screen_expect_selected(text, __FILE__, __LINE__)
+/* Waits until both show, the first sooner in reading order. */
+void screen_expect_order(const char *first, const char *second, const char *file, int line);
+#define screen_wait_order(first, second) screen_expect_order(first, second, __FILE__, __LINE__)
 /* Waits for a frame that was not there when keys were last sent. */
 void screen_wait_frame(void);
 /* The row that shows the text, once one does. */

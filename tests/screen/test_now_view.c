@@ -90,10 +90,9 @@ static void running_sessions_are_pinned_and_counted_in_every_view(void **state)
     add_three_sessions();
     browse();
     screen_wait("  Running  ");
-    const char *text = screen_text();
-    assert_true(strstr(text, "◆ question") < strstr(text, "⊘ limited"));
-    assert_true(strstr(text, "⊘ limited") < strstr(text, "● working"));
-    assert_true(strstr(text, "● working") < strstr(text, "▾ acme/shop"));
+    screen_wait_order("◆ question", "⊘ limited");
+    screen_wait_order("⊘ limited", "● working");
+    screen_wait_order("● working", "▾ acme/shop");
     screen_keys("g]");
     screen_wait_selected("Fix the flaky checkout");
     screen_keys("c");
@@ -148,6 +147,19 @@ static void a_client_that_starts_later_is_seen(void **state)
     add("claude-code/idle-start");
     screen_wait("▌○ idle");
     screen_wait("(no prompt yet)");
+}
+
+static void a_cursor_that_was_not_moved_goes_to_whoever_starts(void **state)
+{
+    (void)state;
+    add("claude-code/permission");
+    browse();
+    screen_keys("u");
+    screen_wait("▌◆ permission");
+    reboot_machine();
+    screen_wait(" r resume  Enter read");
+    add("codex/tool-running");
+    screen_wait("▌● working");
 }
 
 static void a_client_that_gives_no_sign_is_only_called_active(void **state)
@@ -297,6 +309,7 @@ int main(void)
         SCREEN_TEST(the_turns_pane_says_what_a_subagent_asks_for),
         SCREEN_TEST(the_footer_says_what_r_will_do),
         SCREEN_TEST(a_client_that_starts_later_is_seen),
+        SCREEN_TEST(a_cursor_that_was_not_moved_goes_to_whoever_starts),
         SCREEN_TEST(a_client_that_gives_no_sign_is_only_called_active),
         SCREEN_TEST(the_turns_follow_until_the_cursor_leaves_the_end),
         SCREEN_TEST(a_wait_is_told_once_and_history_stays_data),

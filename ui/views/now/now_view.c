@@ -15,6 +15,7 @@ struct now_state {
     struct arena rows_arena;
     int64_t laid_out_ms;
     char *selected; /* the id under the cursor, which follows its session when the order changes */
+    bool has_left_top; /* the cursor is below the first row that takes it */
     char *asked;    /* the id that the question in the footer is about */
 };
 
@@ -115,7 +116,9 @@ static void layout(struct view *view, struct rows *rows, int width)
     now_add_limits(rows, &state->gauges, view_settings(view)->home, state->laid_out_ms, width);
 
     /* A cursor at the top stays there, on whoever needs the user most. */
-    for (size_t i = 0; i < rows->count && view->pane.cursor && state->selected; i++)
+    if (!state->has_left_top)
+        view->pane.cursor = 0;
+    for (size_t i = 0; i < rows->count && state->has_left_top && state->selected; i++)
         if (rows->items[i].rest == REST_HERE && text_equal(rows->items[i].target.text, state->selected))
             view->pane.cursor = i;
 }
@@ -129,10 +132,19 @@ static int64_t tick_ms(const struct roll_call *roll, int64_t now_ms)
     return 20 * SECOND_MS;
 }
 
+static bool is_below_first_rest(const struct pane *pane)
+{
+    for (size_t i = 0; i < MIN(pane->cursor, pane->rows.count); i++)
+        if (pane->rows.items[i].rest == REST_HERE)
+            return true;
+    return false;
+}
+
 static void update(struct view *view)
 {
     struct now_state *state = view->state;
     xreplace(&state->selected, pane_target(&view->pane).text);
+    state->has_left_top = is_below_first_rest(&view->pane);
     if (state->gauges_asked_ms && time_now() - state->gauges_asked_ms >= GAUGES_KEPT_MS)
         load_gauges(view);
     if (state->laid_out_ms && time_now() / SECOND_MS != state->laid_out_ms / SECOND_MS) {
