@@ -28,9 +28,8 @@ static void the_list_goes_flat_and_to_one_line_and_stays_so(void **state)
     screen_keys("jf");
     screen_wait_gone("▾ acme/shop");
     screen_wait_selected("Add coupon codes");
-    const char *text = screen_text();
-    assert_true(strstr(text, "Rotate the keys") < strstr(text, "Add coupon codes  "));
-    assert_contains(text, "acme/infra · codex · 1 turn");
+    screen_wait_order("Rotate the keys", "Add coupon codes  ");
+    screen_wait("acme/infra · codex · 1 turn");
     screen_keys("v");
     screen_wait_gone("codex · 1 turn");
     screen_keys("q");
@@ -44,7 +43,7 @@ static void the_list_goes_flat_and_to_one_line_and_stays_so(void **state)
     screen_keys(" Z]f");
     screen_wait("▾ acme/shop");
     screen_wait_selected("Rotate the keys");
-    assert_lacks(screen_text(), "copilot · main");
+    screen_wait_gone("copilot · main");
 }
 
 static void search_draws_count_rows_and_snippets_together(void **state)
@@ -107,7 +106,7 @@ static void repositories_fold(void **state)
     browse_three_sessions(80, 24);
     screen_keys("<Space>");
     screen_wait_selected("▸ acme/shop");
-    assert_lacks(screen_text(), "Add coupon codes");
+    screen_wait_gone("Add coupon codes");
     screen_keys("<Enter>");
     screen_wait("Add coupon codes");
     screen_keys("]");
@@ -143,7 +142,7 @@ static void the_agent_key_goes_through_the_agents_that_have_sessions(void **stat
     screen_wait_gone("Raise gateway");
     screen_keys("a");
     screen_wait_selected("Raise gateway");
-    assert_lacks(screen_text(), "Add coupon codes");
+    screen_wait_gone("Add coupon codes");
     screen_keys("a");
     screen_wait("Add coupon codes");
     assert_contains(screen_text(), "Raise gateway");

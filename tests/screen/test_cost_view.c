@@ -29,6 +29,7 @@ static void totals_chart_and_table_fit_a_small_screen(void **state)
     assert_contains(screen_row("2026-12-23 Wed"), "50%   100:1");
     screen_keys("y");
     assert_contains(screen_clipboard(), "| 2026-12-23 |");
+    screen_wait("Asked the terminal"); /* or it would come after the next key, and cover the small screen */
     screen_keys("w");
     screen_wait("last 90 days");
     screen_wait("$13.25 billed");

@@ -2,15 +2,6 @@
 #include "tests/screen/histories.h"
 #include "tests/screen/screen.h"
 
-#include <string.h>
-
-static void assert_above(const char *upper, const char *lower)
-{
-    const char *text = screen_text(), *first = strstr(text, upper), *second = strstr(text, lower);
-    if (!first || !second || first > second)
-        fail_msg("%s is not above %s in:\n%s", upper, lower, text);
-}
-
 static void the_best_is_first_and_o_goes_back_to_repositories(void **state)
 {
     (void)state;
@@ -37,7 +28,7 @@ static void near_hits_say_what_was_changed(void **state)
     screen_wait("cuopon → coupon");
     screen_wait("1 near · 0 found");
     screen_wait_selected("Add coupon codes");
-    assert_above("Near matches", "cuopon → coupon");
+    screen_wait_order("Near matches", "cuopon → coupon");
     screen_wait("Coupons take a percentage off.");
     assert_int_equal(screen_look_of("coupon codes  ").background, MATCH_BACKGROUND);
     screen_keys("<Ctrl-U>retry budget");

@@ -14,9 +14,9 @@ struct now_state {
     int64_t gauges_asked_ms;
     struct arena rows_arena;
     int64_t laid_out_ms;
-    char *selected; /* the id under the cursor, which follows its session when the order changes */
+    char *selected;    /* the id under the cursor, which follows its session when the order changes */
     bool has_left_top; /* the cursor is below the first row that takes it */
-    char *asked;    /* the id that the question in the footer is about */
+    char *asked;       /* the id that the question in the footer is about */
 };
 
 struct now_job {
