@@ -28,6 +28,7 @@ static const char *const DOUBT_WORDS[] = {
     [DOUBT_REPOSITORY] = "its repository cannot be told",
     [DOUBT_GUESS] = "its repository is only a guess",
     [DOUBT_FOLDER] = "its folder cannot be told",
+    [DOUBT_VISIT] = "it also worked in a folder whose repository cannot be told",
     [DOUBT_JOURNAL] = "a journal that was lost may have hidden it",
 };
 

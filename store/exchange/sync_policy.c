@@ -1,5 +1,6 @@
 #include "store/exchange/sync_policy.h"
 
+#include "store/record/visited_folders.h"
 #include "store/util/json.h"
 #include "store/util/path.h"
 #include "store/util/text.h"
@@ -177,10 +178,18 @@ static bool is_repository_told(const struct sync_policy *policy, const struct se
     return rest && (!*rest || text_starts_with(rest, " ("));
 }
 
-static bool moved_to_unknown_folder(const struct sync_policy *policy, const struct session *session)
+static bool visited_unknown_folder(const struct sync_policy *policy, const struct session *session)
 {
-    return session->last_cwd && !folder_memory_recall(&policy->folders, session->last_cwd) &&
-           !path_below(session->git_root, session->last_cwd);
+    struct arena arena = {0};
+    struct visits visits = visited_folders_list(session, &arena);
+    bool is_unknown = visits.incomplete;
+    LIST_EACH (const struct visit, visit, visits)
+        is_unknown =
+            is_unknown || (policy->needs_repository && !folder_memory_recall(&policy->folders, visit->folder) &&
+                           !folder_is_in_own_checkout(session, visit->folder));
+    LIST_RELEASE(visits);
+    arena_release(&arena);
+    return is_unknown;
 }
 
 enum doubt sync_policy_doubt(const struct sync_policy *policy, const struct session *session, bool is_sent)
@@ -188,8 +197,8 @@ enum doubt sync_policy_doubt(const struct sync_policy *policy, const struct sess
     const char *folder = text_or(session->cwd, session->git_root);
     if (policy->needs_repository && !is_repository_told(policy, session))
         return session->repository ? DOUBT_GUESS : DOUBT_REPOSITORY;
-    if (policy->needs_repository && moved_to_unknown_folder(policy, session))
-        return DOUBT_REPOSITORY;
+    if ((policy->needs_repository || policy->needs_folder) && visited_unknown_folder(policy, session))
+        return DOUBT_VISIT;
     if (policy->needs_folder && !folder)
         return DOUBT_FOLDER;
     if (!is_sent && policy->journal_lost_ms && session->created_ms <= policy->journal_lost_ms)

@@ -30,6 +30,7 @@ enum doubt {
     DOUBT_REPOSITORY,
     DOUBT_GUESS,
     DOUBT_FOLDER,
+    DOUBT_VISIT,
     DOUBT_JOURNAL,
 };
 

@@ -5,7 +5,7 @@ static void reread_sessions(struct index *index, const char *path)
 {
     index_write(index,
                 "UPDATE unit SET signature = 0, base_signature = 0 WHERE key IN ("
-                " SELECT key FROM session WHERE coalesce(cwd, git_root) = ?1 OR last_cwd = ?1"
+                " SELECT key FROM session WHERE coalesce(cwd, git_root) = ?1 OR instr(visited_folders, ?1 || char(10))"
                 "  OR git_root IN (SELECT git_root FROM session WHERE cwd = ?1)"
                 "  OR (git_root IS NULL AND instr(cwd, ?1) = 1 AND instr(cwd, 'worktrees')))",
                 VALUES(path));

@@ -1,6 +1,7 @@
 #include "store/index/folders.h"
 
 #include "store/index/grouping.h"
+#include "store/record/visited_folders.h"
 #include "store/record/worktrees.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
@@ -123,16 +124,29 @@ static void place_session(struct folders *folders, struct session *session, bool
         guess(folders, session, checkout, merely_grew, arena);
 }
 
+/* An exclusion, perhaps a later one, goes by these folders too. */
+static void describe_visited(struct folders *folders, const struct session *session, bool merely_grew,
+                             struct arena *arena)
+{
+    struct visits visits = visited_folders_list(session, arena);
+    LIST_EACH (const struct visit, visit, visits) {
+        bool is_last = text_equal(visit->folder, session->last_cwd);
+        if (!visit->from_copy && file_is_folder(visit->folder) &&
+            (is_last || !folder_is_in_own_checkout(session, visit->folder)))
+            describe(folders, visit->folder, visit->folder, merely_grew, arena);
+    }
+    LIST_RELEASE(visits);
+}
+
 void folders_place_session(struct folders *folders, struct session *session, bool merely_grew, struct arena *arena)
 {
     bool is_placed = session->repository && session->git_root;
-    if (is_placed && !session->last_cwd)
+    if (is_placed && !session->visited_folders)
         return;
     pthread_mutex_lock(&folders->lock);
     if (!is_placed)
         place_session(folders, session, merely_grew, arena);
-    if (session->last_cwd) /* an exclusion, perhaps a later one, goes by that folder too */
-        describe(folders, session->last_cwd, session->last_cwd, merely_grew, arena);
+    describe_visited(folders, session, merely_grew, arena);
     pthread_mutex_unlock(&folders->lock);
 }
 

@@ -1,5 +1,6 @@
 #include "store/journal/folder_memory.h"
 
+#include "store/record/visited_folders.h"
 #include "store/util/file.h"
 #include "store/util/jsonl.h"
 #include "store/util/path.h"
@@ -135,11 +136,42 @@ bool folder_memory_excludes(const struct folder_memory *memory, const struct set
     if (!config_find(settings, section, "exclude"))
         return false;
     const char *repository = session->repository_guessed ? NULL : session->repository;
-    if (config_matches(settings, section, "exclude", repository, session->cwd) ||
+    bool is_excluded =
+        config_matches(settings, section, "exclude", repository, session->cwd) ||
         config_matches(settings, section, "exclude", NULL, session->git_root) ||
-        config_matches(settings, section, "exclude", NULL, session->last_cwd))
-        return true;
-    const char *first_folder = text_or(session->cwd, session->git_root);
-    return any_fact_matches(memory, settings, section, first_folder, session->created_ms) ||
-           any_fact_matches(memory, settings, section, session->last_cwd, session->created_ms);
+        any_fact_matches(memory, settings, section, text_or(session->cwd, session->git_root), session->created_ms);
+    struct arena arena = {0};
+    struct visits visits = visited_folders_list(session, &arena);
+    LIST_EACH (const struct visit, visit, visits)
+        is_excluded = is_excluded || config_matches(settings, section, "exclude", NULL, visit->folder) ||
+                      any_fact_matches(memory, settings, section, visit->folder, session->created_ms);
+    LIST_RELEASE(visits);
+    arena_release(&arena);
+    return is_excluded;
+}
+
+static bool may_lead_to_other_checkout(const char *folder)
+{
+    struct stat status;
+    char *git = path_join(folder, ".git");
+    bool may = file_exists(git) || (lstat(folder, &status) == 0 && S_ISLNK(status.st_mode));
+    free(git);
+    return may;
+}
+
+bool folder_is_in_own_checkout(const struct session *session, const char *folder)
+{
+    bool is_told = session->repository && !session->repository_guessed;
+    const char *below = path_below(text_or(session->git_root, is_told ? session->cwd : NULL), folder);
+    if (!below)
+        return false;
+    size_t root_length = strlen(folder) - strlen(below);
+    char *step = xstrdup(folder);
+    bool is_own = true;
+    for (char *end = step + strlen(step); is_own && end && end > step + root_length; end = strrchr(step, '/')) {
+        *end = '\0';
+        is_own = !may_lead_to_other_checkout(step);
+    }
+    free(step);
+    return is_own;
 }

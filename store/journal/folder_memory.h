@@ -35,7 +35,9 @@ const char *folder_fact_checkout(const struct folder_fact *fact);
 bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, struct folder_fact fact,
                        struct error *err);
 
-/* True if `exclude` under the section matches the session's folder, its repository unless that is a guess, or one that
- * its folder may have belonged to when the session began. */
+/* True if `exclude` under the section matches a folder that the session worked in, its repository unless that is a
+ * guess, or one that such a folder may have belonged to when the session began. */
 bool folder_memory_excludes(const struct folder_memory *memory, const struct settings *settings, const char *section,
                             const struct session *session);
+/* True if the folder is plainly a part of the checkout that the session began in, so that git need not be asked. */
+bool folder_is_in_own_checkout(const struct session *session, const char *folder);

@@ -44,6 +44,7 @@ const struct field SESSION_FIELDS[] = {
     {FIELD(session, key), .uses = DERIVED},
     {FIELD(session, git_root), .uses = FILES | STORED},
     {FIELD(session, last_cwd), .uses = FILES | STORED},
+    {FIELD(session, visited_folders), .uses = FILES | STORED},
     {FIELD(session, client), .uses = FILES | STORED},
     {FIELD(session, model), .uses = FILES | STORED},
     {FIELD(session, name), .uses = FILES | STORED},

@@ -26,6 +26,7 @@ struct session {
     const char *handed_off_from; /* the session whose brief it began on (handoff_mark.h) */
     const char *cwd, *git_root, *repository, *branch, *host_type;
     const char *last_cwd;        /* where it moved to since, as by /cd; NULL if it is still in `cwd` */
+    const char *visited_folders; /* see visited_folders.h */
     const char *name;            /* the user's name for it */
     const char *generated_title; /* the client's */
     const char *summary;

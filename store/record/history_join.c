@@ -6,6 +6,7 @@
 
 #include "store/record/record_match.h"
 #include "store/record/retelling.h"
+#include "store/record/visited_folders.h"
 #include "store/util/map.h"
 
 #include <string.h>
@@ -373,11 +374,13 @@ static void renumber_calls(struct history *history, const struct map *numbers, i
 static void join_session(struct history *ours, const struct session *other)
 {
     struct session *session = &ours->session;
-    const char *device = session->device;
+    const char *device = session->device, *visited_folders = session->visited_folders;
     for (const struct field *field = SESSION_FIELDS; field->name; field++)
         if (field->type == FIELD_TEXT && !*field_text(field, session))
             *field_text(field, session) = arena_strdup(&ours->arena, *field_text(field, (void *)other));
     session->device = device;
+    session->visited_folders = visited_folders;
+    visited_folders_join(session, other, &ours->arena);
     if (other->created_ms && (!session->created_ms || other->created_ms < session->created_ms))
         session->created_ms = other->created_ms;
     session->updated_ms = MAX(session->updated_ms, other->updated_ms);

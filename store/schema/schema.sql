@@ -63,7 +63,7 @@ CREATE TABLE session (
     source TEXT NOT NULL, agent_name TEXT, device TEXT,
     handed_off_from TEXT,
     forked_from TEXT, cwd TEXT, git_root TEXT, host_type TEXT, provider TEXT, agent_description TEXT,
-    last_cwd TEXT, client TEXT, model TEXT,
+    last_cwd TEXT, visited_folders TEXT, client TEXT, model TEXT,
     name TEXT, generated_title TEXT, logged_costs TEXT, summary TEXT
 );
 CREATE UNIQUE INDEX session_by_id ON session (id);

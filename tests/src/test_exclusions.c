@@ -153,13 +153,101 @@ static void a_session_that_moved_into_an_excluded_repository_stays_out(void **st
         append_file(path, format("{\"type\":\"relocated\",\"relocatedCwd\":\"%s\"}\n", home_path(*to)));
     }
     join("[sync]\nexclude = client/*\n");
-    assert_contains(daybook("sync").errors, "its repository cannot be told");
+    assert_contains(daybook("sync").errors, "a folder whose repository cannot be told");
     assert_false(SENT("to-secret"));
     assert_false(SENT("to-gone"));
     assert_true(SENT("to-blog"));
     assert_true(SENT("to-subfolder"));
     write_file(CONFIG, "[history]\nexclude = client/*\n");
     assert_sql("to-blog\nto-gone\nto-subfolder", "SELECT id FROM sessions ORDER BY id");
+}
+
+/* A session that begins and ends in ~/shop, with these lines in between. Gives its log's path. */
+static const char *work_with_detour(enum log_client client, const char *id, const char *lines)
+{
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){client, id, .cwd = home_path("shop")});
+    const char *path = format("%s", log_path(log));
+    add_editing_turn(log, "Some work");
+    assert_true(log_flush(log, NULL));
+    append_file(path, quoted(lines));
+    add_editing_turn(log, "More work");
+    assert_true(log_end(log, NULL));
+    return path;
+}
+
+static const char *there_and_back(const char *before, const char *folder, const char *after)
+{
+    return format("%s'%s'%s\n%s'%s'%s\n", before, home_path(folder), after, before, home_path("shop"), after);
+}
+
+static const char *shell_in(const char *folder)
+{
+    return format("{'type':'user','uuid':'%s','cwd':'%s','message':{'role':'user','content':'A detour'}}\n", folder,
+                  home_path(folder));
+}
+
+static void every_folder_that_a_session_worked_in_counts(void **state)
+{
+    (void)state;
+    make_checkout("secret", "client/secret");
+    make_checkout("shop", "acme/shop");
+    make_checkout("blog", "acme/blog");
+    work_with_detour(LOG_CLAUDE, "moved", there_and_back("{'type':'relocated','relocatedCwd':", "secret", "}"));
+    work_with_detour(LOG_CLAUDE, "shell", shell_in("secret"));
+    work_with_detour(LOG_CODEX, "turn", there_and_back("{'type':'turn_context','payload':{'cwd':", "secret", "}}"));
+    work_with_detour(LOG_CODEX, "call",
+                     "{'type':'response_item','payload':{'type':'function_call','name':'exec_command','call_id':'c',"
+                     "'arguments':'{\\'cmd\\':\\'ls\\',\\'workdir\\':\\'../secret\\'}'}}\n");
+    work_with_detour(LOG_COPILOT, "context",
+                     there_and_back("{'type':'session.context_changed','data':{'cwd':", "secret", "}}"));
+    work_with_detour(LOG_CLAUDE, "harmless", format("%s%s", shell_in("blog"), shell_in("shop/gone")));
+    for (const char *const *glob = ARGS("client/*", "~/secret"); *glob; glob++) {
+        join(format("[sync]\nexclude = %s\n", *glob));
+        struct run run = daybook("sync");
+        assert_contains(succeed(run), "5 held back");
+        assert_string_equal(run.errors, "");
+        assert_true(SENT("harmless"));
+        write_file(CONFIG, format("[history]\nexclude = %s\n", *glob));
+        assert_sql("harmless", "SELECT id FROM sessions");
+    }
+}
+
+static void a_checkout_inside_the_sessions_own_is_another(void **state)
+{
+    (void)state;
+    make_checkout("shop", "acme/shop");
+    make_checkout("shop/vendor", "client/secret");
+    write_file("shop/vendor/src/main.c", "");
+    work_with_detour(LOG_CLAUDE, "nested", shell_in("shop/vendor/src"));
+    join("[sync]\nexclude = client/*\n");
+    assert_contains(daybook_ok("sync"), "0 sessions sent");
+}
+
+static void a_folder_counts_after_the_log_has_lost_it(void **state)
+{
+    (void)state;
+    make_checkout("secret", "client/secret");
+    make_checkout("shop", "acme/shop");
+    const char *cut = work_with_detour(LOG_CLAUDE, "cut", shell_in("secret"));
+    const char *deleted = work_with_detour(LOG_CLAUDE, "deleted", shell_in("secret"));
+    daybook_ok("reindex");
+    for (const char *const *gone = ARGS(cut, deleted, "secret", ".cache"); *gone; gone++)
+        remove_path(*gone);
+    work_in("shop", "cut");
+    join("[sync]\nexclude = client/*\n");
+    assert_contains(daybook_ok("sync"), "0 sessions sent, 0 withdrawn, 0 unchanged, 2 held back");
+}
+
+static void a_session_with_too_many_folders_to_keep_waits(void **state)
+{
+    (void)state;
+    const char *lines = "";
+    for (int i = 0; i < 100; i++)
+        lines = format("%s%s", lines, shell_in(format("shop/%0200d", i)));
+    work_with_detour(LOG_CLAUDE, "many", format("%s%s", lines, shell_in(format("secret/%0200d", 0))));
+    join("[sync]\nexclude = ~/secret\n");
+    assert_contains(daybook("sync").errors, "it also worked in a folder");
+    assert_false(SENT("many"));
 }
 
 /* Each is the next one's parent, and only the first ran in client/secret. */
@@ -276,6 +364,10 @@ int main(void)
         HOME_TEST(holding_back_withdraws_nothing_and_adds_nothing),
         HOME_TEST(a_conflict_copy_is_no_session_but_leaves_with_its_original),
         HOME_TEST(a_session_that_moved_into_an_excluded_repository_stays_out),
+        HOME_TEST(every_folder_that_a_session_worked_in_counts),
+        HOME_TEST(a_checkout_inside_the_sessions_own_is_another),
+        HOME_TEST(a_folder_counts_after_the_log_has_lost_it),
+        HOME_TEST(a_session_with_too_many_folders_to_keep_waits),
         HOME_TEST(hiding_reaches_the_subagents_of_subagents),
         HOME_TEST(a_rebuilt_index_hides_them_too_until_unhide),
         HOME_TEST(subagents_that_ran_elsewhere_are_excluded_with_their_session),

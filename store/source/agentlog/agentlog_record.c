@@ -180,7 +180,7 @@ static void record_trace(struct walk *walk, const cJSON *spans)
         const cJSON *payload = json_object(span, "payload"), *counts = json_object(payload, "tokenUsage");
         report_bad_json(walk, span, "payload");
         recorder_set(walk->recorder, &session->branch, json_text(payload, "branch"));
-        recorder_set_once(walk->recorder, &session->cwd, json_text(payload, "cwd"));
+        recorder_work_in(walk->recorder, json_text(payload, "cwd"));
         if (json_is(payload, "source", "git-hook"))
             continue;
         walk->time_ms = json_time(span, "createdAt");

@@ -107,7 +107,7 @@ static void record_entry(struct replay *replay, const cJSON *entry)
     const cJSON *arguments = json_object(entry, "arguments");
     int64_t time_ms = json_time(entry, "time");
     recorder_set(recorder, &session->agent_name, json_text(entry, "client"));
-    recorder_set_once(recorder, &session->cwd, json_text(entry, "cwd"));
+    recorder_work_in(recorder, json_text(entry, "cwd"));
     recorder_set_once(recorder, &session->branch, json_text(entry, "branch"));
     if (!text_is_blank(json_text(arguments, "model")))
         xreplace(&replay->model, json_text(arguments, "model"));

@@ -225,8 +225,7 @@ static void note_origin(struct claude_log *log)
 {
     static const char *const PLACES[] = {"sessionId", "requestSessionId", "forkedFrom.sessionId"};
     struct session *session = recorder_session(log->recorder);
-    if (!session->cwd)
-        recorder_set(log->recorder, &session->cwd, json_text(log->line, "cwd"));
+    recorder_work_in(log->recorder, json_text(log->line, "cwd"));
     if (log->is_subagent) {
         recorder_set_once(log->recorder, &session->parent_id, json_text(log->line, "sessionId"));
         return;

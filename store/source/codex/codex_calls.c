@@ -72,6 +72,7 @@ static void start_patch(struct codex_log *log, struct call_start start, const ch
     diff_add_patched_paths(&paths, patch);
     start.kind = CALL_EDIT;
     start.subject = paths.data;
+    start.folder = folder;
     recorder_call(log->recorder, &start);
     while (diff_next_patched_file(&patch, &file)) {
         char *path = codex_resolve(log, folder, buf_text(&file.path));

@@ -203,7 +203,7 @@ static void find_folder(struct codex_log *log, const char *context)
     const char *line = message_add_element(&log->scratch, context, "cwd") ? NULL : strstr(context, LABEL);
     if (line)
         message_add_trimmed(&log->scratch, line + strlen(LABEL), strcspn(line + strlen(LABEL), "\n"));
-    recorder_set_once(log->recorder, &recorder_session(log->recorder)->cwd, buf_text(&log->scratch));
+    recorder_work_in(log->recorder, buf_text(&log->scratch));
 }
 
 static void read_message(struct codex_log *log, const cJSON *item, bool has_events)

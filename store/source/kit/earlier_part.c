@@ -2,6 +2,7 @@
 
 #include "store/record/fields.h"
 #include "store/record/session_file.h"
+#include "store/record/visited_folders.h"
 #include "store/source/kit/recorder_state.h"
 #include "store/util/file.h"
 #include "store/util/text.h"
@@ -52,8 +53,10 @@ struct joint earlier_part_join(const struct unit *unit, struct recorder *recorde
     if (!file || !history_file_load(file->path, unit->id, &earlier))
         return (struct joint){0};
     /* It may have been imported, and programs are run only in a folder that a log names. */
-    if (!unit->source->holds_copies)
+    if (!unit->source->holds_copies) {
+        visited_folders_join(&whole->session, &earlier.session, &whole->arena);
         earlier.session.cwd = earlier.session.last_cwd = earlier.session.git_root = NULL;
+    }
     LIST_EACH (struct touch, touch, earlier.touches)
         touch->diff = recorder->detail == DETAIL_INDEX ? NULL : touch->diff;
 

@@ -5,6 +5,7 @@
 #include "store/record/fields.h"
 #include "store/record/git_names.h"
 #include "store/record/handoff_mark.h"
+#include "store/record/visited_folders.h"
 #include "store/source/kit/commit_files.h"
 #include "store/source/kit/refs.h"
 #include "store/util/path.h"
@@ -50,12 +51,28 @@ void recorder_set_once(struct recorder *recorder, const char **field, const char
         recorder_set(recorder, field, value);
 }
 
+void recorder_visit(struct recorder *recorder, const char *folder)
+{
+    struct session *session = &recorder->session;
+    if (text_is_blank(folder) || text_equal(folder, session->cwd))
+        return;
+    char *spelled = path_resolve(text_or(session->last_cwd, session->cwd), folder);
+    visited_folders_add(session, (struct visit){spelled, false}, &recorder->arena);
+    free(spelled);
+}
+
+void recorder_work_in(struct recorder *recorder, const char *folder)
+{
+    recorder_set_once(recorder, &recorder->session.cwd, folder);
+    recorder_visit(recorder, folder);
+}
+
 void recorder_move(struct recorder *recorder, const char *folder)
 {
     struct session *session = &recorder->session;
     if (text_is_blank(folder) || text_equal(folder, text_or(session->last_cwd, session->cwd)))
         return;
-    recorder_set_once(recorder, &session->cwd, folder);
+    recorder_work_in(recorder, folder);
     char *spelled = path_resolve(NULL, folder);
     if (text_equal(spelled, session->cwd))
         session->last_cwd = NULL;

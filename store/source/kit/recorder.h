@@ -16,6 +16,10 @@ NEVER_NULL struct session *recorder_session(struct recorder *recorder);
 void recorder_set(struct recorder *recorder, const char **field, const char *value);
 /* The same, unless the field is set already. */
 void recorder_set_once(struct recorder *recorder, const char **field, const char *value);
+/* Something ran in this folder, so an exclusion of it holds for the session. A call's folder is noted for you. */
+void recorder_visit(struct recorder *recorder, const char *folder);
+/* The same, and the first such folder is the session's `cwd`. */
+void recorder_work_in(struct recorder *recorder, const char *folder);
 /* The client is now in this folder, as after /cd. The session keeps the first as its `cwd`, and resumes in the last. */
 void recorder_move(struct recorder *recorder, const char *folder);
 /* Takes the parent from a subagent's id of the form PARENT:AGENT. False for any other id. */

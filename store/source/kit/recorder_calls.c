@@ -133,6 +133,7 @@ void recorder_call(struct recorder *recorder, const struct call_start *start)
     open.call.subject =
         cut_text(&open.arena, start->subject, recorder->detail == DETAIL_WHOLE ? SIZE_MAX : LONGEST_SUBJECT);
     open.call.arguments = arguments_json(recorder, start, &open.arena);
+    recorder_visit(recorder, start->folder);
     if (start->kind == CALL_SHELL && shell_may_change_files(start->subject)) {
         const char *cwd = text_or(recorder->session.last_cwd, recorder->session.cwd);
         open.command = arena_strdup(&open.arena, start->subject);

@@ -261,7 +261,7 @@ static void begin_request(struct opencode_walk *walk)
     const cJSON *message = walk->message;
     const char *root = json_text(message, "path.root");
     walk->by_user = false;
-    recorder_set_once(recorder, &session->cwd, json_text(message, "path.cwd"));
+    recorder_work_in(recorder, json_text(message, "path.cwd"));
     if (!text_equal(root, "/")) /* which it is outside git */
         recorder_set_once(recorder, &session->git_root, root);
     recorder_set(recorder, &session->provider,
