@@ -51,12 +51,14 @@ static void note_hang(void)
     atomic_store(&hang_is_news, true);
 }
 
-static bool spawn(const char *folder, const char *const args[], struct process *git, struct error *err)
+/* Inside a hook, the first four would point every call at the repository that is committing. GIT_FLUSH=0 would hold
+ * back a dialogue's answers. */
+static const char *const ENVIRONMENT[] = {"GIT_DIR",   "GIT_WORK_TREE", "GIT_INDEX_FILE",        "GIT_COMMON_DIR",
+                                          "GIT_FLUSH", "LC_ALL=C",      "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1",
+                                          NULL};
+
+static struct strings command_line(const char *const args[])
 {
-    /* Inside a hook, the first three would point every call at the repository that is committing. */
-    static const char *const ENVIRONMENT[] = {
-        "GIT_DIR",  "GIT_WORK_TREE",         "GIT_INDEX_FILE",      "GIT_COMMON_DIR",
-        "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", NULL};
     /* A folder that history names is not one whose configuration may run a program. */
     static const char *const START[] = {"git",
                                         "--no-optional-locks",
@@ -75,6 +77,12 @@ static bool spawn(const char *folder, const char *const args[], struct process *
     do
         LIST_ADD(argv, *args);
     while (*args++);
+    return argv;
+}
+
+static bool spawn(const char *folder, const char *const args[], struct process *git, struct error *err)
+{
+    struct strings argv = command_line(args);
     git->argv = argv.items;
     git->folder = folder;
     git->env = ENVIRONMENT;
@@ -118,6 +126,22 @@ bool git_ask(const char *folder, const atomic_bool *cancel, const char *const ar
     bool ok = git_run(folder, args, &git, NULL) && git.status == 0;
     buf_add(out, buf_text(&git.out), git.out.length);
     process_release(&git);
+    return ok;
+}
+
+bool git_converse(const char *folder, const char *const args[], struct dialogue *git, const char *question,
+                  answer_test *is_whole, struct buf *answer)
+{
+    if (git_is_hung())
+        return false;
+    struct strings argv = command_line(args);
+    struct process program = {.argv = argv.items, .folder = folder, .env = ENVIRONMENT};
+    struct error cause = {0};
+    bool ok = (git->pid || dialogue_start(git, &program, &cause)) &&
+              dialogue_ask(git, question, is_whole, ASK_TIMEOUT_MS, answer, &cause);
+    LIST_RELEASE(argv);
+    if (cause.kind == ERROR_LIMIT && hangs_in(folder, NULL))
+        note_hang();
     return ok;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/util/arena.h"
-#include "store/util/process.h"
+#include "store/util/dialogue.h"
 
 /* Arguments without which a partial clone would go and fetch a commit that it lacks. */
 #define GIT_NO_FETCHING "-c", "protocol.allow=never"
@@ -15,6 +15,9 @@ bool git_run(const char *folder, const char *const args[], struct process *git, 
  * `input` may be NULL. */
 bool git_ask(const char *folder, const atomic_bool *cancel, const char *const args[], const struct buf *input,
              struct buf *out);
+/* As dialogue_ask, of a git that is started with these arguments unless it runs already. */
+bool git_converse(const char *folder, const char *const args[], struct dialogue *git, const char *question,
+                  answer_test *is_whole, struct buf *answer);
 /* The first line that it printed, or NULL if it failed or printed nothing. */
 const char *git_line(const char *folder, const char *const args[], struct arena *arena);
 

@@ -1,5 +1,6 @@
 #include "store/index/read_queue.h"
 
+#include "store/git/commit_lookup.h"
 #include "store/source/kit/foreign_db.h"
 #include "store/util/thread.h"
 
@@ -173,6 +174,7 @@ struct read_queue *read_queue_start(struct index *index, struct read_tasks *task
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->has_delivery, NULL);
     pthread_cond_init(&queue->has_room, NULL);
+    commit_lookup_hold();
     size_t wanted = (size_t)(readers ? readers : readers_for_this_machine());
     while (queue->readers.count < MIN(wanted, tasks->count))
         LIST_ADD(queue->readers, thread_start(read_tasks_in_turn, queue));
@@ -215,6 +217,7 @@ void read_queue_stop(struct read_queue *queue)
     pthread_mutex_unlock(&queue->lock);
     LIST_EACH (const pthread_t, reader, queue->readers)
         pthread_join(*reader, NULL);
+    commit_lookup_let_go();
     for (size_t place = queue->next_to_write; place < queue->next_to_read; place++) {
         struct tray *tray = &queue->trays[place];
         while (!is_empty(tray))

@@ -250,6 +250,30 @@ bool process_run_attached(struct process *process, struct error *err)
     return started;
 }
 
+bool process_start(const struct process *process, pid_t *pid, int *socket, struct error *err)
+{
+    int ends[2] = {-1, -1}, nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    pid_t child = 0;
+    bool started = nowhere >= 0 && make_channel(ends, true)
+                       ? spawn(process, (int[]){ends[0], ends[0], nowhere}, &child, err)
+                       : error_from_errno(err, "run", process->argv[0]);
+    close_end(&nowhere);
+    close_end(&ends[0]);
+    if (!started) {
+        close_end(&ends[1]);
+        return false;
+    }
+    *pid = child;
+    *socket = ends[1];
+    return true;
+}
+
+void process_kill(pid_t pid)
+{
+    kill(-pid, SIGKILL);
+    wait_for(pid);
+}
+
 void process_release(struct process *process)
 {
     buf_release(&process->out);

@@ -5,6 +5,7 @@
 #include "store/util/error.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 struct process {
     const char *const *argv; /* ends with NULL; argv[0] is looked up on PATH */
@@ -27,6 +28,10 @@ bool process_run(struct process *process, struct error *err);
 /* Runs it on our terminal and waits. Only `argv`, `folder`, `env` and `input` apply. */
 bool process_run_attached(struct process *process, struct error *err);
 void process_release(struct process *process);
+/* Leaves it running, with its input and output on one socket and its errors unread. For dialogue.h. */
+bool process_start(const struct process *process, pid_t *pid, int *socket, struct error *err);
+/* Ends a program that was started so, with its own children, and waits for it. */
+void process_kill(pid_t pid);
 
 /* The path at which PATH has the program, or NULL. */
 char *process_find(const char *program);

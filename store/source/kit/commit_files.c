@@ -1,7 +1,6 @@
 #include "store/source/kit/commit_files.h"
 
-#include "store/git/git.h"
-#include "store/record/git_names.h"
+#include "store/git/commit_lookup.h"
 #include "store/record/worktrees.h"
 #include "store/util/file.h"
 #include "store/util/path.h"
@@ -10,16 +9,13 @@
 #include <string.h>
 
 enum {
-    MOST_COMMITS_ASKED = 500,
     MOST_FILES = 200 /* of one commit. More is an import or a sweep, and not what the session worked on */
 };
 
-#define COMMIT_MARK "\001"
-
-/* What git said of the commits of one folder. */
-struct listing {
-    const char *folder, *root;
-    struct buf fields; /* each ends in NUL: COMMIT_MARK and a hash, and then a status and a path for each file */
+struct checkout_of_folder {
+    const char *folder;
+    const char *root;   /* of its files */
+    const char *to_ask; /* where git has its commits; NULL if nowhere */
 };
 
 /* Found without git, so that the paths are spelt as the session spells its folder, and one process does. */
@@ -33,56 +29,26 @@ static const char *root_of(const char *folder, struct arena *arena)
     return NULL;
 }
 
-/* Sets the root, and gives the folder to ask git in, or NULL. A removed worktree's commits are in its main checkout. */
-static const char *find_checkout(struct listing *listing, struct arena *arena)
+/* A removed worktree's commits are in its main checkout. */
+static struct checkout_of_folder find_checkout(const char *folder, struct arena *arena)
 {
     struct worktree worktree;
-    listing->root = root_of(listing->folder, arena);
-    if (listing->root || !worktree_of_path(listing->folder, NULL, &worktree) || !worktree.main_length)
-        return listing->root;
-    listing->root = arena_strndup(arena, listing->folder, worktree.root_length);
-    return root_of(arena_strndup(arena, listing->folder, worktree.main_length), arena);
+    const char *root = root_of(folder, arena);
+    if (root || !worktree_of_path(folder, NULL, &worktree) || !worktree.main_length)
+        return (struct checkout_of_folder){folder, root, root};
+    return (struct checkout_of_folder){folder, arena_strndup(arena, folder, worktree.root_length),
+                                       root_of(arena_strndup(arena, folder, worktree.main_length), arena)};
 }
 
-static void list_commits(struct listing *listing, const struct touch *first, const struct touch *end,
-                         struct arena *arena)
+/* Adds the status and the path of each file of the commit, which `fields` then holds. */
+static void find_files(const struct checkout_of_folder *checkout, const char *hash, struct buf *fields,
+                       struct strings *out)
 {
-    static const char *const START[] = {
-        GIT_NO_FETCHING, "log",           "--no-walk", "--ignore-missing", "--no-renames", "--root",
-        "--no-relative", "--name-status", "-z",        "--format=%x01%H"};
-    listing->folder = first->tool;
-    const char *checkout = find_checkout(listing, arena);
-    buf_truncate(&listing->fields, 0);
-    if (!checkout)
+    if (!checkout->to_ask)
         return;
-    struct strings args = {0};
-    for (size_t i = 0; i < COUNT_OF(START); i++)
-        LIST_ADD(args, START[i]);
-    for (const struct touch *touch = first; touch < end && args.count < MOST_COMMITS_ASKED; touch++)
-        if (touch->kind == TOUCH_OF_COMMIT && text_equal(touch->tool, listing->folder) &&
-            git_is_commit_hash(touch->path))
-            LIST_ADD(args, touch->path);
-    LIST_ADD(args, "--");
-    LIST_ADD(args, NULL);
-    git_ask(checkout, NULL, args.items, NULL, &listing->fields);
-    LIST_RELEASE(args);
-}
-
-/* Adds the status and the path of each file of the commit. */
-static void find_files(const struct listing *listing, const char *hash, struct strings *out)
-{
-    const char *field = buf_text(&listing->fields), *end = field + listing->fields.length;
-    bool wanted = false, is_path = false;
-    for (; field < end; field += strlen(field) + 1) {
-        const char *commit = is_path ? NULL : text_after(text_skip_space(field), COMMIT_MARK);
-        if (commit) {
-            wanted = text_starts_with(commit, hash);
-            continue;
-        }
-        if (wanted)
-            LIST_ADD(*out, is_path ? field : text_skip_space(field));
-        is_path = !is_path;
-    }
+    commit_lookup_files(checkout->to_ask, hash, fields);
+    for (size_t at = 0; at < fields->length; at += strlen(fields->data + at) + 1)
+        LIST_ADD(*out, fields->data + at);
 }
 
 static enum touch_kind kind_of_status(const char *status)
@@ -107,19 +73,21 @@ void commit_files_expand(struct history *history, change_test *is_known, void *c
     struct touch *touches = history->touches.items, *end = touches + history->touches.count;
     history->touches.items = NULL;
     history->touches.count = history->touches.capacity = 0;
-    struct listing listing = {0};
+    struct checkout_of_folder checkout = {0};
+    struct buf fields = {0};
+    commit_lookup_hold();
     for (const struct touch *touch = touches; touch < end; touch++) {
         if (touch->kind != TOUCH_OF_COMMIT) {
             LIST_ADD(history->touches, *touch);
             continue;
         }
-        if (!text_equal(listing.folder, touch->tool))
-            list_commits(&listing, touch, end, &history->arena);
+        if (!text_equal(checkout.folder, touch->tool))
+            checkout = find_checkout(touch->tool, &history->arena);
         struct strings files = {0};
-        find_files(&listing, touch->path, &files);
+        find_files(&checkout, touch->path, &fields, &files);
         for (size_t i = 0; i + 1 < files.count && files.count / 2 <= MOST_FILES; i += 2) {
             struct buf path = {0};
-            buf_printf(&path, "%s/", listing.root);
+            buf_printf(&path, "%s/", checkout.root);
             text_add_valid(&path, files.items[i + 1], strlen(files.items[i + 1]));
             struct touch file = *touch;
             file.path = arena_take(&history->arena, &path);
@@ -130,6 +98,7 @@ void commit_files_expand(struct history *history, change_test *is_known, void *c
         }
         LIST_RELEASE(files);
     }
-    buf_release(&listing.fields);
+    commit_lookup_let_go();
+    buf_release(&fields);
     free(touches);
 }
