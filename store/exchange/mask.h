@@ -8,7 +8,7 @@
 
 /* Raise it when more shapes are found, so that sync sends again what it sent. */
 enum {
-    MASK_VERSION = 2
+    MASK_VERSION = 3
 };
 
 bool mask_is_on(const struct settings *settings);

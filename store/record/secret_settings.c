@@ -9,6 +9,7 @@ enum {
     LONGEST_NAME = 64,
     LONGEST_GAP = 40, /* of spaces that align a value */
     LONGEST_SCHEME = 16,
+    SHORTEST_KEY = 32, /* of base64 that is taken for one however its letters fall */
     LONGEST_COMMAND = 1024
 };
 
@@ -221,6 +222,32 @@ static enum name_kind kind_by_context(const char *text, const char *name, const 
     return NAME_PLAIN;
 }
 
+/* Quick, since it is asked of every word. */
+static bool is_unlike_a_word(const char *at)
+{
+    size_t length = 0;
+    while (length < SHORTEST_KEY && (signed char)at[length] > ' ')
+        length++;
+    if (text_starts_with(at + length, ELLIPSIS))
+        return count_of(at, length, is_lower) < length;
+    return length == SHORTEST_KEY || (length >= SHORTEST_SETTING && count_of(at, length, is_digit));
+}
+
+/* `name VALUE`, with only blanks between. A sentence is written so too, so the value has to show more. */
+static const char *match_after_blanks(const char *name, const char *end, const char *at, const char **start)
+{
+    size_t length = (size_t)(end - name);
+    enum name_kind kind = is_unlike_a_word(at) ? secret_name_kind(name, length) : NAME_PLAIN;
+    if ((kind != NAME_SECRET && kind != NAME_PASSWORD) || text_starts_with(name, "PASS ") || text_starts_with(at, "--"))
+        return NULL;
+    struct setting_value value = read_bare(at, VALUE_BARE, false, LOOK_AHEAD);
+    bool is_last = is_line_end(at + value.length) && !memchr(at, ',', value.length);
+    bool is_sure = run_length(at, "+/", SHORTEST_KEY) == SHORTEST_KEY;
+    if (memchr(name, '_', length)) /* no word of a sentence */
+        is_sure |= value.is_cut || (kind == NAME_PASSWORD && is_last);
+    return match_value(is_sure ? NAME_SECRET : NAME_HINT, at, VALUE_BARE, false, start);
+}
+
 const char *match_setting(const char *text, const char *at, const char **start)
 {
     struct assignment assignment;
@@ -229,7 +256,7 @@ const char *match_setting(const char *text, const char *at, const char **start)
     const char *name = start_of_name(text, at), *value = assignment.value;
     bool is_quoted = quote_length(value + (*value == '@'));
     if (assignment.needs_quotes && !is_quoted && !(*at == ' ' && takes_bare_word(text, name, value)))
-        return NULL;
+        return value == skip_blanks(at + quote_length(at)) ? match_after_blanks(name, at, value, start) : NULL;
     enum name_kind kind = secret_name_kind(name, (size_t)(at - name));
     if (kind == NAME_PLAIN)
         kind = kind_by_context(text, name, at);

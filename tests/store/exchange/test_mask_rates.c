@@ -51,8 +51,12 @@ static const char *const SECRETS[] = {
     "deploy --api-key «‹h32›» --yes", "curl -u admin:«‹a5›$%‹a5›» https://x.example",
     "curl -s \\\n  --user 'me:«‹a12›»' x", "curl -u «‹h32›»: https://x.example", "mysql -u root -p«‹a12›» shop",
     "aws configure set aws_secret_access_key «‹b40›»", "ENV API_KEY «‹a16›4»", "set -gx NPM_TOKEN «‹h32›»",
-    "CREATE USER shop IDENTIFIED BY '«‹a12›4»';", "Cookie: theme=dark; sid=«‹h32›»; lang=en",
-    "sshpass -p '«‹a12›»' ssh host", "docker login -u me -p «‹a20›» registry.example", NULL};
+    "aws_secret_access_key «‹b40›»", "aws configure set --profile shop aws_secret_access_key «‹b40›»",
+    "aws configure --profile shop set aws_session_token  «‹b300›» && ls", "AWS_SECRET_ACCESS_KEY\t«‹b40›»",
+    "gh secret set 'apiKey' «‹h32›»", "auth-token   «‹a32›4»;", "Log in with the token «‹a32›», please.",
+    "db_password «‹a10›4»", "aws_secret_access_key «‹a6›4»…", "CREATE USER shop IDENTIFIED BY '«‹a12›4»';",
+    "Cookie: theme=dark; sid=«‹h32›»; lang=en", "sshpass -p '«‹a12›»' ssh host",
+    "docker login -u me -p «‹a20›» registry.example", NULL};
 
 /* Nothing marks these, or only a vendor's name, so finding them would mask too much else. */
 static const char *const KNOWN_MISSES[] = {"«M‹a23›.‹w6›.‹w27›»",
@@ -70,6 +74,14 @@ static const char *const LOOK_ALIKES[] = {"password = request.form[\"password\"]
                                           "password: string;",
                                           "Put the env token into the file.",
                                           "It is identified by 'name'.",
+                                          "Set aws_secret_access_key in ~/.aws/credentials",
+                                          "aws configure get aws_secret_access_key --profile=eu1a2b3c4d5e6f",
+                                          "Rename access_token everywh…",
+                                          "Read DB_PASSWORD base64url encoded",
+                                          "db_password VARCHAR2(255)",
+                                          "authToken Base64EncodedString",
+                                          "PASS e2e/v2/s3Api/oauth2Flow",
+                                          "cache_key ‹h32›",
                                           "Cookie: theme=dark; lang=en-GB",
                                           "password: Optional[str] = None",
                                           "const token = await auth.getToken(user1);",
