@@ -30,6 +30,7 @@ static const char *const DOUBT_WORDS[] = {
     [DOUBT_FOLDER] = "its folder cannot be told",
     [DOUBT_VISIT] = "it also worked in a folder whose repository cannot be told",
     [DOUBT_JOURNAL] = "a journal that was lost may have hidden it",
+    [DOUBT_PARENT] = "the session that started it cannot be found",
 };
 
 /* A session that is or should be among this device's files. */
@@ -52,6 +53,8 @@ struct run {
     struct sync_policy policy;
     struct sync_manifest manifest;
     struct stamped_sessions indexed;
+    struct strings excluded; /* ids that the index leaves out */
+    struct map known;        /* ids of the sessions that can be judged: those indexed, and those sent */
     LIST(struct item) items;
     struct map places; /* of the items, by id */
     struct map fates;  /* enum marks_fate, by id */
@@ -159,6 +162,29 @@ static void count_for_peer(struct sync_result *result, const struct session *ses
     result->peers.items[place].sessions++;
 }
 
+/* Each pass carries a reason one level down, from parents to subagents. */
+static void spread_reasons(struct run *run)
+{
+    for (size_t known = SIZE_MAX; known != run->policy.reasons.count;) {
+        known = run->policy.reasons.count;
+        LIST_EACH (const struct item, item, run->items)
+            sync_policy_reason(&run->policy, &item->session);
+    }
+}
+
+/* One that was sent is judged by its file, since a guess withdraws nothing. */
+static void bar_subagents(struct run *run, const struct map *sent)
+{
+    LIST_EACH (const char *, id, run->excluded)
+        if (!map_get(sent, hash_text(*id), NULL))
+            sync_policy_bar_subagents(&run->policy, *id);
+    spread_reasons(run);
+    LIST_EACH (const struct item, item, run->items)
+        if (map_get(&run->policy.reasons, hash_text(item->session.id), NULL) &&
+            sync_policy_reason(&run->policy, &item->session))
+            sync_policy_bar_subagents(&run->policy, item->session.id);
+}
+
 static void gather_items(struct run *run)
 {
     struct map sent = {0};
@@ -166,6 +192,7 @@ static void gather_items(struct run *run)
         map_add(&sent, hash_text(*id));
     LIST_EACH (const struct stamped_session, indexed, run->indexed) {
         uint64_t key = hash_text(indexed->session.id);
+        map_add(&run->known, key);
         if (!indexed->session.device) {
             LIST_ADD(run->items, new_item(run, &indexed->session, stamp_of(indexed)));
             LIST_LAST(run->items)->is_sent = map_get(&sent, key, NULL);
@@ -175,29 +202,34 @@ static void gather_items(struct run *run)
         count_for_peer(run->result, &indexed->session);
         map_put(&run->fates, key, sync_policy_reason(&run->policy, &indexed->session) ? MARKS_LEAVE : MARKS_GO);
     }
+    bar_subagents(run, &sent);
+    size_t indexed_count = run->items.count;
     LIST_EACH (const char *, id, run->device.sent)
-        if (!map_get(&run->places, hash_text(*id), NULL))
+        if (!map_get(&run->places, hash_text(*id), NULL)) {
             add_orphan(run, *id);
+            map_add(&run->known, hash_text(*id));
+        }
     map_release(&sent);
-    /* Each pass carries a reason one level down, from parents to subagents. */
-    size_t known = SIZE_MAX;
-    for (int level = 0; level < DEEPEST_NESTING && known != run->policy.reasons.count; level++) {
-        known = run->policy.reasons.count;
-        LIST_EACH (const struct item, item, run->items)
-            sync_policy_reason(&run->policy, &item->session);
-    }
+    if (run->items.count > indexed_count)
+        spread_reasons(run);
 }
 
-/* A subagent waits with its parent, and is released with it. */
+/* A subagent waits with its parent, and is released with it. It may have run elsewhere, so it also waits for a parent
+ * that is not there to be judged. */
 static enum doubt doubt_of(const struct run *run, const struct item *item)
 {
+    bool has_globs = run->policy.needs_repository || run->policy.needs_folder;
     enum doubt doubt = DOUBT_NONE;
     for (int level = 0; item && !item->is_orphan && level < DEEPEST_NESTING; level++) {
         if (sync_policy_is_released(&run->policy, item->session.id))
             return DOUBT_NONE;
         doubt = doubt ? doubt : sync_policy_doubt(&run->policy, &item->session, item->is_sent);
+        uint64_t key = hash_text(item->session.parent_id);
+        if (!doubt && has_globs && item->session.parent_id &&
+            (level == DEEPEST_NESTING - 1 || !map_get(&run->known, key, NULL)))
+            doubt = DOUBT_PARENT;
         int64_t parent;
-        item = map_get(&run->places, hash_text(item->session.parent_id), &parent) ? &run->items.items[parent] : NULL;
+        item = map_get(&run->places, key, &parent) ? &run->items.items[parent] : NULL;
     }
     return doubt;
 }
@@ -446,6 +478,7 @@ static bool plan(struct run *run, struct error *err)
     struct journal *journal = journal_open(settings, err);
     bool ok = journal && sync_policy_load(settings, journal, &run->policy, err) && note_hidden_subagents(run, err) &&
               sent_marks_load(run->marks_path, &run->sent_marks, err) &&
+              query_excluded_sessions(run->query, &run->result->arena, &run->excluded, err) &&
               query_stamped_sessions(run->query, &run->result->arena, &run->indexed, err) && apply_request(run, err);
     if (ok) {
         sync_manifest_load(settings, &run->manifest);
@@ -476,6 +509,8 @@ bool sync_run(struct query *query, const struct sync_request *request, struct sy
         sync_manifest_save(settings, &run.manifest);
     LIST_RELEASE(run.items);
     LIST_RELEASE(run.indexed);
+    LIST_RELEASE(run.excluded);
+    map_release(&run.known);
     map_release(&run.places);
     map_release(&run.fates);
     history_release(&run.sent_marks.file);

@@ -118,6 +118,7 @@ void sync_policy_release(struct sync_policy *policy)
     list_release(&policy->released);
     folder_memory_release(&policy->folders);
     map_release(&policy->reasons);
+    map_release(&policy->barred_parents);
     arena_release(&policy->arena);
 }
 
@@ -132,6 +133,12 @@ void sync_policy_set_deleted(struct sync_policy *policy, const char *id, bool de
 void sync_policy_set_hidden(struct sync_policy *policy, const char *id)
 {
     set_reason(policy, id, HIDDEN);
+}
+
+void sync_policy_bar_subagents(struct sync_policy *policy, const char *parent_id)
+{
+    if (map_add(&policy->barred_parents, hash_text(parent_id)))
+        policy->stamp += hash_text(parent_id); /* in any order */
 }
 
 void sync_policy_set_released(struct sync_policy *policy, const char *id)
@@ -159,7 +166,8 @@ const char *sync_policy_reason(struct sync_policy *policy, const struct session 
     enum reason reason = reason_of(policy, session->id);
     if (!reason)
         reason = reason_of(policy, session->parent_id);
-    if (!reason && is_excluded(policy, session))
+    bool is_barred = session->parent_id && map_get(&policy->barred_parents, hash_text(session->parent_id), NULL);
+    if (!reason && (is_barred || is_excluded(policy, session)))
         reason = EXCLUDED;
     if (reason)
         map_put(&policy->reasons, hash_text(session->id), reason);

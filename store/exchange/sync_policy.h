@@ -21,8 +21,9 @@ struct sync_policy {
     struct folder_memory folders;
     bool needs_repository, needs_folder; /* some glob could match one */
     int64_t journal_lost_ms;
-    struct map reasons; /* by id */
-    uint64_t stamp;     /* changes when the rules do */
+    struct map reasons;        /* by id */
+    struct map barred_parents; /* ids */
+    uint64_t stamp;            /* changes when the rules do */
 };
 
 enum doubt {
@@ -32,6 +33,7 @@ enum doubt {
     DOUBT_FOLDER,
     DOUBT_VISIT,
     DOUBT_JOURNAL,
+    DOUBT_PARENT,
 };
 
 /* Release it even after a failure. */
@@ -43,6 +45,8 @@ void sync_policy_release(struct sync_policy *policy);
 void sync_policy_set_deleted(struct sync_policy *policy, const char *id, bool deleted);
 /* For a subagent that is hidden with a session some levels above it. */
 void sync_policy_set_hidden(struct sync_policy *policy, const char *id);
+/* For a session that is kept out, so that its subagents are too, even those that only the folder still has. */
+void sync_policy_bar_subagents(struct sync_policy *policy, const char *parent_id);
 void sync_policy_set_released(struct sync_policy *policy, const char *id);
 bool sync_policy_save(const struct sync_policy *policy, struct journal *journal, struct error *err);
 

@@ -24,13 +24,23 @@ bool query_stamped_sessions(struct query *query, struct arena *arena, struct sta
     return stmt_finish(&rows, err);
 }
 
-bool query_hidden_subagents(struct query *query, struct arena *arena, struct strings *out, struct error *err)
+static bool add_ids(struct query *query, const char *sql, struct arena *arena, struct strings *out, struct error *err)
 {
-    struct stmt rows = query_prepare(
-        query, "SELECT id FROM unit WHERE withheld = {WITHHELD_HIDDEN} AND parent_id NOT NULL ORDER BY id");
+    struct stmt rows = query_prepare(query, sql);
     while (stmt_next(&rows))
         LIST_ADD(*out, stmt_copy(&rows, 0, arena));
     return stmt_finish(&rows, err);
+}
+
+bool query_hidden_subagents(struct query *query, struct arena *arena, struct strings *out, struct error *err)
+{
+    return add_ids(query, "SELECT id FROM unit WHERE withheld = {WITHHELD_HIDDEN} AND parent_id NOT NULL ORDER BY id",
+                   arena, out, err);
+}
+
+bool query_excluded_sessions(struct query *query, struct arena *arena, struct strings *out, struct error *err)
+{
+    return add_ids(query, "SELECT id FROM unit WHERE withheld = {WITHHELD_EXCLUDED}", arena, out, err);
 }
 
 bool query_agents_marks(struct query *query, struct history *out, struct error *err)

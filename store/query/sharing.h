@@ -18,5 +18,7 @@ struct stamped_sessions {
 bool query_stamped_sessions(struct query *query, struct arena *arena, struct stamped_sessions *out, struct error *err);
 /* Adds the ids of the subagents that are hidden, by name or with a session above them. */
 bool query_hidden_subagents(struct query *query, struct arena *arena, struct strings *out, struct error *err);
+/* Adds the ids of those that `[history] exclude` keeps out of the index, which a guess is enough for. */
+bool query_excluded_sessions(struct query *query, struct arena *arena, struct strings *out, struct error *err);
 /* Adds to `out->marks`, in a fixed order, those in the files of this device's agents. */
 bool query_agents_marks(struct query *query, struct history *out, struct error *err);

@@ -320,6 +320,96 @@ static void subagents_that_ran_elsewhere_are_excluded_with_their_session(void **
     assert_contains(daybook_ok("sync"), "3 sessions sent");
 }
 
+/* A Codex session in client/secret, with a subagent that ran in acme/shop. The session's log is moved to ~/away. */
+static const char *delegate_and_lose_the_parent(void)
+{
+    const char *parent = write_editing_session(LOG_CODEX, "parent", "client/secret", "Delegate");
+    const char *child = write_editing_session(LOG_CODEX, "child", "acme/shop", "Use xyzzyplugh");
+    const char *text = read_file(child), *payload = strstr(text, "\"payload\":{") + strlen("\"payload\":{");
+    write_file(child, format("%.*s%s%s", (int)(payload - text), text,
+                             quoted("'source':{'subagent':{'thread_spawn':{'parent_thread_id':'parent'}}},"), payload));
+    write_file("away", read_file(parent));
+    remove_path(parent);
+    return parent;
+}
+
+static void a_subagent_waits_until_its_session_is_known(void **state)
+{
+    (void)state;
+    for (const char *const *section = ARGS("sync", "history"); *section; section++) {
+        home_switch(*section);
+        const char *parent = delegate_and_lose_the_parent();
+        join(format("[%s]\nexclude = client/*\n", *section));
+        assert_contains(daybook("sync").errors, "the session that started it");
+        assert_false(file_exists(home_path("shared/laptop/sessions/child.jsonl")));
+        write_file(parent, read_file("away"));
+        struct run run = daybook("sync");
+        assert_contains(succeed(run), "0 sessions sent");
+        assert_string_equal(run.errors, "");
+    }
+}
+
+static void a_subagent_that_was_sent_leaves_once_its_session_is_known(void **state)
+{
+    (void)state;
+    for (const char *const *section = ARGS("sync", "history"); *section; section++) {
+        home_switch(*section);
+        const char *parent = delegate_and_lose_the_parent();
+        join(format("[%s]\nexclude = client/*\n", *section));
+        assert_contains(daybook_ok("sync", "--release"), "1 session sent");
+        write_file(parent, read_file("away"));
+        assert_contains(daybook_ok("sync"), "1 withdrawn");
+    }
+}
+
+static void a_subagent_goes_if_nothing_is_excluded_or_its_session_was_sent(void **state)
+{
+    (void)state;
+    const char *parent = delegate_and_lose_the_parent();
+    join("");
+    assert_contains(daybook_ok("sync"), "1 session sent");
+    write_file(parent, read_file("away"));
+    assert_contains(daybook_ok("sync"), "1 session sent");
+    remove_path(parent);
+    write_file(CONFIG, "[sync]\nexclude = other/*\n");
+    assert_string_equal(daybook("sync").errors, "");
+}
+
+static void a_subagent_without_a_log_leaves_when_its_session_enters_an_excluded_folder(void **state)
+{
+    (void)state;
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){LOG_CODEX, "root", .cwd = "/src"});
+    log_prompt(log, "Delegate");
+    struct log_writer *child = log_subagent_begin(log, "worker", "Work", NULL);
+    const char *path = format("%s", log_path(log)), *child_path = format("%s", log_path(child));
+    log_subagent_end(child, "Done.");
+    assert_true(log_end(log, NULL));
+    join("[sync]\nexclude = /secret\n");
+    assert_contains(daybook_ok("sync"), "2 sessions sent");
+    remove_path(child_path);
+    daybook_ok("sync");
+    append_file(path, quoted("{'type':'turn_context','payload':{'cwd':'/secret'}}\n"));
+    assert_contains(daybook_ok("sync"), "2 withdrawn");
+}
+
+static void an_exclusion_reaches_subagents_at_any_depth(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 30; i++) {
+        const char *place =
+            i ? format("'parent_id':'s%d','repository':'acme/shop'", i - 1) : "'repository':'client/secret'";
+        append_file("line.jsonl", quoted(format("{'type':'session','daybook':1,'id':'s%d','source':'codex',%s,"
+                                                "'updated_at':'2026-12-01T09:%02d:00.000Z','whole':true}\n"
+                                                "{'type':'turn','turn':0,'prompt':'Work'}\n{'type':'end'}\n",
+                                                i, place, i)));
+    }
+    daybook_ok("import", "line.jsonl");
+    join("");
+    assert_contains(daybook_ok("sync"), "30 sessions sent");
+    write_file(CONFIG, "[sync]\nexclude = client/*\n");
+    assert_contains(daybook_ok("sync"), "30 withdrawn");
+}
+
 static void a_hidden_namesake_stays_hidden_when_the_other_session_is_gone(void **state)
 {
     (void)state;
@@ -371,6 +461,11 @@ int main(void)
         HOME_TEST(hiding_reaches_the_subagents_of_subagents),
         HOME_TEST(a_rebuilt_index_hides_them_too_until_unhide),
         HOME_TEST(subagents_that_ran_elsewhere_are_excluded_with_their_session),
+        HOME_TEST(a_subagent_waits_until_its_session_is_known),
+        HOME_TEST(a_subagent_that_was_sent_leaves_once_its_session_is_known),
+        HOME_TEST(a_subagent_goes_if_nothing_is_excluded_or_its_session_was_sent),
+        HOME_TEST(a_subagent_without_a_log_leaves_when_its_session_enters_an_excluded_folder),
+        HOME_TEST(an_exclusion_reaches_subagents_at_any_depth),
         HOME_TEST(a_hidden_namesake_stays_hidden_when_the_other_session_is_gone),
         HOME_TEST(a_hung_git_is_asked_once_in_a_run_and_again_in_the_next),
     };
