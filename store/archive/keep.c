@@ -111,6 +111,32 @@ bool archive_keep_file(const struct settings *settings, const char *path, struct
     return ok;
 }
 
+bool archive_has_dropped(const struct settings *settings, const char *id)
+{
+    char *path = archive_dropped_path(settings, id);
+    bool has = file_exists(path);
+    free(path);
+    return has;
+}
+
+bool archive_file_has_dropped(const struct settings *settings, const char *path, const struct history *now)
+{
+    struct history held;
+    if (!history_file_load(path, now->session.id, &held))
+        return false;
+    struct difference difference;
+    struct dropped dropped;
+    history_compare(now, &held, &difference);
+    size_t only_there = difference.missing.count + difference.changed.count;
+    dropped_load(settings, now->session.id, &dropped);
+    dropped_forgive(&dropped, &held, now, &difference);
+    bool has = difference.missing.count + difference.changed.count < only_there;
+    dropped_release(&dropped);
+    difference_release(&difference);
+    history_release(&held);
+    return has;
+}
+
 /* ---- Copies that come in from elsewhere. ---- */
 
 /* The session as the archive alone has it. The state is that of its own file. */

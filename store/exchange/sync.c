@@ -329,15 +329,31 @@ static bool send_item(struct run *run, const struct item *item)
     return ok;
 }
 
-/* What was sent of it stays as it is, but for wider masking. */
+/* The file cannot be written anew without sending what waits, so it goes whole, once the rest of it is safe. */
+static bool withdraw_if_dropped(struct run *run, const struct item *item)
+{
+    const struct settings *settings = query_settings(run->query);
+    struct history history = {0};
+    struct stat status;
+    bool settled, goes = archive_has_dropped(settings, item->session.id) && sync_stat_file(item->path, &status, NULL) &&
+                         load_item(run, item, &history, &settled) &&
+                         archive_file_has_dropped(settings, item->path, &history) && keep_sent(run, item, &history);
+    if (goes)
+        withdraw(run, item, "deleted");
+    history_release(&history);
+    return goes;
+}
+
+/* What was sent of it stays as it is, but for wider masking and what the user dropped. */
 static void hold_back(struct run *run, const struct item *item, enum doubt doubt)
 {
-    if (item->is_sent)
+    bool stays = item->is_sent && !withdraw_if_dropped(run, item);
+    if (stays)
         map_put(&run->fates, hash_text(item->session.id), MARKS_STAY);
     run->result->held_back++;
     LIST_ADD(run->result->doubts,
              (struct sync_doubt){item->session.id, item->session.title, item->session.cwd, DOUBT_WORDS[doubt]});
-    if (!item->is_sent || run->request->delete_ids.count)
+    if (!stays || run->request->delete_ids.count)
         return;
     struct item as_sent = new_item(run, &item->session, run->policy.stamp);
     int64_t unchanged = run->result->unchanged;

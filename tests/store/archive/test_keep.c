@@ -225,6 +225,49 @@ static void a_turn_that_was_deleted_on_purpose_can_be_dropped(void **state)
     assert_sql("Turn 0\nTurn 1\nTurn 2", PROMPTS);
 }
 
+static void what_is_dropped_leaves_the_sync_folder_while_its_session_is_held_back(void **state)
+{
+    (void)state;
+    for (const char *const *copy = ARGS("1", "earlier"); *copy; copy++) {
+        struct three_turns turns = write_three_turns(LOG_CLAUDE, *copy);
+        const char *sent = home_path("shared/one/sessions/" ID ".jsonl");
+        add_turn(&turns, "Use xyzzyplugh");
+        daybook_ok("sync", "init", home_path("shared"), "--device", "one");
+        daybook_ok("sync");
+        append_file(".config/daybook/config.ini", "[sync]\nexclude = client/*\n");
+        write_file(turns.path, **copy == '1' ? replaced(read_file(turns.path), "xyzzyplugh", "nothing") : turns.text);
+        assert_contains(daybook_ok("sync"), "0 withdrawn, 0 unchanged, 1 held back");
+        daybook_ok("archive", "drop", ID, *copy, "--yes");
+        daybook_ok("sync", "--dry-run");
+        assert_true(file_exists(sent));
+        assert_contains(daybook_ok("sync"), "1 withdrawn");
+        assert_nowhere("xyzzyplugh");
+
+        write_file(".config/daybook/config.ini", "");
+        daybook_ok("sync");
+        write_file(".config/daybook/config.ini", "[sync]\nexclude = client/*\n");
+        assert_contains(daybook_ok("sync"), "0 withdrawn, 0 unchanged, 1 held back");
+        assert_contains(read_file(sent), "Turn 2");
+    }
+}
+
+static void what_only_a_withdrawn_file_had_and_was_not_dropped_is_kept(void **state)
+{
+    (void)state;
+    struct three_turns turns = write_three_turns(LOG_CODEX, "home");
+    daybook_ok("sync", "init", home_path("shared"), "--device", "one");
+    daybook_ok("sync");
+    const char *scrubbed = replaced(turns.text, "Turn 0", "Edit 0");
+    write_file(turns.path, scrubbed);
+    daybook_ok("archive", "drop", ID, "--yes");
+    write_file(".config/daybook/config.ini", "[history]\narchive = none\n[sync]\nexclude = client/*\n");
+    remove_path(ARCHIVED);
+    remove_path(".cache");
+    write_bytes(turns.path, scrubbed, turns.ends[1]);
+    assert_contains(daybook_ok("sync"), "1 withdrawn");
+    assert_sql("Edit 0\nTurn 1\nTurn 2", PROMPTS);
+}
+
 static void dropping_part_of_a_turn_leaves_the_rest_of_it_safe(void **state)
 {
     (void)state;
@@ -532,6 +575,8 @@ int main(void)
         HOME_TEST(a_long_log_scrubbed_to_the_same_length_is_read_again),
         HOME_TEST(the_files_of_a_commit_outlast_its_worktree_and_the_cache),
         HOME_TEST(a_turn_that_was_deleted_on_purpose_can_be_dropped),
+        HOME_TEST(what_is_dropped_leaves_the_sync_folder_while_its_session_is_held_back),
+        HOME_TEST(what_only_a_withdrawn_file_had_and_was_not_dropped_is_kept),
         HOME_TEST(dropping_part_of_a_turn_leaves_the_rest_of_it_safe),
         HOME_TEST(a_later_import_takes_nothing_from_the_sessions_heading),
         HOME_TEST(restoring_swaps_the_words_and_hiding_deletes_both),
