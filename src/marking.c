@@ -91,7 +91,8 @@ bool hide_sessions(struct invocation *invocation, const struct session_list *ses
         ok = ok && query_is_last_copy(invocation->query, session, &is_last, err);
         last_copies += is_last;
         LIST_ADD(changes.added, (struct mark){.session_id = session->id, .kind = MARK_HIDDEN, .value = ""});
-        ok = ok && query_source_paths(invocation->query, session, &invocation->arena, &paths, err);
+        if (session->key) /* the index knows no files of an excluded one */
+            ok = ok && query_source_paths(invocation->query, session, &invocation->arena, &paths, err);
     }
     ok = ok && mark_changes_commit(&changes, invocation, err);
     if (ok) {

@@ -3,6 +3,7 @@
 #include "src/invocation.h"
 #include "src/output/output.h"
 #include "store/ops/kept_copies.h"
+#include "store/query/last_copy.h"
 #include "store/util/number.h"
 #include "store/util/text.h"
 #include "store/util/timestamp.h"
@@ -115,6 +116,12 @@ static bool restore(struct invocation *invocation, const struct kept_copies *cop
 
 static bool drop(struct invocation *invocation, const struct kept_copies *copies, struct error *err)
 {
+    /* Its other files in the archive have the same text, and are only written anew from a session that is read. */
+    struct session excluded;
+    if (query_find_excluded(invocation->query, copies->items[0].id, &excluded))
+        return error_set(err, ERROR_FAILED,
+                         "the session is excluded, so one copy cannot be dropped; `daybook hide %s` deletes them all",
+                         excluded.id);
     LIST_EACH (const struct kept_copy, copy, *copies) {
         struct copy_facts facts = describe(invocation, copy);
         print_copy(copy, &facts, &invocation->arena);

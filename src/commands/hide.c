@@ -37,6 +37,19 @@ static bool list_hidden(struct invocation *invocation, struct error *err)
     return ok;
 }
 
+/* An excluded session is in no list, but the archive may still have it. */
+static bool find_sessions(struct invocation *invocation, struct session_list *out, struct error *err)
+{
+    for (size_t i = 0; i < invocation->operands.count; i++) {
+        struct session session;
+        if (!query_find_excluded(invocation->query, invocation->operands.items[i], &session) &&
+            !operand_session(invocation, i, &session, err))
+            return false;
+        LIST_ADD(*out, session);
+    }
+    return true;
+}
+
 static bool may_hide(struct invocation *invocation, const struct session_list *sessions, struct error *err)
 {
     bool last_copies = false;
@@ -46,7 +59,9 @@ static bool may_hide(struct invocation *invocation, const struct session_list *s
             return false;
         if (is_last)
             print_warning("only the archive has %s, or some of it, and hiding deletes that for good", session->id);
-        last_copies |= is_last;
+        else if (!session->key)
+            print_warning("%s is excluded, so the archive may have the only copy of its subagents", session->id);
+        last_copies |= is_last || !session->key;
     }
     return !last_copies || user_agrees(invocation, "Hide it all the same?", "hidden", err);
 }
@@ -61,7 +76,7 @@ static bool run(struct invocation *invocation, struct error *err)
     if (invocation->format != FORMAT_TEXT || invocation->limit != SIZE_MAX)
         return error_set(err, ERROR_USAGE, "--limit, --json and --csv go with --list");
     struct session_list sessions = {0};
-    bool ok = operand_sessions(invocation, &sessions, err) && may_hide(invocation, &sessions, err) &&
+    bool ok = find_sessions(invocation, &sessions, err) && may_hide(invocation, &sessions, err) &&
               hide_sessions(invocation, &sessions, err);
     session_list_release(&sessions);
     return ok;

@@ -268,6 +268,24 @@ static void what_only_a_withdrawn_file_had_and_was_not_dropped_is_kept(void **st
     assert_sql("Edit 0\nTurn 1\nTurn 2", PROMPTS);
 }
 
+static void an_exclusion_keeps_the_copies_and_only_hiding_deletes_them(void **state)
+{
+    (void)state;
+    struct three_turns turns = write_three_turns(LOG_CLAUDE, "home");
+    add_turn(&turns, "Use xyzzyplugh");
+    refresh();
+    write_file(turns.path, turns.text);
+    refresh();
+    append_file(".config/daybook/config.ini", "exclude = /src\n");
+    struct run run = daybook("archive", "drop", "1111", "earlier", "--yes");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.errors, "daybook hide " ID);
+    assert_contains(read_file(ARCHIVE "/earlier/" ID ".jsonl"), "xyzzyplugh");
+    assert_int_equal(daybook("hide", ID).status, 2);
+    daybook_ok("hide", ID, "--yes");
+    assert_nowhere("xyzzyplugh");
+}
+
 static void dropping_part_of_a_turn_leaves_the_rest_of_it_safe(void **state)
 {
     (void)state;
@@ -577,6 +595,7 @@ int main(void)
         HOME_TEST(a_turn_that_was_deleted_on_purpose_can_be_dropped),
         HOME_TEST(what_is_dropped_leaves_the_sync_folder_while_its_session_is_held_back),
         HOME_TEST(what_only_a_withdrawn_file_had_and_was_not_dropped_is_kept),
+        HOME_TEST(an_exclusion_keeps_the_copies_and_only_hiding_deletes_them),
         HOME_TEST(dropping_part_of_a_turn_leaves_the_rest_of_it_safe),
         HOME_TEST(a_later_import_takes_nothing_from_the_sessions_heading),
         HOME_TEST(restoring_swaps_the_words_and_hiding_deletes_both),
