@@ -3,11 +3,23 @@
 #include "store/archive/folder.h"
 #include "store/source/exported.h"
 
-static enum withheld reason_to_withhold(const struct admitter *admitter, const struct session *session)
+/* The reason may lie in its parent, or further on in a long log. Without this it would be indexed and purged again each
+ * time that it grew. */
+static bool stays_excluded(const struct index *index, const struct batch *batch)
 {
+    const struct session *session = &batch->history.session;
+    return (session->parent_id && map_get(&index->excluded, hash_text(session->parent_id), NULL)) ||
+           (!batch->last && map_get(&index->excluded, hash_text(session->id), NULL));
+}
+
+static enum withheld reason_to_withhold(const struct admitter *admitter, const struct batch *batch)
+{
+    const struct session *session = &batch->history.session;
     struct index *index = admitter->index;
     if (index_is_hidden(index, session->id, session->parent_id))
         return WITHHELD_HIDDEN;
+    if (stays_excluded(index, batch))
+        return WITHHELD_EXCLUDED;
     /* Here a guess that matches is enough, since nothing is lost by it. */
     bool is_excluded = config_matches(index->settings, "history", "exclude", session->repository, session->cwd) ||
                        (!session->device && folders_exclude(&index->folders, session, !admitter->from_start));
@@ -39,7 +51,7 @@ struct admission admit_batch(struct admitter *admitter, struct batch *batch)
     if (!task->unit->source->holds_copies)
         folders_place_session(&admitter->index->folders, session, !admitter->from_start, &batch->history.arena);
     if (!admitter->withheld)
-        admitter->withheld = reason_to_withhold(admitter, session);
+        admitter->withheld = reason_to_withhold(admitter, batch);
     if (admitter->withheld == WITHHELD_HIDDEN)
         archive_remove(admitter->index->settings, task->unit->id);
     if (!admitter->withheld)

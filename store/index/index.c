@@ -41,6 +41,7 @@ void index_close(struct index *index)
     search_tables_release(index);
     map_release(&index->statement_by_sql);
     map_release(&index->hidden);
+    map_release(&index->excluded);
     ref_finder_release(&index->refs);
     folders_release(&index->folders);
     history_release(&index->journal);

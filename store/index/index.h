@@ -38,6 +38,7 @@ struct index {
 
     struct history journal;           /* its marks */
     struct map hidden;                /* ids */
+    struct map excluded;              /* ids that were so before this round, by the rules as they still are */
     LIST(struct row_range) unindexed; /* documents that the search tables do not have yet */
     struct pending_starts starts;
     struct pending_words words;

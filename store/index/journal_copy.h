@@ -7,7 +7,7 @@
 void journal_copy_in(struct index *index);
 /* The same for subagents whose line of parents to a hidden session has only now been read. */
 void journal_hide_descendants(struct index *index);
-/* After a hiding, rewrites the index's file so that none of the text is left in its bytes. */
+/* After a hiding or an exclusion, rewrites the index's file so that none of the text is left in its bytes. */
 void journal_purge_hidden(struct index *index);
 /* Has journal_purge_hidden do so although nothing was hidden. */
 void journal_purge_anyway(struct index *index);

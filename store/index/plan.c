@@ -8,7 +8,7 @@
 #include <string.h>
 
 struct stored {
-    int64_t key, signature, base_signature, archive_stamp;
+    int64_t key, signature, base_signature, archive_stamp, withheld;
 };
 
 struct kept_place {
@@ -87,12 +87,12 @@ static void match_stored(struct index *index, struct discovery *discovery, struc
 {
     struct kept_places kept = {0};
     struct stmt *row =
-        index_select(index, "SELECT id, key, signature, base_signature, archive_stamp FROM unit", NO_VALUES);
+        index_select(index, "SELECT id, key, signature, base_signature, archive_stamp, withheld FROM unit", NO_VALUES);
     while (index_next(index, row)) {
         const struct unit *unit = discovery_find(discovery, stmt_text(row, 0));
         if (unit)
-            stored[unit - discovery->units.items] =
-                (struct stored){stmt_int(row, 1), stmt_int(row, 2), stmt_int(row, 3), stmt_int_or(row, 4, UNKNOWN)};
+            stored[unit - discovery->units.items] = (struct stored){
+                stmt_int(row, 1), stmt_int(row, 2), stmt_int(row, 3), stmt_int_or(row, 4, UNKNOWN), stmt_int(row, 5)};
         if (unit || !absent)
             continue;
         LIST_ADD(absent->not_found, stmt_int(row, 1));
@@ -121,6 +121,7 @@ void plan_read_tasks(struct index *index, struct discovery *discovery, const str
     match_stored(index, discovery, all_stored, absent);
     uint64_t exclusions = hash_of_exclusions(index->settings);
     bool to_archive = false;
+    map_release(&index->excluded);
     for (size_t i = 0; i < discovery->units.count; i++) {
         const struct unit *unit = &discovery->units.items[i];
         const struct stored *stored = &all_stored[i];
@@ -128,6 +129,8 @@ void plan_read_tasks(struct index *index, struct discovery *discovery, const str
             to_archive = archive_wants(index->settings, source_name(unit->source));
         struct read_task task = {.unit = unit, .key = stored->key, .to_archive = to_archive};
         sign(&task, exclusions);
+        if (stored->withheld == WITHHELD_EXCLUDED && stored->signature && stored->base_signature == task.base_signature)
+            map_add(&index->excluded, hash_text(unit->id));
         /* The archive is written without fsync, and files get deleted and damaged: the stamp tells. */
         bool is_kept = stored->key && stored->archive_stamp != UNKNOWN;
         bool is_as_written = is_kept && to_archive && archive_stamp(index->settings, unit->id) == stored->archive_stamp;

@@ -2,6 +2,7 @@
 
 #include "store/archive/keep.h"
 #include "store/index/claims.h"
+#include "store/index/journal_copy.h"
 #include "store/index/labels.h"
 #include "store/index/places.h"
 #include "store/index/rows.h"
@@ -24,8 +25,16 @@ static void drop_content(struct index *index, int64_t key)
     index_write(index, "DELETE FROM unknown_name WHERE unit = ?1", VALUES(key));
 }
 
+/* Deleting its rows leaves a session's words in the word list, and its text in the file's bytes. */
+static void plan_purge(struct index *index, int64_t key)
+{
+    if (index_number(index, "SELECT 1 FROM session WHERE key = ?1", VALUES(key)))
+        journal_purge_anyway(index);
+}
+
 void unit_withhold(struct index *index, int64_t key, enum withheld reason)
 {
+    plan_purge(index, key);
     drop_content(index, key);
     places_forget(index, key);
     index_write(index, "UPDATE unit SET withheld = ?2, archive_stamp = NULL WHERE key = ?1", VALUES(key, reason));
@@ -102,6 +111,8 @@ void unit_write_batch(struct index *index, struct read_task *task, const struct 
         "UPDATE unit SET signature = ?2, base_signature = ?3, archive_stamp = ?4, withheld = ?5, holds_copy = ?6,"
         " parent_id = ?7, copied_from = ?8, log_lines = ?9 WHERE key = ?1";
     const struct history *history = &batch->history;
+    if (admission->withheld && batch->from_start && task->key)
+        plan_purge(index, task->key);
     if (!task->started || batch->from_start)
         start_unit(index, task, batch);
     task->started = true;

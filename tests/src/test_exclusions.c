@@ -410,6 +410,66 @@ static void an_exclusion_reaches_subagents_at_any_depth(void **state)
     assert_contains(daybook_ok("sync"), "30 withdrawn");
 }
 
+static void assert_not_in_the_cache(const char *word)
+{
+    assert_string_equal(run_program(NULL, NULL, ARGS("grep", "-rl", word, home_path(".cache"))).out, "");
+}
+
+static void the_words_of_a_session_leave_the_index_when_it_becomes_excluded(void **state)
+{
+    (void)state;
+    for (const char *const *how = ARGS("glob", "rebuild", "move"); *how; how++) {
+        home_switch(*how);
+        const char *path = write_editing_session(LOG_CODEX, "secret", "client/secret", "Use xyzzyplugh");
+        write_editing_session(LOG_CODEX, "shop", "acme/shop", "Mend the checkout");
+        write_file(CONFIG, "[history]\nexclude = /contracts\n");
+        assert_contains(daybook_ok("search", "xyzzyplug"), "xyzzyplugh");
+        if (strcmp(*how, "move") == 0)
+            append_file(path, quoted("{'type':'turn_context','payload':{'cwd':'/contracts'}}\n"));
+        else
+            write_file(CONFIG, "[history]\nexclude = client/*\n");
+        succeed(strcmp(*how, "rebuild") == 0 ? daybook("reindex", "--force") : daybook("reindex"));
+        assert_not_in_the_cache("xyzzyplugh");
+        assert_contains(daybook_ok("search", "--near", "chekcout"), "Mend the checkout");
+    }
+}
+
+static void a_growing_subagent_of_an_excluded_session_is_not_taken_in(void **state)
+{
+    (void)state;
+    const char *parent = delegate_and_lose_the_parent();
+    write_file(parent, read_file("away"));
+    write_file(CONFIG, "[history]\nexclude = client/*\narchive = codex\n");
+    daybook_ok("reindex");
+    assert_not_in_the_cache("xyzzyplugh");
+    const char *child = run_program(NULL, NULL, ARGS("grep", "-rl", "xyzzyplugh", ".codex")).out;
+    remove_path(".local/share/daybook/archive");
+    append_file(format("%.*s", (int)strcspn(child, "\n"), child), quoted("{'type':'turn_context','payload':{}}\n"));
+    daybook_ok("reindex");
+    assert_false(file_exists(".local/share/daybook/archive/child.jsonl"));
+    write_file(CONFIG, "");
+    assert_sql("child\nparent", "SELECT id FROM sessions ORDER BY id");
+}
+
+static void a_long_log_that_is_excluded_only_at_its_end_is_not_taken_in_as_it_grows(void **state)
+{
+    (void)state;
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){LOG_CODEX, "long", .cwd = "/src"});
+    const char *path = format("%s", log_path(log)), *prompt = format("xyzzyplugh%*s.", 100 * 1024, "");
+    const char *move = quoted("{'type':'turn_context','payload':{'cwd':'/contracts'}}\n");
+    for (int i = 0; i < 60; i++) /* more than one batch */
+        add_editing_turn(log, prompt);
+    assert_true(log_end(log, NULL));
+    append_file(path, move);
+    write_file(CONFIG, "[history]\nexclude = /contracts\narchive = codex\n");
+    daybook_ok("reindex");
+    assert_not_in_the_cache("xyzzyplugh");
+    remove_path(".local/share/daybook/archive");
+    append_file(path, move);
+    daybook_ok("reindex");
+    assert_false(file_exists(".local/share/daybook/archive"));
+}
+
 static void a_hidden_namesake_stays_hidden_when_the_other_session_is_gone(void **state)
 {
     (void)state;
@@ -466,6 +526,9 @@ int main(void)
         HOME_TEST(a_subagent_goes_if_nothing_is_excluded_or_its_session_was_sent),
         HOME_TEST(a_subagent_without_a_log_leaves_when_its_session_enters_an_excluded_folder),
         HOME_TEST(an_exclusion_reaches_subagents_at_any_depth),
+        HOME_TEST(the_words_of_a_session_leave_the_index_when_it_becomes_excluded),
+        HOME_TEST(a_growing_subagent_of_an_excluded_session_is_not_taken_in),
+        HOME_TEST(a_long_log_that_is_excluded_only_at_its_end_is_not_taken_in_as_it_grows),
         HOME_TEST(a_hidden_namesake_stays_hidden_when_the_other_session_is_gone),
         HOME_TEST(a_hung_git_is_asked_once_in_a_run_and_again_in_the_next),
     };
