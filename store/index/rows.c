@@ -234,11 +234,33 @@ static void write_usage(const struct writing *writing)
     }
 }
 
-/* The stored twin of history_rewind. */
-static void rewind_rows(const struct writing *writing)
+/* The documents of the turns that the batch cuts off, or of those that it has put in their place. */
+static void read_last_documents(const struct writing *writing, struct numbers *ids, struct buf *text)
 {
+    static const char DOCUMENTS[] = "SELECT id, content FROM document WHERE id >= ?1 AND id <= ?2 AND turn >= ?3";
+    int kept = writing->batch->kept_turns;
+    /* Turns are the bulk of the text, and those that are kept are passed over. */
+    const struct row_range ranges[] = {{row_first(writing->key), row_id(writing->key, ROW_TURN, 0) - 1},
+                                       {row_id(writing->key, ROW_TURN, kept), row_last(writing->key)}};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        struct stmt *row = index_select(writing->index, DOCUMENTS, VALUES(ranges[i].first, ranges[i].last, kept));
+        while (index_next(writing->index, row)) {
+            if (ids)
+                LIST_ADD(*ids, stmt_int(row, 0));
+            buf_join(text, "\n", stmt_text(row, 1));
+        }
+    }
+}
+
+/* The stored twin of history_rewind. */
+static void rewind_rows(const struct writing *writing, struct buf *lost_text)
+{
+    static const char UNCOUNT_PROSE[] =
+        "UPDATE session SET prose_bytes = prose_bytes - ("
+        " SELECT total(length(CAST(prompt || coalesce(reply, '') AS BLOB))) FROM turn"
+        " WHERE id BETWEEN ?2 AND {row_last(?1)}) WHERE key = ?1";
+    static const char DELETE_TURNS[] = "DELETE FROM turn WHERE id BETWEEN ?2 AND {row_last(?1)}";
     static const char *const STEPS[] = {
-        "DELETE FROM turn" OF_SESSION " AND {row_number(id)} >= ?2",
         "DELETE FROM call" OF_SESSION " AND turn >= ?2",
         "DELETE FROM thought" OF_SESSION " AND turn >= ?2",
         "DELETE FROM touch" OF_SESSION " AND turn >= ?2",
@@ -254,10 +276,30 @@ static void rewind_rows(const struct writing *writing)
         " SELECT file, min(id), tool, turn, time_ms,"
         "  sum(kind = {TOUCH_READ}) AS reads, sum(kind <> {TOUCH_READ}) AS edits, sum(inferred) AS inferred_edits"
         " FROM touch" OF_SESSION " GROUP BY file) t WHERE file.id = t.file";
+    struct index *index = writing->index;
+    struct numbers ids = {0};
+    read_last_documents(writing, &ids, lost_text);
+    LIST_EACH (const int64_t, id, ids)
+        before_change(writing, *id);
+    int64_t first_turn = row_id(writing->key, ROW_TURN, writing->batch->kept_turns);
+    index_write(index, UNCOUNT_PROSE, VALUES(writing->key, first_turn));
+    index_write(index, DELETE_TURNS, VALUES(writing->key, first_turn));
     for (size_t i = 0; i < COUNT_OF(STEPS); i++)
-        index_write(writing->index, STEPS[i], VALUES(writing->key, writing->batch->kept_turns));
-    index_write(writing->index, DELETE_UNTOUCHED_FILES, VALUES(writing->key));
-    index_write(writing->index, RECOUNT_FILES, VALUES(writing->key));
+        index_write(index, STEPS[i], VALUES(writing->key, writing->batch->kept_turns));
+    index_write(index, DELETE_UNTOUCHED_FILES, VALUES(writing->key));
+    index_write(index, RECOUNT_FILES, VALUES(writing->key));
+    /* A file stays if it was also touched outside those turns. */
+    LIST_EACH (const int64_t, id, ids)
+        after_change(writing, *id);
+    LIST_RELEASE(ids);
+}
+
+static void forget_lost_words(const struct writing *writing, const struct buf *lost_text)
+{
+    struct buf text = {0};
+    read_last_documents(writing, NULL, &text);
+    search_tables_replace_text(writing->index, writing->key, lost_text->data, text.data);
+    buf_release(&text);
 }
 
 static void write_session(const struct writing *writing, bool is_new)
@@ -279,13 +321,12 @@ static void write_session(const struct writing *writing, bool is_new)
 
 void rows_write(struct index *index, int64_t key, const struct history *batch, bool is_new)
 {
-    struct writing writing = {.index = index, .key = key, .batch = batch, .all_documents = is_new || batch->rewound};
+    struct writing writing = {.index = index, .key = key, .batch = batch, .all_documents = is_new};
+    struct buf lost_text = {0};
     if (is_new || batch->rewound)
         index->refs_key = 0;
-    if (batch->rewound && !is_new) {
-        documents_remove(index, row_first(key), row_last(key));
-        rewind_rows(&writing);
-    }
+    if (batch->rewound && !is_new)
+        rewind_rows(&writing, &lost_text);
     write_turns(&writing);
     write_calls(&writing);
     write_thoughts(&writing);
@@ -298,6 +339,9 @@ void rows_write(struct index *index, int64_t key, const struct history *batch, b
     label_write(index, key, !writing.all_documents);
     if (writing.all_documents)
         documents_add(index, row_first(key), row_last(key));
+    if (lost_text.length)
+        forget_lost_words(&writing, &lost_text);
+    buf_release(&lost_text);
 }
 
 void rows_delete(struct index *index, int64_t key)

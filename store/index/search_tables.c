@@ -4,6 +4,7 @@
 #include "store/index/word_list.h"
 #include "store/index/word_starts.h"
 #include "store/schema/path_list.h"
+#include "store/schema/word_start.h"
 #include "store/util/text.h"
 
 static int64_t slot_of(struct index *index, int64_t key)
@@ -40,6 +41,29 @@ void search_tables_renew_words(struct index *index, int64_t key)
     add_stored_documents(index, key);
 }
 
+static uint64_t start_of(const struct gathered_words *set, const struct listed_word *word)
+{
+    return hash_mix(word_start_bytes(set->text.data + word->start, word->length), word->length <= WORD_START_BYTES);
+}
+
+void search_tables_replace_text(struct index *index, int64_t key, const char *before, const char *now)
+{
+    struct gathered_words lost = {0}, gained = {0};
+    struct map starts = {0};
+    gather_words_of_text(&lost, before);
+    gather_words_of_text(&gained, now);
+    LIST_EACH (const struct listed_word, word, gained.words)
+        map_add(&starts, start_of(&gained, word));
+    bool has_all = true;
+    LIST_EACH (const struct listed_word, word, lost.words)
+        has_all &= map_get(&starts, start_of(&lost, word), NULL);
+    if (!has_all)
+        search_tables_renew_words(index, key);
+    map_release(&starts);
+    gathered_words_release(&lost);
+    gathered_words_release(&gained);
+}
+
 void search_tables_rebuild_words(struct index *index)
 {
     word_starts_clear(index);
@@ -71,19 +95,10 @@ static void write_paths(struct index *index, int64_t key)
 void search_tables_write(struct index *index, int64_t key, const struct history *batch, const struct gathered *gathered)
 {
     static const char ADD_PROSE[] = "UPDATE session SET prose_bytes = prose_bytes + ?2 WHERE key = ?1";
-    static const char RECOUNT_PROSE[] =
-        "UPDATE session SET prose_bytes = ("
-        " SELECT total(length(CAST(prompt || coalesce(reply, '') AS BLOB))) FROM turn WHERE {row_is_of(id, ?1)})"
-        " WHERE key = ?1";
     if (!index_number(index, "SELECT 1 FROM session WHERE key = ?1", VALUES(key)))
         return;
-    if (batch->rewound) {
-        search_tables_renew_words(index, key);
-        index_write(index, RECOUNT_PROSE, VALUES(key));
-    } else {
-        add_words(index, slot_of(index, key), &gathered->words);
-        index_write(index, ADD_PROSE, VALUES(key, gathered->prose_bytes));
-    }
+    add_words(index, slot_of(index, key), &gathered->words);
+    index_write(index, ADD_PROSE, VALUES(key, gathered->prose_bytes));
     if (batch->rewound || batch->touches.count)
         write_paths(index, key);
     LIST_EACH (const struct bulk_stretch, stretch, gathered->stretches)

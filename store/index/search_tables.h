@@ -12,7 +12,9 @@ void search_tables_write(struct index *index, int64_t key, const struct history 
 void search_tables_add_text(struct index *index, int64_t key, const char *text);
 /* Word starts cannot be taken back, so a session that lost text takes a new slot for the words that it still has. */
 void search_tables_renew_words(struct index *index, int64_t key);
-/* The same for all, leaving nothing of what is gone. */
+/* Does that only if `now`, which takes the place of `before`, lacks one of its word starts. */
+void search_tables_replace_text(struct index *index, int64_t key, const char *before, const char *now);
+/* Renews all sessions' words, leaving nothing of what is gone. */
 void search_tables_rebuild_words(struct index *index);
 void search_tables_delete(struct index *index, int64_t key);
 void search_tables_flush(struct index *index);
