@@ -3,6 +3,7 @@
 #include "store/record/namesake.h"
 #include "store/source/kit/earlier_part.h"
 #include "store/source/kit/recorder_state.h"
+#include "store/source/kit/savepoint.h"
 #include "store/util/file.h"
 #include "store/util/jsonl.h"
 #include "store/util/number.h"
@@ -48,6 +49,7 @@ struct read {
     bool log_was_read;
     int64_t side_lines, side_lines_before; /* streamed from other files, by this read and the one it goes on from */
     struct joint joint;                    /* with the earlier part */
+    struct savepoint savepoint;
 };
 
 static struct read *read_of(struct reading *reading)
@@ -228,6 +230,34 @@ bool reading_log(struct reading *reading, const char *path, record_handler *hand
     return ok;
 }
 
+bool reading_log_again(struct reading *reading, const char *path, int64_t offset, record_handler *handler,
+                       void *context, struct error *err)
+{
+    struct read *read = read_of(reading);
+    struct jsonl *file = jsonl_open(path, (struct jsonl_place){.offset = offset}, err);
+    if (!file)
+        return false;
+    for (struct jsonl_record record; jsonl_next(file, &record) && record.offset < read->place.offset;) {
+        read->recorder.offset = record.offset;
+        if (record.value)
+            handler(context, record.value);
+    }
+    read->recorder.offset = UNKNOWN;
+    return jsonl_close(file, err);
+}
+
+int64_t reading_offset(const struct reading *reading)
+{
+    return reading->recorder->offset;
+}
+
+/* With an earlier part, the records are numbered otherwise than the recorder knows. */
+void reading_set_savepoint(struct reading *reading)
+{
+    if (!unit_file(reading->unit, ROLE_EARLIER_PART))
+        savepoint_set(&read_of(reading)->savepoint, reading, &read_of(reading)->batch);
+}
+
 bool reading_file(struct reading *reading, const char *path, record_handler *handler, void *context, struct error *err)
 {
     struct read *read = read_of(reading);
@@ -263,8 +293,12 @@ static const char *saved_state(struct read *read, struct arena *arena)
     joint_save(&read->joint, &json, "joint");
     json_put_text(&json, "fingerprint", fingerprint(read->log_path, read->place.offset).text);
     json_put_int(&json, "named_problems", read->named_problems);
-    json_put_value(&json, "adapter", read->reading.state, SIZE_MAX);
-    recorder_save(&read->recorder, &json, "recorder");
+    if (read->savepoint.holds) {
+        savepoint_save(&read->savepoint, &read->recorder, &json);
+    } else {
+        json_put_value(&json, "adapter", read->reading.state, SIZE_MAX);
+        recorder_save(&read->recorder, &json, "recorder");
+    }
     json_end_object(&json);
     return arena_take(arena, &json);
 }
@@ -292,6 +326,9 @@ static void restore_state(struct read *read, const char *state)
     snprintf(read->fingerprint.text, sizeof read->fingerprint.text, "%s", json_text(saved, "fingerprint"));
     read->named_problems = (int)json_int(saved, "named_problems", 0);
     recorder_restore(&read->recorder, json_get(saved, "recorder"), read->request->seen);
+    read->reading.redoes = savepoint_restore(&read->savepoint, saved);
+    if (read->reading.redoes) /* only at its end is it known whether such a read must start over */
+        read->recorder.on_full = NULL;
     cJSON_Delete(saved);
 }
 
@@ -361,7 +398,18 @@ static void deliver(struct read *read, bool last)
 
 static void deliver_full_batch(void *context)
 {
-    deliver(context, false);
+    struct read *read = context;
+    savepoint_pass_batch(&read->savepoint, &read->recorder);
+    deliver(read, false);
+}
+
+/* What was provisional is replaced unseen, so the side files must all be there and no shorter. Otherwise it takes a
+ * read from the start, of which the archive checks that it loses nothing. */
+static bool finish_savepoint(struct read *read)
+{
+    bool may_lose = read->reading.redoes && (read->batch.try_again || read->side_lines < read->side_lines_before);
+    return (!may_lose && savepoint_finish(&read->savepoint, &read->recorder, &read->batch, read->file.size)) ||
+           reading_start_over(&read->reading);
 }
 
 /* A client that changed its format looks like this, where an empty session's files are small. */
@@ -401,7 +449,7 @@ static bool read_once(const struct read_request *request, const char *state, boo
         restore_state(&read, state);
     if (!read.reading.state && !(read.reading.state = cJSON_CreateObject()))
         out_of_memory();
-    bool ok = unit->source->read(&read.reading, err) && !read.starting_over;
+    bool ok = unit->source->read(&read.reading, err) && !read.starting_over && finish_savepoint(&read);
     if (ok) {
         check_for_silence(&read);
         deliver(&read, true);
@@ -409,6 +457,7 @@ static bool read_once(const struct read_request *request, const char *state, boo
     *starting_over = read.starting_over;
     batch_release(&read.batch);
     recorder_release(&read.recorder);
+    savepoint_release(&read.savepoint);
     cJSON_Delete(read.reading.state);
     free(read.log_path);
     return ok;

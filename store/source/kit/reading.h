@@ -17,6 +17,7 @@ struct reading {
     const struct unit *unit;
     struct recorder *recorder; /* its session has the id, source and agent_name already */
     bool resumed;              /* it carries on from an earlier read */
+    bool redoes;               /* from that read's savepoint, so all that came after it is to be recorded again */
     /* An object for what the adapter must remember to carry on. Empty unless resumed; saved after the read. */
     cJSON *state;
     const char *const *unread; /* set by an adapter: the paths of bulk that it never looks at (json_cut.h) */
@@ -29,6 +30,15 @@ typedef void record_handler(void *context, const cJSON *record);
 /* Streams the unit's one append-mostly log from where the last read stopped. If what was read then has changed, the
  * whole read starts over by itself, so on false just return false. */
 bool reading_log(struct reading *reading, const char *path, record_handler *handler, void *context, struct error *err);
+/* For a read that redoes, before reading_log: streams again what the last read had of the log, from the line that
+ * starts at `offset`. Its faults were reported then. */
+bool reading_log_again(struct reading *reading, const char *path, int64_t offset, record_handler *handler,
+                       void *context, struct error *err);
+/* Where the log's line that is being streamed starts, or UNKNOWN. */
+int64_t reading_offset(const struct reading *reading);
+/* At most once, right before a prompt, in a read from the start or one that redoes. If the savepoint holds
+ * (savepoint.h), the next read gets the recorder and `state` as they are now. */
+void reading_set_savepoint(struct reading *reading);
 /* Streams any other JSONL file from its start. */
 bool reading_file(struct reading *reading, const char *path, record_handler *handler, void *context, struct error *err);
 /* For an adapter that walks records by itself: it then stops, and fails with ERROR_CANCELLED. */

@@ -63,17 +63,18 @@ static bool load_json(struct reading *reading, const struct unit_file *file, cJS
     return true;
 }
 
-static bool load_chat(struct reading *reading, cJSON **chat, cJSON *undone, struct error *err)
+static bool load_chat(struct vscode_merge *merge, struct vscode_chat *chat, struct error *err)
 {
-    const struct unit_file *changes = vscode_newest_file(reading->unit, VSCODE_CHAT_CHANGES);
-    const struct unit_file *whole = vscode_newest_file(reading->unit, VSCODE_CHAT);
-    if (changes && !(*chat = vscode_replay_changes(reading, changes->path, undone, err)))
+    const struct unit_file *changes = vscode_newest_file(merge->reading->unit, VSCODE_CHAT_CHANGES);
+    const struct unit_file *whole = vscode_newest_file(merge->reading->unit, VSCODE_CHAT);
+    if (changes && !vscode_replay_changes(merge, changes->path, chat, err))
         return false;
-    if (!whole || json_array(*chat, "requests"))
+    chat->is_from_changes = changes && (!whole || json_array(chat->object, "requests"));
+    if (!whole || chat->is_from_changes)
         return true;
-    cJSON_Delete(*chat);
-    *chat = NULL;
-    return load_json(reading, whole, chat, err);
+    cJSON_Delete(chat->object);
+    chat->object = NULL;
+    return load_json(merge->reading, whole, &chat->object, err);
 }
 
 static const char *folder_uri(const char *uri)
@@ -100,17 +101,27 @@ static void record_workspace_folder(struct reading *reading, const struct unit_f
 }
 
 /* A reply's links are relative to the workspace's folder, which tells it for a chat that came without workspace.json.
- */
-static void record_base_of_links(struct recorder *recorder, const cJSON *chat)
+ * `requests_read` is how many it took to find. */
+static const char *base_of_links(const cJSON *chat, int64_t *requests_read)
 {
     const cJSON *request, *part, *requests = json_array(chat, "requests");
-    const char *base = NULL;
+    int64_t count = 0;
     cJSON_ArrayForEach (request, requests) {
+        count++;
         const cJSON *response = json_array(request, "response");
         cJSON_ArrayForEach (part, response)
-            if (!base && text_is_one_of(json_text(part, "baseUri.scheme"), NAMES("file", "vscode-remote")))
-                base = json_text(part, "baseUri.path");
+            if (text_is_one_of(json_text(part, "baseUri.scheme"), NAMES("file", "vscode-remote")) &&
+                json_text(part, "baseUri.path")) {
+                *requests_read = count;
+                return json_text(part, "baseUri.path");
+            }
     }
+    return NULL;
+}
+
+static void record_base_of_links(struct recorder *recorder, struct vscode_chat *chat)
+{
+    const char *base = base_of_links(chat->object, &chat->first_savepoint);
     if (!text_starts_with(base, "/"))
         return;
     struct buf uri = {0};
@@ -120,12 +131,13 @@ static void record_base_of_links(struct recorder *recorder, const cJSON *chat)
     buf_release(&uri);
 }
 
-static void record_place(struct reading *reading, const struct session *stored, const cJSON *chat)
+static void record_place(struct reading *reading, const struct session *stored, struct vscode_chat *chat)
 {
     copilot_record_place(reading->recorder, stored);
-    copilot_record_place(reading->recorder, &(struct session){.cwd = folder_uri(json_text(chat, "workingDirectory")),
-                                                              .repository = json_text(chat, "repoData.remoteUrl"),
-                                                              .branch = json_text(chat, "repoData.localBranch")});
+    copilot_record_place(reading->recorder,
+                         &(struct session){.cwd = folder_uri(json_text(chat->object, "workingDirectory")),
+                                           .repository = json_text(chat->object, "repoData.remoteUrl"),
+                                           .branch = json_text(chat->object, "repoData.localBranch")});
     const struct unit_file *workspace = vscode_newest_file(reading->unit, VSCODE_WORKSPACE);
     if (workspace && !recorder_session(reading->recorder)->cwd)
         record_workspace_folder(reading, workspace);
@@ -176,6 +188,11 @@ static void take_transcript_event(void *context, const cJSON *event)
         merge->known_until_ms = MAX(merge->known_until_ms, time_ms);
 }
 
+static bool is_log(const struct unit_file *file)
+{
+    return file->role == VSCODE_DEBUG_LOG || file->role == VSCODE_SUBAGENT_LOG || file->role == VSCODE_ERRAND_LOG;
+}
+
 static bool read_logs(struct vscode_merge *merge, struct error *err)
 {
     const struct unit *unit = merge->reading->unit;
@@ -185,9 +202,7 @@ static bool read_logs(struct vscode_merge *merge, struct error *err)
         return false;
     LIST_EACH (const struct unit_file, file, unit->files) {
         merge->adding = false;
-        bool is_log =
-            file->role == VSCODE_DEBUG_LOG || file->role == VSCODE_SUBAGENT_LOG || file->role == VSCODE_ERRAND_LOG;
-        if (is_log && !vscode_read_debug_log(merge, file, err))
+        if (is_log(file) && !vscode_read_debug_log(merge, file, err))
             return false;
     }
     return true;
@@ -209,49 +224,44 @@ static void record_store(struct vscode_merge *merge)
     recorder_time(recorder, stored->session.created_ms);
 }
 
-static bool record_every_file(struct vscode_merge *merge, const cJSON *chat, const cJSON *undone, struct error *err)
+static bool record_every_file(struct vscode_merge *merge, struct vscode_chat *chat, struct error *err)
 {
     struct reading *reading = merge->reading;
-    record_place(reading, &merge->stored->session, chat);
+    if (!reading->resumed)
+        record_place(reading, &merge->stored->session, chat);
+    else if (!recorder_session(reading->recorder)->cwd && base_of_links(chat->object, &chat->first_savepoint))
+        return reading_start_over(reading);
     record_identity(reading, &merge->stored->session);
-    vscode_record_chat(merge, chat, undone);
+    vscode_record_chat(merge, chat);
     if (!read_logs(merge, err))
         return false;
     record_store(merge);
-    vscode_record_chat_usage(merge, chat, undone);
+    vscode_record_chat_usage(merge, chat);
     LIST_EACH (const struct usage, usage, merge->logged.usage)
         recorder_usage(reading->recorder, NULL, usage);
     return true;
 }
 
-static bool chat_is_alone(const struct unit *unit)
-{
-    LIST_EACH (const struct unit_file, file, unit->files)
-        if (file->role != VSCODE_CHAT_CHANGES && file->role != VSCODE_WORKSPACE)
-            return false;
-    return true;
-}
-
-/* A resumed read knows that only the log of changes is not as it was. */
 static bool merge_files(struct reading *reading, const struct history *stored, struct error *err)
 {
     struct vscode_merge merge = {reading, stored, .has_log = unit_file(reading->unit, VSCODE_DEBUG_LOG)};
-    cJSON *chat = NULL, *undone = cJSON_CreateArray();
-    if (!undone)
+    LIST_EACH (const struct unit_file, file, reading->unit->files)
+        merge.has_any_log |= is_log(file);
+    struct vscode_chat chat = {.undone = cJSON_CreateArray()};
+    if (!chat.undone)
         out_of_memory();
-    bool ok = load_chat(reading, &chat, undone, err);
-    if (ok && reading->resumed) {
-        vscode_record_chat(&merge, chat, undone);
-        vscode_record_chat_usage(&merge, chat, undone);
-    } else if (ok) {
-        ok = record_every_file(&merge, chat, undone, err);
-    }
-    if (ok && !unit_file(reading->unit, VSCODE_CHAT))
-        vscode_keep_progress(&merge, chat, chat_is_alone(reading->unit));
+    bool ok = load_chat(&merge, &chat, err);
+    if (ok && reading->resumed && !reading->redoes)
+        vscode_record_chat(&merge, &chat); /* which has at most a new title */
+    else if (ok)
+        ok = record_every_file(&merge, &chat, err);
+    if (ok && chat.is_from_changes)
+        vscode_keep_progress(&merge, &chat);
     history_release(&merge.logged);
     free(merge.last_opening);
-    cJSON_Delete(undone);
-    cJSON_Delete(chat);
+    LIST_RELEASE(chat.origins);
+    cJSON_Delete(chat.undone);
+    cJSON_Delete(chat.object);
     return ok;
 }
 
@@ -260,7 +270,7 @@ static bool read_session(struct reading *reading, struct error *err)
     const struct unit_file *store = vscode_newest_file(reading->unit, VSCODE_STORE);
     struct history stored = {0};
     struct error cause;
-    if (store && !reading->resumed &&
+    if (store && (!reading->resumed || reading->redoes) &&
         !copilot_store_load(store->path, reading->unit->id, STORE_CONVERSATION, &stored, &cause)) {
         if (reading->unit->files.count == 1)
             return error_set(err, cause.kind, "%s", cause.message);
@@ -273,8 +283,8 @@ static bool read_session(struct reading *reading, struct error *err)
 
 const struct source vscode_source = {
     .agent = &vscode_agent,
-    .version = 3,
-    .resumable_roles = 1U << VSCODE_CHAT_CHANGES,
+    .version = 4,
+    .resumable_roles = 1U << VSCODE_CHAT_CHANGES | 1U << VSCODE_TRANSCRIPT | 1U << VSCODE_STORE,
     .borrowed_roles = ~(1U << VSCODE_CHAT_CHANGES | 1U << VSCODE_CHAT),
     .discover = vscode_discover,
     .read = read_session,

@@ -81,7 +81,6 @@ static void record_request(struct vscode_merge *merge, const cJSON *request)
     record_summary(recorder, request, json_get(request, "result.metadata.summary"));
 }
 
-/* `undone` also has the earlier versions of requests that stand. */
 static void note_undone_turns(struct recorder *recorder, const cJSON *requests, const cJSON *undone)
 {
     struct map known = {0};
@@ -92,21 +91,6 @@ static void note_undone_turns(struct recorder *recorder, const cJSON *requests, 
         if (map_add(&known, (uint64_t)json_time(request, "timestamp")))
             recorder_note_undone_turn(recorder, json_time(request, "timestamp"));
     map_release(&known);
-}
-
-void vscode_record_chat(struct vscode_merge *merge, const cJSON *chat, const cJSON *undone)
-{
-    struct recorder *recorder = merge->reading->recorder;
-    recorder_set(recorder, &recorder_session(recorder)->generated_title, json_text(chat, "customTitle"));
-    recorder_time(recorder, json_time(chat, "creationDate"));
-    const cJSON *request, *requests = json_array(chat, "requests");
-    cJSON_ArrayForEach (request, requests)
-        record_request(merge, request);
-    if (!merge->known_until_ms && !merge->reading->resumed)
-        recorder_time(recorder, json_time(chat, "lastMessageDate"));
-    cJSON_ArrayForEach (request, undone)
-        note_request(merge, request, json_text(request, "message.text"));
-    note_undone_turns(recorder, requests, undone);
 }
 
 static bool is_logged(const struct vscode_merge *merge, const cJSON *request)
@@ -155,14 +139,52 @@ static void record_usage(struct vscode_merge *merge, const cJSON *request)
         recorder_usage(recorder, NULL, &usage);
 }
 
-void vscode_record_chat_usage(struct vscode_merge *merge, const cJSON *chat, const cJSON *undone)
+/* NULL if none can have one. A chat without times is dated by a member that is not watched for changes. */
+static const cJSON *request_for_savepoint(const struct vscode_chat *chat)
 {
-    const cJSON *request, *requests = json_array(chat, "requests");
+    const cJSON *request, *last_typed = NULL, *requests = json_array(chat->object, "requests");
+    cJSON_ArrayForEach (request, requests) {
+        struct buf prompt = {0};
+        add_prompt(&prompt, request);
+        if (was_typed(request, prompt.data))
+            last_typed = request;
+        buf_release(&prompt);
+    }
+    return json_time(last_typed, "timestamp") ? last_typed : NULL;
+}
+
+void vscode_record_chat(struct vscode_merge *merge, const struct vscode_chat *chat)
+{
+    struct recorder *recorder = merge->reading->recorder;
+    recorder_set(recorder, &recorder_session(recorder)->generated_title, json_text(chat->object, "customTitle"));
+    recorder_time(recorder, json_time(chat->object, "creationDate"));
+    const cJSON *request, *requests = json_array(chat->object, "requests");
+    const cJSON *provisional = merge->has_any_log ? NULL : request_for_savepoint(chat);
+    int64_t place = 0;
+    cJSON_ArrayForEach (request, requests) {
+        if (request == provisional && place >= chat->first_savepoint)
+            vscode_set_savepoint(merge, chat, chat->settled + place);
+        record_request(merge, request);
+        if (!merge->has_any_log)
+            record_usage(merge, request);
+        place++;
+    }
+    if (!merge->known_until_ms)
+        recorder_time(recorder, json_time(chat->object, "lastMessageDate"));
+    cJSON_ArrayForEach (request, chat->undone)
+        note_request(merge, request, json_text(request, "message.text"));
+    if (!merge->reading->resumed)
+        note_undone_turns(recorder, requests, chat->undone);
+}
+
+void vscode_record_chat_usage(struct vscode_merge *merge, const struct vscode_chat *chat)
+{
+    const cJSON *request, *requests = merge->has_any_log ? json_array(chat->object, "requests") : NULL;
     cJSON_ArrayForEach (request, requests)
         record_usage(merge, request);
-    /* A request is also cut off and written anew as it fills up, so its last version comes first. */
-    for (request = undone->child ? undone->child->prev : NULL; request;
-         request = request == undone->child ? NULL : request->prev)
+    /* The last version of an undone request comes first. */
+    const cJSON *first = chat->undone->child;
+    for (request = first ? first->prev : NULL; request; request = request == first ? NULL : request->prev)
         if (json_text(request, "requestId"))
             record_usage(merge, request);
 }
