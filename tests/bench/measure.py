@@ -298,10 +298,11 @@ def appending(large: Corpus, usual: Corpus) -> None:
         shutil.rmtree(home)
 
 
-def chat(large: Corpus, usual: Corpus) -> None:
+def growing_chat(large: Corpus, has_side_files: bool) -> tuple[float, float]:
+    """What its first read takes, and what a later one does: of a turn, or with side files of each save."""
     home = large.home.parent / "chat"
     shutil.rmtree(home, ignore_errors=True)
-    log = vscode_corpus.Chat(home)
+    log = vscode_corpus.Chat(home, has_side_files)
     while log.path.stat().st_size < 100 * MB:
         log.add_turn()
     corpus = Corpus(Path(large.daybook).parent, home)
@@ -309,11 +310,19 @@ def chat(large: Corpus, usual: Corpus) -> None:
     refresh = (corpus.daybook, "tags")
     whole, grown = corpus.run(*refresh)[0], []
     for _ in range(15):
-        log.add_turn()
-        grown.append(corpus.run(*refresh)[0] - corpus.run(*refresh)[0])
+        for is_last in log.saves_of_turn():
+            if is_last or has_side_files:
+                grown.append(corpus.run(*refresh)[0] - corpus.run(*refresh)[0])
     assert json.loads(corpus.output(corpus.daybook, "sessions", "--json"))[0]["turns"] == log.turns
-    faster("a turn appended to 100 MB of VS Code", statistics.median(grown), "indexing that log", whole, 50)
     shutil.rmtree(home)
+    return whole, statistics.median(grown)
+
+
+def chat(large: Corpus, usual: Corpus) -> None:
+    whole, grown = growing_chat(large, has_side_files=False)
+    faster("a turn appended to 100 MB of VS Code", grown, "indexing that log", whole, 50)
+    whole, grown = growing_chat(large, has_side_files=True)
+    faster("a save of that chat in mid-reply, with its transcript and store", grown, "indexing those", whole, 10)
 
 
 def database(large: Corpus, usual: Corpus) -> None:
