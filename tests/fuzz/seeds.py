@@ -206,6 +206,42 @@ def opencode() -> Seeds:
                     yield [""] * 6 + [text]
 
 
+def status() -> Seeds:
+    """Each log's slices beside the file that says that its client runs, and then one of each other kind of file."""
+    now, soon = "2026-12-25T11:59:00Z", 1798203600
+    state = {"pid": 11, "sessionId": FIRST, "cwd": "/src/app", "procStart": "1", "startedAt": now, "name": "A"}
+    states: list[dict[str, Any]] = [
+        {"status": "busy"}, {"status": "idle"}, {"status": "waiting", "waitingFor": "permission prompt"}, {"pid": 9}]
+    for place, parts in enumerate(list(claude_code())[::4]):
+        yield [line({**state, **states[place % len(states)]}), parts[0]]
+    process_log = (f"{now} [INFO] Registering foreground session: {FIRST}\n"
+                   f"{now} [WARNING] Model provider request failed " + line({"http_status": 429, "retry_after_ms": 90000}))
+    yield from (["", "", line({FIRST: {"refreshedAt": now}}), parts[0], process_log] for parts in list(copilot())[::4])
+    yield from ([""] * 5 + parts[:1] for parts in list(codex())[::4])
+
+    refusal = {"type": "assistant", "timestamp": now, "isApiErrorMessage": True, "error": "rate_limit",
+               "message": {"content": [{"text": "Limit"}]}, "quotaLimits": {"rateLimitType": "five_hour", "resetsAt": soon}}
+    yield [line({**state, "status": "idle"}), line(refusal)]
+    share = {"used_percent": 40, "window_minutes": 300, "resets_at": soon}
+    limits = {"limit_id": "a", "limit_name": "b", "primary": share, "secondary": {"used_percent": 9, "resets_in_seconds": 60}}
+    yield [""] * 5 + [line({"timestamp": now, "payload": {"type": "token_count", "rate_limits": limits}})]
+    yield [""] * 6 + [line([{"source": "codex", "id": FIRST, "updated_at": now}])]
+
+    rates: dict[str, Any] = {"input": 3, "output": 15, "cache_read": 0.3}
+    litellm = {f"{side}_cost_per_token{tier}": 3e-6 for side in ("input", "output") for tier in ("", "_above_200k_tokens")}
+    yield [""] * 7 + [line({"a/claude-x-1": {**litellm, "litellm_provider": "anthropic", "max_input_tokens": 9}})]
+    model = {"cost": {**rates, "tiers": [{**rates, "tier": {"size": 9}}]}, "limit": {"context": 9}}
+    yield [""] * 7 + [line({"openai": {"models": {"gpt-5": model}}})]
+    yield [""] * 8 + [line({"version": 1, "as_of": "2027-01", "models": {"gpt-5": {**rates, "fast_multiplier": 2}}})]
+
+    window = {"used_percentage": 50, "resets_at": soon}
+    handed = {"transcript_path": f".claude/projects/-src-app/{FIRST}.jsonl", "model": {"display_name": "A"},
+              "cost": {"total_cost_usd": 1.5}, "rate_limits": {"five_hour": window, "seven_day_opus": window},
+              "context_window": {"context_window_size": 9000, "current_usage": {"input_tokens": 300}}}
+    kept = line({"version": 1, "limits": [{**share, "read_at": now}, {**share, "scope": "a"}]})
+    yield from (["", log] + [""] * 7 + [kept, line(handed)] for log in ("", line(refusal)))
+
+
 def exports() -> Seeds:
     yield from ([path.read_text()] for path in sorted(ROOT.glob("tests/fixtures/export-*.jsonl")))
 
@@ -286,6 +322,7 @@ TARGETS: dict[str, tuple[Callable[[], Seeds], list[str]]] = {
     "qwen_code": (qwen_code, ["store/source/qwen_code/*.c", "store/source/kit/parts.c", *SHARED]),
     "cursor": (cursor, ["store/source/cursor/*.c", *SHARED]),
     "agentlog": (agentlog, ["store/source/agentlog/agentlog*.c", *SHARED]),
+    "status": (status, ["store/source/*/*_life*.c", "store/source/*/*_limits.c", "store/report/limits/*.c", "store/price/*.c"]),
     "import": (exports, ["store/record/*.c", "store/record/secrets.c", "store/report/markdown_*.c"]),
     "mcp": (mcp, ["src/mcp/*.c", "store/source/agentlog/mcp_log.c", "store/source/agentlog/agentlog_tools.c"]),
     "sql": (sql, ["store/query/sql/*.c"]),
