@@ -14,6 +14,7 @@ struct told_turn {
 struct replay {
     LIST(struct told_turn) turns;
     struct words *rewound;
+    struct words lead_in;
 };
 
 struct client_log client_log_of(bool is_codex, const char *id, const char *cwd)
@@ -44,9 +45,11 @@ static void take_line(void *context, const cJSON *line)
             rewind_to(replay, i);
     if (is_prompt)
         LIST_ADD(replay->turns, (struct told_turn){.follows = arena_strdup(test_arena(), follows)});
+    const char *text = text_or(json_text(line, "message.content"), json_text(line, "payload.message"));
     if (replay->turns.count)
-        buf_puts(&LIST_LAST(replay->turns)->text,
-                 text_or(json_text(line, "message.content"), json_text(line, "payload.message")));
+        buf_puts(&LIST_LAST(replay->turns)->text, text);
+    else if (text)
+        words_scan(&replay->lead_in, text, strlen(text));
 }
 
 /* Gives what its last turn follows, or NULL. */
@@ -64,6 +67,16 @@ static const char *replay_log(const struct client_log *log, struct words *told, 
 void client_replay(const struct client_log *log, struct words *told, struct words *rewound)
 {
     replay_log(log, told, rewound);
+}
+
+void client_lead_in(const struct client_log *log, struct words *words)
+{
+    struct words unused = {0};
+    struct replay replay = {.rewound = &unused};
+    each_whole_line(log->path, take_line, &replay);
+    words_add_all(words, &replay.lead_in);
+    rewind_to(&replay, 0);
+    LIST_RELEASE(replay.turns);
 }
 
 static const char *time_of(int word)

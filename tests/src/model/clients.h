@@ -14,3 +14,5 @@ struct client_log client_log_of(bool is_codex, const char *id, const char *cwd);
 void client_add_turn(const struct client_log *log, int prompt, bool rewinds);
 /* Adds the words that the log tells now, and those that it took back. */
 void client_replay(const struct client_log *log, struct words *told, struct words *rewound);
+/* Adds the replies that the log has before any prompt. */
+void client_lead_in(const struct client_log *log, struct words *words);

@@ -276,8 +276,15 @@ static void restore_or_drop(void)
     const char *id = copy ? format("%s", copy->id) : NULL;
     if (copy && drops)
         words_scan_path(&world.here->dropped, copy->path);
-    for (size_t i = 0; i < SESSION_COUNT; i++)
-        world.here->restored[i] |= !drops && text_equal(id, world.sessions[i].log.id);
+    for (size_t i = 0; copy && i < SESSION_COUNT; i++) {
+        const struct client_log *log = &world.sessions[i].log;
+        if (!text_equal(id, log->id))
+            continue;
+        world.here->restored[i] |= !drops;
+        /* A reply whose prompt the log lost is shown in a turn of the earlier part, and goes with that turn. */
+        if (drops && copy->number == EARLIER_PART && i / SESSIONS_PER_DEVICE == (size_t)(world.here - world.devices))
+            client_lead_in(log, &world.here->dropped);
+    }
     kept_copies_release(&copies);
     if (id)
         command(ARGS("archive", drops ? "drop" : "restore", id, name, "--yes"));

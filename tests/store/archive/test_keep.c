@@ -225,6 +225,27 @@ static void a_turn_that_was_deleted_on_purpose_can_be_dropped(void **state)
     assert_sql("Turn 0\nTurn 1\nTurn 2", PROMPTS);
 }
 
+static void a_reply_that_lost_its_prompt_goes_with_the_dropped_turn_until_the_log_is_mended(void **state)
+{
+    (void)state;
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){LOG_CLAUDE, ID, .cwd = "/src"});
+    const char *path = format("%s", log_path(log));
+    log_prompt(log, "Ask");
+    log_reply(log, "Use xyzzyplugh");
+    assert_true(log_end(log, NULL));
+    refresh();
+    const char *edited = replaced(read_file(path), "xyzzyplugh", "nothing");
+    write_file(path, replaced(read_file(path), "\"Ask\"", "spoiled"));
+    refresh();
+    write_file(path, replaced(edited, "\"Ask\"", "spoiled"));
+    assert_sql("Ask|Use xyzzyplugh\n\nUse nothing", "SELECT user_message, assistant_response FROM turns");
+    daybook_ok("archive", "drop", ID, "earlier", "--yes");
+    assert_sql("0", "SELECT count(*) FROM turns");
+    assert_nowhere("xyzzyplugh");
+    write_file(path, edited);
+    assert_sql("Ask|Use nothing", "SELECT user_message, assistant_response FROM turns");
+}
+
 static void what_is_dropped_leaves_the_sync_folder_while_its_session_is_held_back(void **state)
 {
     (void)state;
@@ -593,6 +614,7 @@ int main(void)
         HOME_TEST(a_long_log_scrubbed_to_the_same_length_is_read_again),
         HOME_TEST(the_files_of_a_commit_outlast_its_worktree_and_the_cache),
         HOME_TEST(a_turn_that_was_deleted_on_purpose_can_be_dropped),
+        HOME_TEST(a_reply_that_lost_its_prompt_goes_with_the_dropped_turn_until_the_log_is_mended),
         HOME_TEST(what_is_dropped_leaves_the_sync_folder_while_its_session_is_held_back),
         HOME_TEST(what_only_a_withdrawn_file_had_and_was_not_dropped_is_kept),
         HOME_TEST(an_exclusion_keeps_the_copies_and_only_hiding_deletes_them),
