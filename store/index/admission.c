@@ -45,6 +45,11 @@ struct admission admit_batch(struct admitter *admitter, struct batch *batch)
     const struct read_task *task = admitter->task;
     struct session *session = &batch->history.session;
     struct admission admission = {.copied_from = session->forked_from, .archive_stamp = UNKNOWN};
+    if (!admitter->has_begun && task->to_archive && session->parent_id)
+        admitter->waits = map_get(&admitter->index->unjudged, hash_text(session->parent_id), NULL);
+    admitter->has_begun = true;
+    if (admitter->waits)
+        return (struct admission){.waits = true};
     admitter->from_start |= batch->from_start;
     if (!session->forked_from && !session->parent_id)
         session->forked_from = task->lost_to;

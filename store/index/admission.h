@@ -11,11 +11,13 @@ struct admitter {
     struct index *index;
     const struct read_task *task;
     bool from_start; /* of the read, not of its latest batch */
+    bool has_begun, waits;
     enum withheld withheld;
     struct archive_writer archive;
 };
 
 struct admission {
+    bool waits; /* for a later wave (waves.h): nothing of this read is kept */
     enum withheld withheld;
     const char *copied_from; /* what the log says that it is a fork of; in the batch's arena */
     int64_t archive_stamp;   /* for the unit's row */

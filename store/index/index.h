@@ -38,7 +38,8 @@ struct index {
 
     struct history journal;           /* its marks */
     struct map hidden;                /* ids */
-    struct map excluded;              /* ids that were so before this round, by the rules as they still are */
+    struct map excluded;              /* ids that were so before this wave, by the rules as they still are */
+    struct map unjudged;              /* ids that may turn out so in this wave or a later one */
     LIST(struct row_range) unindexed; /* documents that the search tables do not have yet */
     struct pending_starts starts;
     struct pending_words words;

@@ -20,6 +20,7 @@ struct read_task {
     bool started, from_start;
     bool is_half_replaced; /* its old rows are gone, and not all of the new ones are in */
     bool gained_earlier_part;
+    bool waits;   /* for a later wave (waves.h) */
     int withheld; /* enum withheld */
 };
 

@@ -14,6 +14,7 @@
 #include "store/index/survey.h"
 #include "store/index/units.h"
 #include "store/index/watch_list.h"
+#include "store/index/waves.h"
 #include "store/index/word_starts.h"
 #include "store/source/kit/foreign_db.h"
 #include "store/util/file.h"
@@ -129,20 +130,22 @@ static bool may_commit(const struct refresh *refresh)
 static void run_each_task(struct refresh *refresh, struct read_tasks *tasks)
 {
     struct refresh_progress *progress = &refresh->progress;
-    int64_t bytes_of_finished = progress->bytes_total;
-    progress->sessions_total += (int64_t)tasks->count;
-    LIST_EACH (const struct read_task, task, *tasks)
-        progress->bytes_total += task->size;
+    int64_t bytes_of_finished = progress->bytes_done;
     refresh->commit_due_us = time_monotonic_us() + FIRST_COMMIT_US;
     struct read_queue *queue = read_queue_start(&refresh->index, tasks, refresh->options->readers);
-    while (progress->sessions_done < progress->sessions_total && !index_failed(&refresh->index)) {
+    for (size_t unread = tasks->count; unread && !index_failed(&refresh->index);) {
         struct delivery delivery;
         if (read_queue_take(queue, &delivery)) {
-            take_delivery(refresh, &delivery);
+            struct read_task *task = delivery.task;
             bool finished = delivery.failure || delivery.batch.last;
-            progress->sessions_done += finished;
-            bytes_of_finished += finished ? delivery.task->size : 0;
-            progress->bytes_done = bytes_of_finished + (finished ? 0 : MIN(delivery.batch.offset, delivery.task->size));
+            unread -= finished;
+            task->waits |= delivery.admission.waits;
+            if (!task->waits) {
+                take_delivery(refresh, &delivery);
+                progress->sessions_done += finished;
+                bytes_of_finished += finished ? task->size : 0;
+                progress->bytes_done = bytes_of_finished + (finished ? 0 : MIN(delivery.batch.offset, task->size));
+            }
             delivery_release(&delivery);
         }
         if (time_monotonic_us() >= refresh->commit_due_us && may_commit(refresh))
@@ -205,8 +208,15 @@ static bool plan_safely(struct refresh *refresh, struct read_tasks *tasks, struc
 
 static void run_round(struct refresh *refresh, struct read_tasks *tasks)
 {
-    if (tasks->count && !index_failed(&refresh->index))
-        run_each_task(refresh, tasks);
+    refresh->progress.sessions_total += (int64_t)tasks->count;
+    LIST_EACH (const struct read_task, task, *tasks)
+        refresh->progress.bytes_total += task->size;
+    struct waves waves = {.left = tasks->items, .count = tasks->count};
+    while (waves.count && !index_failed(&refresh->index)) {
+        struct read_tasks wave = wave_begin(&refresh->index, &waves);
+        run_each_task(refresh, &wave);
+        wave_end(&refresh->index, &waves);
+    }
     LIST_EACH (const struct read_task, task, *tasks)
         if (task->gained_earlier_part)
             archive_discover_earlier_part(&refresh->discovery, task->unit->id);

@@ -320,14 +320,21 @@ static void subagents_that_ran_elsewhere_are_excluded_with_their_session(void **
     assert_contains(daybook_ok("sync"), "3 sessions sent");
 }
 
+/* Gives its log's path. */
+static const char *write_codex_subagent(const char *id, const char *parent_id, const char *prompt)
+{
+    const char *path = write_editing_session(LOG_CODEX, id, "acme/shop", prompt);
+    const char *text = read_file(path), *payload = strstr(text, "\"payload\":{") + strlen("\"payload\":{");
+    const char *source = format("'source':{'subagent':{'thread_spawn':{'parent_thread_id':'%s'}}},", parent_id);
+    write_file(path, format("%.*s%s%s", (int)(payload - text), text, quoted(source), payload));
+    return path;
+}
+
 /* A Codex session in client/secret, with a subagent that ran in acme/shop. The session's log is moved to ~/away. */
 static const char *delegate_and_lose_the_parent(void)
 {
     const char *parent = write_editing_session(LOG_CODEX, "parent", "client/secret", "Delegate");
-    const char *child = write_editing_session(LOG_CODEX, "child", "acme/shop", "Use xyzzyplugh");
-    const char *text = read_file(child), *payload = strstr(text, "\"payload\":{") + strlen("\"payload\":{");
-    write_file(child, format("%.*s%s%s", (int)(payload - text), text,
-                             quoted("'source':{'subagent':{'thread_spawn':{'parent_thread_id':'parent'}}},"), payload));
+    write_codex_subagent("child", "parent", "Use xyzzyplugh");
     write_file("away", read_file(parent));
     remove_path(parent);
     return parent;
@@ -443,12 +450,77 @@ static void a_growing_subagent_of_an_excluded_session_is_not_taken_in(void **sta
     daybook_ok("reindex");
     assert_not_in_the_cache("xyzzyplugh");
     const char *child = run_program(NULL, NULL, ARGS("grep", "-rl", "xyzzyplugh", ".codex")).out;
-    remove_path(".local/share/daybook/archive");
     append_file(format("%.*s", (int)strcspn(child, "\n"), child), quoted("{'type':'turn_context','payload':{}}\n"));
     daybook_ok("reindex");
     assert_false(file_exists(".local/share/daybook/archive/child.jsonl"));
     write_file(CONFIG, "");
     assert_sql("child\nparent", "SELECT id FROM sessions ORDER BY id");
+}
+
+static void assert_not_archived(const char *word)
+{
+    assert_string_equal(run_program(NULL, NULL, ARGS("grep", "-rl", word, home_path(".local"))).out, "");
+}
+
+static void subagents_that_are_read_with_their_excluded_session_are_not_archived(void **state)
+{
+    (void)state;
+    write_file(CONFIG, "[history]\nexclude = client/*\narchive = codex\n");
+    write_editing_session(LOG_CODEX, "secret", "client/secret", "Delegate");
+    write_editing_session(LOG_CODEX, "shop", "acme/shop", "Delegate");
+    for (int i = 0; i < 6; i++) {
+        write_codex_subagent(format("secret%d", i), i ? format("secret%d", i - 1) : "secret", "Use xyzzyplugh");
+        write_codex_subagent(format("shop%d", i), i ? format("shop%d", i - 1) : "shop", "Harmless");
+    }
+    daybook_ok("reindex");
+    assert_not_archived("xyzzyplugh");
+    for (int i = 0; i < 6; i++)
+        assert_contains(read_file(format(".local/share/daybook/archive/shop%d.jsonl", i)), "Harmless");
+    assert_sql("7", "SELECT count(*) FROM turns");
+}
+
+static void a_subagent_of_claude_code_is_not_archived_as_its_session_moves(void **state)
+{
+    (void)state;
+    write_file(CONFIG, "[history]\nexclude = /contracts\n");
+    struct log_writer *log = log_begin(getenv("HOME"), &(struct log_start){LOG_CLAUDE, "root", .cwd = "/src"});
+    const char *path = format("%s", log_path(log));
+    log_prompt(log, "Delegate");
+    assert_true(log_flush(log, NULL));
+    daybook_ok("reindex");
+    log_subagent_end(log_subagent_begin(log, "worker", "Use xyzzyplugh", NULL), "Done.");
+    assert_true(log_end(log, NULL));
+    append_file(path, quoted("{'type':'relocated','relocatedCwd':'/contracts'}\n"));
+    daybook_ok("reindex");
+    assert_not_archived("xyzzyplugh");
+}
+
+static void what_a_subagent_adds_is_not_archived_as_a_session_further_up_moves(void **state)
+{
+    (void)state;
+    write_file(CONFIG, "[history]\nexclude = /contracts\narchive = codex\n");
+    const char *root = write_editing_session(LOG_CODEX, "root", "acme/shop", "Delegate");
+    write_codex_subagent("child", "root", "Delegate again");
+    const char *grandchild = write_codex_subagent("grandchild", "child", "Work");
+    const char *prompt = quoted("{'type':'event_msg','payload':{'type':'user_message','message':'WORD'}}\n");
+    const char *word = strstr(prompt, "WORD"), *archived = ".local/share/daybook/archive/grandchild.jsonl";
+    daybook_ok("reindex");
+    for (const char *const *to = ARGS("blog", "contracts"); *to; to++) {
+        append_file(root, quoted(format("{'type':'turn_context','payload':{'cwd':'/%s'}}\n", *to)));
+        append_file(grandchild, format("%.*sAbout %s%s", (int)(word - prompt), prompt, *to, word + strlen("WORD")));
+        daybook_ok("reindex");
+    }
+    assert_contains(read_file(archived), "About blog");
+    assert_not_archived("About contracts");
+}
+
+static void subagents_that_name_each_other_as_parents_are_still_read(void **state)
+{
+    (void)state;
+    write_file(CONFIG, "[history]\nexclude = /contracts\narchive = codex\n");
+    write_codex_subagent("one", "other", "Work");
+    write_codex_subagent("other", "one", "Work");
+    assert_sql("2", "SELECT count(*) FROM turns");
 }
 
 static void a_long_log_that_is_excluded_only_at_its_end_is_not_taken_in_as_it_grows(void **state)
@@ -528,6 +600,10 @@ int main(void)
         HOME_TEST(an_exclusion_reaches_subagents_at_any_depth),
         HOME_TEST(the_words_of_a_session_leave_the_index_when_it_becomes_excluded),
         HOME_TEST(a_growing_subagent_of_an_excluded_session_is_not_taken_in),
+        HOME_TEST(subagents_that_are_read_with_their_excluded_session_are_not_archived),
+        HOME_TEST(a_subagent_of_claude_code_is_not_archived_as_its_session_moves),
+        HOME_TEST(what_a_subagent_adds_is_not_archived_as_a_session_further_up_moves),
+        HOME_TEST(subagents_that_name_each_other_as_parents_are_still_read),
         HOME_TEST(a_long_log_that_is_excluded_only_at_its_end_is_not_taken_in_as_it_grows),
         HOME_TEST(a_hidden_namesake_stays_hidden_when_the_other_session_is_gone),
         HOME_TEST(a_hung_git_is_asked_once_in_a_run_and_again_in_the_next),
