@@ -31,6 +31,15 @@ static int64_t expected_version(void)
     return (int64_t)(hash >> 33) | 1; /* user_version has 31 bits, and 0 means none */
 }
 
+/* Only a new file has a rollback journal, for a moment. A connection that merely reads cannot get past one. */
+static bool was_killed_in_creation(const struct settings *settings)
+{
+    char *path = xformat("%s-journal", settings->index_path);
+    bool was = file_exists(path);
+    free(path);
+    return was;
+}
+
 /* False with no error if there is no usable index. */
 static bool is_current(const struct settings *settings, struct error *failure)
 {
@@ -43,7 +52,8 @@ static bool is_current(const struct settings *settings, struct error *failure)
     if (db)
         db_read_int(db, "PRAGMA user_version", &version, failure);
     sqlite3_close(db);
-    failure->kind = failure->kind == ERROR_INDEX_CORRUPT ? ERROR_NONE : failure->kind;
+    if (failure->kind == ERROR_INDEX_CORRUPT || (failure->kind && was_killed_in_creation(settings)))
+        failure->kind = ERROR_NONE;
     return version == expected_version();
 }
 

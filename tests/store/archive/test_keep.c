@@ -564,6 +564,20 @@ static void doctor_finds_a_flipped_bit_in_the_index(void **state)
     assert_string_equal(daybook("doctor").errors, "");
 }
 
+/* SQLite keeps a rollback journal for the moment in which a new file is turned to write-ahead logging. */
+static void an_index_whose_creation_was_killed_is_made_again(void **state)
+{
+    (void)state;
+    write_three_turns(LOG_CLAUDE, "home");
+    sqlite3 *db = db_open(home_path("index.db"), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
+    assert_true(db_exec(db, "PRAGMA synchronous = OFF; CREATE TABLE t (x); BEGIN; INSERT INTO t VALUES (1)", NULL));
+    assert_true(folder_make(home_path(".cache/daybook"), NULL));
+    succeed(run_program(NULL, NULL,
+                        ARGS("cp", home_path("index.db"), home_path("index.db-journal"), home_path(".cache/daybook"))));
+    sqlite3_close(db);
+    assert_sql("Turn 0\nTurn 1\nTurn 2", PROMPTS);
+}
+
 static void check_whole_state(void *context, const struct refresh_progress *progress)
 {
     (void)progress;
@@ -634,6 +648,7 @@ int main(void)
         HOME_TEST(a_session_stays_in_the_index_until_the_archive_can_take_it),
         HOME_TEST(a_file_of_a_newer_format_is_not_replaced),
         HOME_TEST(doctor_finds_a_flipped_bit_in_the_index),
+        HOME_TEST(an_index_whose_creation_was_killed_is_made_again),
         HOME_TEST(a_reader_sees_all_sessions_throughout_a_rebuild),
         HOME_TEST(export_writes_over_no_agents_file_and_none_of_ours),
     };
