@@ -172,7 +172,7 @@ static void spread_reasons(struct run *run)
     }
 }
 
-/* One that was sent is judged by its file, since a guess withdraws nothing. */
+/* One that was sent and is not surely excluded is judged by its file, since a guess withdraws nothing. */
 static void bar_subagents(struct run *run, const struct map *sent)
 {
     LIST_EACH (const char *, id, run->excluded)
@@ -486,6 +486,17 @@ static bool note_hidden_subagents(struct run *run, struct error *err)
     return ok;
 }
 
+/* What was sent of a session does not tell of a folder that it entered since. */
+static bool note_surely_excluded(struct run *run, struct error *err)
+{
+    struct strings ids = {0};
+    bool ok = query_surely_excluded_sessions(run->query, &run->result->arena, &ids, err);
+    LIST_EACH (const char *, id, ids)
+        sync_policy_set_excluded(&run->policy, *id);
+    LIST_RELEASE(ids);
+    return ok;
+}
+
 /* All that needs the journal, which is closed, and so backed up, before the folder is touched. */
 static bool plan(struct run *run, struct error *err)
 {
@@ -495,7 +506,8 @@ static bool plan(struct run *run, struct error *err)
     bool ok = journal && sync_policy_load(settings, journal, &run->policy, err) && note_hidden_subagents(run, err) &&
               sent_marks_load(run->marks_path, &run->sent_marks, err) &&
               query_excluded_sessions(run->query, &run->result->arena, &run->excluded, err) &&
-              query_stamped_sessions(run->query, &run->result->arena, &run->indexed, err) && apply_request(run, err);
+              query_stamped_sessions(run->query, &run->result->arena, &run->indexed, err) && apply_request(run, err) &&
+              note_surely_excluded(run, err);
     if (ok) {
         sync_manifest_load(settings, &run->manifest);
         gather_items(run);

@@ -135,6 +135,12 @@ void sync_policy_set_hidden(struct sync_policy *policy, const char *id)
     set_reason(policy, id, HIDDEN);
 }
 
+void sync_policy_set_excluded(struct sync_policy *policy, const char *id)
+{
+    if (!reason_of(policy, id))
+        set_reason(policy, id, EXCLUDED);
+}
+
 void sync_policy_bar_subagents(struct sync_policy *policy, const char *parent_id)
 {
     if (map_add(&policy->barred_parents, hash_text(parent_id)))

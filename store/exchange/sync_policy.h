@@ -45,6 +45,8 @@ void sync_policy_release(struct sync_policy *policy);
 void sync_policy_set_deleted(struct sync_policy *policy, const char *id, bool deleted);
 /* For a subagent that is hidden with a session some levels above it. */
 void sync_policy_set_hidden(struct sync_policy *policy, const char *id);
+/* For a session that the index leaves out, whose file in the folder may be from before it matched. */
+void sync_policy_set_excluded(struct sync_policy *policy, const char *id);
 /* For a session that is kept out, so that its subagents are too, even those that only the folder still has. */
 void sync_policy_bar_subagents(struct sync_policy *policy, const char *parent_id);
 void sync_policy_set_released(struct sync_policy *policy, const char *id);

@@ -62,6 +62,8 @@ struct admission admit_batch(struct admitter *admitter, struct batch *batch)
     if (!admitter->withheld)
         admission.archive_stamp = write_archive(admitter, batch);
     admission.withheld = admitter->withheld;
+    admission.is_surely_excluded = admitter->withheld == WITHHELD_EXCLUDED && !session->device &&
+                                   folders_exclude(&admitter->index->folders, session, !admitter->from_start);
     admission.archive_kept = admitter->archive.kept;
     admission.archive_failed = admitter->archive.failed;
     return admission;

@@ -3,6 +3,10 @@
 #include "store/index/grouping.h"
 #include "store/util/text.h"
 
+enum {
+    NO_FOLDER = 1 /* in place of a folder's hash */
+};
+
 /* The meta row 'placed' is this while the groups stand, and 0 once they may not. */
 static int64_t placed_stamp(const struct index *index)
 {
@@ -51,12 +55,14 @@ void places_note(struct index *index, int64_t key, const struct session *session
         write_place(index, key, clues, session->repository, session->repository_guessed);
 }
 
-void places_note_withheld(struct index *index, int64_t key, const struct session *session, enum withheld reason)
+void places_note_withheld(struct index *index, int64_t key, const struct session *session,
+                          const struct admission *admission)
 {
-    bool is_by_name = reason == WITHHELD_EXCLUDED && !session->repository_guessed &&
+    bool is_by_name = admission->withheld == WITHHELD_EXCLUDED && !session->repository_guessed &&
                       config_matches(index->settings, "history", "exclude", session->repository, NULL);
-    int64_t folder = (int64_t)grouping_folder_key(session);
-    if (!is_by_name || !(session->cwd || session->git_root))
+    bool marks_folder = is_by_name && (session->cwd || session->git_root);
+    int64_t folder = marks_folder ? (int64_t)grouping_folder_key(session) : NO_FOLDER;
+    if (!marks_folder && !admission->is_surely_excluded)
         places_forget(index, key);
     else if (known_clues(index, key) != folder)
         write_place(index, key, folder, NULL, false);

@@ -128,7 +128,7 @@ void unit_write_batch(struct index *index, struct read_task *task, const struct 
         write_cursor(index, task, batch);
     }
     if (task->withheld || batch->marks_only)
-        places_note_withheld(index, task->key, &history->session, admission->withheld);
+        places_note_withheld(index, task->key, &history->session, admission);
     else
         places_note(index, task->key, &history->session);
     /* A session that gained an earlier part is read again with it. */

@@ -43,6 +43,15 @@ bool query_excluded_sessions(struct query *query, struct arena *arena, struct st
     return add_ids(query, "SELECT id FROM unit WHERE withheld = {WITHHELD_EXCLUDED}", arena, out, err);
 }
 
+bool query_surely_excluded_sessions(struct query *query, struct arena *arena, struct strings *out, struct error *err)
+{
+    static const char IDS[] =
+        "SELECT id FROM unit JOIN place USING (key)"
+        " WHERE withheld = {WITHHELD_EXCLUDED} AND NOT holds_copy"
+        " ORDER BY id";
+    return add_ids(query, IDS, arena, out, err);
+}
+
 bool query_agents_marks(struct query *query, struct history *out, struct error *err)
 {
     struct stmt rows = query_prepare(query, AGENTS_MARKS);

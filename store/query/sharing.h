@@ -20,5 +20,7 @@ bool query_stamped_sessions(struct query *query, struct arena *arena, struct sta
 bool query_hidden_subagents(struct query *query, struct arena *arena, struct strings *out, struct error *err);
 /* Adds the ids of those that `[history] exclude` keeps out of the index, which a guess is enough for. */
 bool query_excluded_sessions(struct query *query, struct arena *arena, struct strings *out, struct error *err);
+/* Adds those of them that were read from their agent's files here, and match by more than a guess. */
+bool query_surely_excluded_sessions(struct query *query, struct arena *arena, struct strings *out, struct error *err);
 /* Adds to `out->marks`, in a fixed order, those in the files of this device's agents. */
 bool query_agents_marks(struct query *query, struct history *out, struct error *err);

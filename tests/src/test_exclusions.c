@@ -523,6 +523,36 @@ static void subagents_that_name_each_other_as_parents_are_still_read(void **stat
     assert_sql("2", "SELECT count(*) FROM turns");
 }
 
+static void a_session_that_was_sent_leaves_when_it_enters_a_folder_that_history_excludes(void **state)
+{
+    (void)state;
+    for (const char *const *glob = ARGS("~/secret", "client/*"); *glob; glob++) {
+        home_switch(**glob == '~' ? "folder" : "repository");
+        make_checkout(home_path("secret"), "client/secret");
+        write_file("shop/notes.txt", "");
+        const char *path = work_with_detour(LOG_CLAUDE, "moved", "");
+        daybook_ok("note", "moved", "A remark");
+        join(format("[history]\nexclude = %s\n", *glob));
+        assert_contains(daybook_ok("sync"), "1 session sent");
+        append_file(path, quoted(shell_in("secret")));
+        assert_contains(daybook_ok("sync"), "1 withdrawn");
+        assert_false(file_exists(home_path("shared/laptop/sessions/moved.jsonl")));
+        assert_string_equal(run_program(NULL, NULL, ARGS("grep", "-rl", "A remark", home_path("shared"))).out, "");
+    }
+}
+
+static void a_guess_that_history_excludes_withdraws_nothing(void **state)
+{
+    (void)state;
+    work_in("shop/.claude/worktrees/fix", "guessed");
+    join("");
+    daybook_ok("sync");
+    write_file(CONFIG, "[history]\nexclude = shop\n");
+    assert_sql("0", "SELECT count(*) FROM sessions");
+    assert_contains(daybook_ok("sync"), "0 withdrawn");
+    assert_true(SENT("guessed"));
+}
+
 static void a_long_log_that_is_excluded_only_at_its_end_is_not_taken_in_as_it_grows(void **state)
 {
     (void)state;
@@ -604,6 +634,8 @@ int main(void)
         HOME_TEST(a_subagent_of_claude_code_is_not_archived_as_its_session_moves),
         HOME_TEST(what_a_subagent_adds_is_not_archived_as_a_session_further_up_moves),
         HOME_TEST(subagents_that_name_each_other_as_parents_are_still_read),
+        HOME_TEST(a_session_that_was_sent_leaves_when_it_enters_a_folder_that_history_excludes),
+        HOME_TEST(a_guess_that_history_excludes_withdraws_nothing),
         HOME_TEST(a_long_log_that_is_excluded_only_at_its_end_is_not_taken_in_as_it_grows),
         HOME_TEST(a_hidden_namesake_stays_hidden_when_the_other_session_is_gone),
         HOME_TEST(a_hung_git_is_asked_once_in_a_run_and_again_in_the_next),
