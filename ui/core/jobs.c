@@ -64,7 +64,7 @@ static void *work(void *argument)
     for (struct lane_job *job; (job = next_job(worker));) {
         if (!atomic_load(&job->cancel))
             run_job(worker, job);
-        bool wanted = !atomic_load(&job->cancel) || job->loss;
+        bool wanted = (job->ops->done && !atomic_load(&job->cancel)) || job->loss;
         atomic_store(&job->finished, true);
         if (wanted)
             worker->jobs->wake();
@@ -121,11 +121,16 @@ void jobs_cancel(struct jobs *jobs, const struct view *view, const struct job_op
             abandon(*job);
 }
 
+static bool is_waited_for(const struct job_ops *ops)
+{
+    return ops->done && ops->lane != LANE_SLOW && ops->lane != LANE_CHORES;
+}
+
 bool jobs_pending(const struct jobs *jobs, const struct view *view, const struct job_ops *ops)
 {
     LIST_EACH (struct lane_job *, job, jobs->open)
         if ((*job)->view == view &&
-            (ops ? (*job)->ops == ops : (*job)->ops->lane != LANE_SLOW && (*job)->ops->lane != LANE_CHORES))
+            (ops ? (*job)->ops == ops : is_waited_for((*job)->ops)))
             return true;
     return false;
 }
@@ -141,7 +146,7 @@ enum index_loss jobs_deliver(struct jobs *jobs)
         }
         memmove(jobs->open.items + i, jobs->open.items + i + 1, (--jobs->open.count - i) * sizeof *jobs->open.items);
         loss = MAX(loss, job->loss);
-        if (job->view)
+        if (job->view && job->ops->done)
             job->ops->done(job->view, job->data, job->ok ? NULL : &job->error);
         if (job->ops->release)
             job->ops->release(job->data);

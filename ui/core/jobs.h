@@ -23,7 +23,7 @@ struct job_ops {
     /* On the lane's thread, so it must touch nothing of the view's. query_cancel_flag(query) tells when to stop. */
     bool (*run)(void *data, struct query *query, struct error *err);
     /* On the input thread, unless the job was cancelled. `err` is NULL on success. To keep something of `data`, move it
-     * out and zero it there. */
+     * out and zero it there. NULL for a job that has no answer, whose end draws no frame. */
     void (*done)(struct view *view, void *data, const struct error *err);
     /* On the input thread, always and last. Frees what `data` holds, not `data` itself. May be NULL. */
     void (*release)(void *data);

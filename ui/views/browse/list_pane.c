@@ -1,5 +1,6 @@
 #include "ui/views/browse/list_pane.h"
 
+#include "store/query/search/lookahead.h"
 #include "store/util/text.h"
 
 enum {
@@ -57,6 +58,18 @@ static bool run_search(void *data, struct query *query, struct error *err)
     query_let_go(query);
     return ok;
 }
+
+static bool look_ahead(void *data, struct query *query, struct error *err)
+{
+    return query_search_ahead(query, *(char **)data, err);
+}
+
+static void release_text(void *data)
+{
+    free(*(char **)data);
+}
+
+static const struct job_ops LOOK_AHEAD = {LANE_SEARCH, sizeof(char *), look_ahead, NULL, release_text};
 
 /* What stays selected in the next answer. The first refresh brings newer sessions, and someone who has pressed nothing
  * yet expects the newest. */
@@ -135,6 +148,8 @@ static void take_search(struct view *view, void *data, const struct error *err)
     view_set_session_count(view, list->listing->result.listed);
     if (!*job->text)
         view_set_skipped_count(view, job->skipped);
+    if (view->editor == &list->search && !job->request.reads_logs)
+        view_start_job(view, &LOOK_AHEAD, &(char *){xstrdup(job->text)});
     if (list->listing->result.partial || list->listing->result.awaits_logs)
         list_pane_search(list, false);
 }
@@ -230,6 +245,8 @@ void list_pane_search(struct list_pane *list, bool starts_over)
     job.request.filter.all = list->shows_empty;
     job.request.running = roll_call_ids(view_roll_call(list->view), &job.arena);
     view_cancel_job(list->view, &SNIPPETS);
+    if (!list_pane_answer(list))
+        view_cancel_job(list->view, &LOOK_AHEAD);
     view_start_job(list->view, &SEARCH, &job);
 }
 
