@@ -69,6 +69,9 @@ static void run_loop(struct app *app)
             app->unseen_finishes = 0;
         if (app->quitting)
             return;
+        /* An answer is drawn before the jobs that follow from it can take the core. */
+        if (!count)
+            jobs_pause(app->jobs);
         replace_index(app, jobs_deliver(app->jobs));
         follow_index(app);
         app_follow_agents(app);
@@ -77,6 +80,7 @@ static void run_loop(struct app *app)
         if (!app->pushed.count)
             view_load_if_stale(app_home(app));
         app_draw(app);
+        jobs_resume(app->jobs);
         chores_follow(app);
         timeout_ms = count == PRESSES_PER_FRAME ? 0 : app->redraw_in_ms;
     }

@@ -272,6 +272,12 @@ void text_add_line(struct buf *out, const char *text, size_t limit)
     bool space_due = false;
     buf_reserve(out, 0);
     while (text && *text && limit) {
+        if (!space_due && count < limit && *text > ' ' && *text < 0x7f) {
+            last_start = out->length;
+            buf_putc(out, *text++);
+            count++;
+            continue;
+        }
         int32_t character;
         const char *next = text + text_decode(text, strnlen(text, 4), &character);
         character = harmless(character);
@@ -308,8 +314,9 @@ int text_character_width(int32_t character)
 
 int text_width(const char *text, size_t length)
 {
-    int width = 0;
-    for (size_t at = 0; at < length;) {
+    size_t at = ascii_prefix(text, length);
+    int width = (int)at;
+    while (at < length) {
         int32_t character;
         at += text_decode(text + at, length - at, &character);
         width += text_character_width(character);

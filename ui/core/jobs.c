@@ -30,6 +30,7 @@ struct jobs {
     void (*wake)(void);
     pthread_mutex_t lock; /* over the lanes' queues and `ending` */
     bool ending;
+    bool is_paused; /* the input thread's */
     struct worker workers[LANE_COUNT];
     LIST(struct lane_job *) open; /* the input thread's: started and not yet delivered */
 };
@@ -102,10 +103,23 @@ void jobs_start(struct jobs *jobs, struct view *view, const struct job_ops *ops,
         last = &(*last)->next_waiting;
     *last = job;
     pthread_mutex_unlock(&jobs->lock);
-    pthread_cond_signal(&worker->has_work);
+    if (!jobs->is_paused)
+        pthread_cond_signal(&worker->has_work);
     if (!worker->started)
         worker->thread = thread_start(work, worker);
     worker->started = true;
+}
+
+void jobs_pause(struct jobs *jobs)
+{
+    jobs->is_paused = true;
+}
+
+void jobs_resume(struct jobs *jobs)
+{
+    jobs->is_paused = false;
+    LIST_EACH (struct lane_job *, job, jobs->open)
+        pthread_cond_signal(&jobs->workers[(*job)->ops->lane].has_work);
 }
 
 static void abandon(struct lane_job *job)

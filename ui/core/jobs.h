@@ -35,6 +35,9 @@ struct jobs;
 struct jobs *jobs_new(const struct settings *settings, void (*wake)(void));
 /* Copies `data`, and cancels the view's earlier job of this kind. */
 void jobs_start(struct jobs *jobs, struct view *view, const struct job_ops *ops, const void *data);
+/* In between, a job that is started wakes no lane. */
+void jobs_pause(struct jobs *jobs);
+void jobs_resume(struct jobs *jobs);
 /* With `ops` NULL, all of the view's. Its writes still happen, but it is not told. */
 void jobs_cancel(struct jobs *jobs, const struct view *view, const struct job_ops *ops);
 /* Whether an answer is still to come: of this kind, or with NULL of any kind outside LANE_SLOW and LANE_CHORES. */

@@ -101,7 +101,8 @@ static struct bulk_hits take_findings(struct search *search, struct bulk_finding
 struct bulk_hits bulk_hits_find(struct search *search, size_t text_hits)
 {
     size_t most = text_hits < FEW_HITS ? SIZE_MAX : MOST_READ_BESIDE_HITS;
-    struct bulk_candidates candidates = bulk_find_candidates(search, most);
+    bool is_one_enough = text_hits < FEW_HITS && !search->request->reads_logs;
+    struct bulk_candidates candidates = bulk_find_candidates(search, is_one_enough ? 0 : most);
     struct bulk_hits hits = {0};
     if (candidates.count > most) {
         search->result->at_least = true;

@@ -2,8 +2,10 @@
 
 #include "store/query/search/occurrences.h"
 #include "store/query/search/terms.h"
-#include "store/util/text.h"
 #include "store/util/timestamp.h"
+
+#include <ctype.h>
+#include <string.h>
 
 enum {
     MOST_KEPT = 3 /* times the number of sessions, over all that is counted ahead */
@@ -44,7 +46,8 @@ static size_t count_after_key(struct search *search, const char *text, char key)
 
 static void count_ahead(struct search *search, const char *text)
 {
-    if (!ends_in_common_term(search, text))
+    /* After a mark, as in `src/`, any key starts a word, and each guess would be as dear as the real one. */
+    if (!*text || !isalnum((unsigned char)text[strlen(text) - 1]) || !ends_in_common_term(search, text))
         return;
     size_t kept = 0;
     for (const char *key = NEXT_KEYS; *key && kept < MOST_KEPT * search->entry_count; key++)
