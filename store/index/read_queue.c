@@ -5,7 +5,6 @@
 #include "store/util/thread.h"
 
 #include <time.h>
-#include <unistd.h>
 
 enum {
     MOST_READERS = 8,
@@ -159,12 +158,6 @@ static void *read_tasks_in_turn(void *context)
     return NULL;
 }
 
-static int readers_for_this_machine(void)
-{
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    return (int)MAX(1, MIN(cores, MOST_READERS));
-}
-
 struct read_queue *read_queue_start(struct index *index, struct read_tasks *tasks, int readers)
 {
     struct read_queue *queue = xcalloc(1, sizeof *queue);
@@ -175,7 +168,7 @@ struct read_queue *read_queue_start(struct index *index, struct read_tasks *task
     pthread_cond_init(&queue->has_delivery, NULL);
     pthread_cond_init(&queue->has_room, NULL);
     commit_lookup_hold();
-    size_t wanted = (size_t)(readers ? readers : readers_for_this_machine());
+    size_t wanted = (size_t)(readers ? readers : threads_for_this_machine(MOST_READERS));
     while (queue->readers.count < MIN(wanted, tasks->count))
         LIST_ADD(queue->readers, thread_start(read_tasks_in_turn, queue));
     return queue;

@@ -70,7 +70,7 @@ CREATE UNIQUE INDEX session_by_id ON session (id);
 CREATE INDEX session_by_parent ON session (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX session_by_branch ON session (branch);
 CREATE INDEX session_by_repository ON session (repository);
-CREATE INDEX session_by_time ON session (updated_ms);
+CREATE INDEX session_by_time ON session (updated_ms DESC, id);
 CREATE INDEX session_listed ON session (repository, updated_ms, id, parent_id, turn_count, unlisted)
     WHERE parent_id IS NULL AND turn_count > 0 AND NOT unlisted;
 

@@ -3,6 +3,7 @@
 #include "store/util/memory.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 enum {
     STACK_SIZE = 4 * 1024 * 1024
@@ -27,4 +28,10 @@ pthread_t thread_start(void *(*run)(void *context), void *context)
     if (failure)
         out_of_memory();
     return thread;
+}
+
+int threads_for_this_machine(int most)
+{
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return (int)MAX(1, MIN(cores, most));
 }

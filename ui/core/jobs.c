@@ -143,8 +143,7 @@ static bool is_waited_for(const struct job_ops *ops)
 bool jobs_pending(const struct jobs *jobs, const struct view *view, const struct job_ops *ops)
 {
     LIST_EACH (struct lane_job *, job, jobs->open)
-        if ((*job)->view == view &&
-            (ops ? (*job)->ops == ops : is_waited_for((*job)->ops)))
+        if ((*job)->view == view && (ops ? (*job)->ops == ops : is_waited_for((*job)->ops)))
             return true;
     return false;
 }

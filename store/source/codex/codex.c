@@ -4,6 +4,7 @@
 #include "store/source/codex/codex_life.h"
 #include "store/source/kit/client_command.h"
 #include "store/source/kit/discovery.h"
+#include "store/source/kit/file_batch.h"
 #include "store/util/jsonl.h"
 #include "store/util/text.h"
 
@@ -27,16 +28,17 @@ static const char *rollout_id(struct discovery *discovery, const char *name)
     return arena_strndup(&discovery->arena, stem + skipped, is_sequel ? UUID_LENGTH : length - skipped);
 }
 
-static void discover_rollouts(struct discovery *discovery, const char *folder, int depth)
+static void discover_rollouts(struct file_batch *batch, const char *folder, int depth)
 {
+    struct discovery *discovery = batch->discovery;
     struct strings names = {0};
     discovery_list(discovery, folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i], *id = rollout_id(discovery, name);
         if (id)
-            discovery_add_file(discovery, id, CODEX_ROLLOUT, discovery_path(discovery, folder, name));
+            file_batch_add(batch, id, CODEX_ROLLOUT, discovery_path(discovery, folder, name));
         else if (depth < DEEPEST_FOLDER && !name[strspn(name, "0123456789")])
-            discover_rollouts(discovery, discovery_path(discovery, folder, name), depth + 1);
+            discover_rollouts(batch, discovery_path(discovery, folder, name), depth + 1);
     }
     LIST_RELEASE(names);
 }
@@ -83,9 +85,11 @@ static void discover(struct discovery *discovery)
     struct strings roots = {0};
     discovery_roots(discovery, &roots);
     for (size_t i = 0; i < roots.count; i++) {
-        discover_rollouts(discovery, discovery_path(discovery, roots.items[i], "sessions"), 0);
-        discover_rollouts(discovery, discovery_path(discovery, roots.items[i], "archived_sessions"), 0);
-        discover_rollouts(discovery, roots.items[i], 0); /* the config may name one of those two itself */
+        struct file_batch batch = {.discovery = discovery};
+        discover_rollouts(&batch, discovery_path(discovery, roots.items[i], "sessions"), 0);
+        discover_rollouts(&batch, discovery_path(discovery, roots.items[i], "archived_sessions"), 0);
+        discover_rollouts(&batch, roots.items[i], 0); /* the config may name one of those two itself */
+        file_batch_finish(&batch);
         discover_titles(discovery, roots.items[i]);
     }
     LIST_RELEASE(roots);

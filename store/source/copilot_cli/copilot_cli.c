@@ -6,6 +6,7 @@
 #include "store/source/kit/client_command.h"
 #include "store/source/kit/copilot/copilot_events.h"
 #include "store/source/kit/copilot/copilot_store.h"
+#include "store/source/kit/file_batch.h"
 #include "store/source/kit/plan_limits.h"
 #include "store/util/file.h"
 #include "store/util/number.h"
@@ -29,16 +30,17 @@ static const char WAITING[] = "waiting"; /* the store could not be read */
 static const char PLACE[] = "place";     /* a hash of the folder and repository that the side files gave */
 
 /* Adds `<id>/`, or the `<id>.jsonl` of older clients, and returns the id. */
-static const char *add_session(struct discovery *discovery, const char *state_folder, const char *name)
+static const char *add_session(struct file_batch *batch, const char *state_folder, const char *name)
 {
+    struct discovery *discovery = batch->discovery;
     const char *path = discovery_path(discovery, state_folder, name);
     if (text_ends_with(name, ".jsonl")) {
         const char *id = arena_strndup(&discovery->arena, name, strlen(name) - strlen(".jsonl"));
-        discovery_add_file(discovery, id, ROLE_LOG, path);
+        file_batch_add(batch, id, ROLE_LOG, path);
         return id;
     }
-    discovery_add_file(discovery, name, ROLE_LOG, discovery_path(discovery, path, "events.jsonl"));
-    discovery_add_file(discovery, name, ROLE_WORKSPACE, discovery_path(discovery, path, "workspace.yaml"));
+    file_batch_add(batch, name, ROLE_LOG, discovery_path(discovery, path, "events.jsonl"));
+    file_batch_add(batch, name, ROLE_WORKSPACE, discovery_path(discovery, path, "workspace.yaml"));
     return name;
 }
 
@@ -47,10 +49,12 @@ static void discover_root(struct discovery *discovery, const char *root)
     const char *state_folder = discovery_path(discovery, root, "session-state");
     struct strings names = {0};
     struct map present = {0};
+    struct file_batch batch = {.discovery = discovery};
     bool listed = discovery_list(discovery, state_folder, &names), has_folders = listed || file_exists(state_folder);
     for (size_t i = 0; i < names.count; i++)
         if (names.items[i][0] != '.')
-            map_add(&present, hash_text(add_session(discovery, state_folder, names.items[i])));
+            map_add(&present, hash_text(add_session(&batch, state_folder, names.items[i])));
+    file_batch_finish(&batch);
     const struct container *store = discovery_container(discovery, discovery_path(discovery, root, "session-store.db"),
                                                         "sessions", copilot_store_list);
     int64_t leftovers = 0;

@@ -37,15 +37,24 @@ static void note_unreachable(struct discovery *discovery, const char *path, cons
 }
 
 /* False, and reported, if the path is there for all we know but cannot be looked at. */
-static bool look_at(struct discovery *discovery, const char *path, struct stat *status, bool *exists)
+static bool check_reach(struct discovery *discovery, const struct path_status *seen)
 {
-    *exists = stat(path, status) == 0;
-    if (*exists || errno == ENOENT || errno == ENOTDIR)
+    if (!seen->failure || seen->failure == ENOENT || seen->failure == ENOTDIR)
         return true;
     struct error cause;
-    error_from_errno(&cause, "read", path);
-    note_unreachable(discovery, path, cause.message);
+    errno = seen->failure;
+    error_from_errno(&cause, "read", seen->path);
+    note_unreachable(discovery, seen->path, cause.message);
     return false;
+}
+
+static bool look_at(struct discovery *discovery, const char *path, struct stat *status, bool *exists)
+{
+    struct path_status seen = {.path = path};
+    stat_one(&seen);
+    *status = seen.status;
+    *exists = !seen.failure;
+    return check_reach(discovery, &seen);
 }
 
 static void watch_folder(struct discovery *discovery, const char *folder, size_t length)
@@ -55,7 +64,7 @@ static void watch_folder(struct discovery *discovery, const char *folder, size_t
         LIST_ADD(discovery->folders, arena_strndup(&discovery->arena, folder, length));
 }
 
-static void watch_folder_of(struct discovery *discovery, const char *path)
+void discovery_watch_folder_of(struct discovery *discovery, const char *path)
 {
     const char *slash = strrchr(path, '/');
     if (slash)
@@ -217,16 +226,23 @@ void discovery_attach(struct discovery *discovery, const char *id, const struct 
         LIST_ADD(unit->files, *file);
 }
 
+bool discovery_add_seen_file(struct discovery *discovery, const char *id, int role, const struct path_status *seen)
+{
+    const struct stat *status = &seen->status;
+    if (!check_reach(discovery, seen) || seen->failure || !S_ISREG(status->st_mode))
+        return false;
+    struct unit_file file = {arena_strdup(&discovery->arena, seen->path), role, file_stamp(status), status->st_size,
+                             NULL};
+    discovery_add(discovery, id, &file, file_modified_ms(status));
+    return true;
+}
+
 bool discovery_add_file(struct discovery *discovery, const char *id, int role, const char *path)
 {
-    struct stat status;
-    bool exists;
-    watch_folder_of(discovery, path);
-    if (!look_at(discovery, path, &status, &exists) || !exists || !S_ISREG(status.st_mode))
-        return false;
-    struct unit_file file = {arena_strdup(&discovery->arena, path), role, file_stamp(&status), status.st_size, NULL};
-    discovery_add(discovery, id, &file, file_modified_ms(&status));
-    return true;
+    struct path_status seen = {.path = path};
+    stat_one(&seen);
+    discovery_watch_folder_of(discovery, path);
+    return discovery_add_seen_file(discovery, id, role, &seen);
 }
 
 void container_add(struct discovery *discovery, struct container *container, const struct entry *entry)
@@ -296,7 +312,7 @@ const struct container *discovery_container(struct discovery *discovery, const c
 {
     struct stat status, log_status;
     bool exists, readable = look_at(discovery, path, &status, &exists);
-    watch_folder_of(discovery, path);
+    discovery_watch_folder_of(discovery, path);
     if (readable && (!exists || !S_ISREG(status.st_mode)))
         return NULL;
     struct container *container = remembered_container(discovery, path, kind);

@@ -5,6 +5,7 @@
 #include "store/config/settings.h"
 #include "store/source/kit/source.h"
 #include "store/util/map.h"
+#include "store/util/stat_many.h"
 
 /* A part of a file that holds many sessions, such as a database. */
 struct entry {
@@ -65,6 +66,9 @@ void discovery_roots(struct discovery *discovery, struct strings *out);
 bool discovery_list(struct discovery *discovery, const char *folder, struct strings *names);
 /* Adds the file, if it is there, to the session of this id, and has its folder watched. */
 bool discovery_add_file(struct discovery *discovery, const char *id, int role, const char *path);
+/* Its two halves, for file_batch.h. */
+void discovery_watch_folder_of(struct discovery *discovery, const char *path);
+bool discovery_add_seen_file(struct discovery *discovery, const char *id, int role, const struct path_status *seen);
 /* Adds a file that the adapter stamped itself. `path` must live as long as the discovery; `text` is copied. */
 void discovery_add(struct discovery *discovery, const char *id, const struct unit_file *file, int64_t time_ms);
 /* Adds a file to the session of this id if there is one without a file of that role. */

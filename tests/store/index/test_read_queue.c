@@ -186,6 +186,17 @@ static void a_cancelled_refresh_is_made_up_for(void **state)
     assert_sql(format("%d", SESSIONS), "SELECT count(*) FROM turns WHERE user_message = 'One more'");
 }
 
+static void files_that_are_looked_at_together_keep_their_sessions(void **state)
+{
+    (void)state;
+    enum {
+        MANY = 600 /* at two files each, more than one batch */
+    };
+    for (int number = 0; number < MANY; number++)
+        made_up_session(LOG_COPILOT, format("s%d", number), format("Ask s%d", number), "Done");
+    assert_sql(format("%d", MANY), "SELECT count(*) FROM turns WHERE user_message = 'Ask ' || session_id");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +204,7 @@ int main(void)
         HOME_TEST(recorded_sessions_come_out_the_same),
         HOME_TEST(logs_that_grow_together_are_read_together),
         HOME_TEST(a_cancelled_refresh_is_made_up_for),
+        HOME_TEST(files_that_are_looked_at_together_keep_their_sessions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
