@@ -49,9 +49,10 @@ static void count_ahead(struct search *search, const char *text)
     /* After a mark, as in `src/`, any key starts a word, and each guess would be as dear as the real one. */
     if (!*text || !isalnum((unsigned char)text[strlen(text) - 1]) || !ends_in_common_term(search, text))
         return;
+    const atomic_bool *cancel = query_cancel_flag(search->query);
     size_t kept = 0;
     for (const char *key = NEXT_KEYS; *key && kept < MOST_KEPT * search->entry_count; key++)
-        if (!search_failed(search) && !atomic_load(query_cancel_flag(search->query)))
+        if (!search_failed(search) && !(cancel && atomic_load(cancel)))
             kept += count_after_key(search, text, *key);
 }
 

@@ -1,6 +1,7 @@
-/* A word that is in thousands of documents is counted from the keystroke before. */
+/* A word that is in thousands of documents is counted from the keystroke before, or ahead of its own. */
 #include "tests/support/support.h"
 
+#include "store/query/search/lookahead.h"
 #include "store/util/timestamp.h"
 #include "tests/store/query/search/searching.h"
 #include "tests/support/made_up.h"
@@ -33,9 +34,8 @@ static void write_history(void)
     assert_true(log_end(log, NULL));
 }
 
-static void each_letter_loses_only_the_sessions_without_it(void **state)
+static void type_and_check(bool looks_ahead)
 {
-    (void)state;
     static const struct {
         const char *typed, *ids;
     } KEYSTROKES[] = {
@@ -50,13 +50,42 @@ static void each_letter_loses_only_the_sessions_without_it(void **state)
         const struct search_result *result =
             search_in(query, (struct search_request){.text = KEYSTROKES[i].typed, .flat = true});
         assert_string_equal(hits_of(result), KEYSTROKES[i].ids);
+        assert_true(!looks_ahead || query_search_ahead(query, KEYSTROKES[i].typed, &(struct error){0}));
     }
+}
+
+static void each_letter_loses_only_the_sessions_without_it(void **state)
+{
+    (void)state;
+    type_and_check(false);
+}
+
+static void looking_ahead_changes_no_answer(void **state)
+{
+    (void)state;
+    type_and_check(true);
+}
+
+static void what_was_counted_ahead_goes_when_the_index_changes(void **state)
+{
+    (void)state;
+    write_history();
+    struct query *query = test_query();
+    search_in(query, (struct search_request){.text = "kapo", .flat = true});
+    assert_true(query_search_ahead(query, "kapo", &(struct error){0}));
+    made_up_turn(made_up_begin(LOG_COPILOT, "h", "acme/shop", 200), "kapoks", "Done");
+    refresh();
+    assert_true(query_search_ahead(query, "kapo", &(struct error){0}));
+    assert_string_equal(hits_of(search_in(query, (struct search_request){.text = "kapok", .flat = true})),
+                        "a c d e f g h");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(each_letter_loses_only_the_sessions_without_it),
+        HOME_TEST(looking_ahead_changes_no_answer),
+        HOME_TEST(what_was_counted_ahead_goes_when_the_index_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
