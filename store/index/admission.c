@@ -12,7 +12,16 @@ static bool stays_excluded(const struct index *index, const struct batch *batch)
            (!batch->last && map_get(&index->excluded, hash_text(session->id), NULL));
 }
 
-static enum withheld reason_to_withhold(const struct admitter *admitter, const struct batch *batch)
+/* Another device's folders are not this one's. */
+static enum exclusion exclusion_by_folders(const struct admitter *admitter, const struct session *session)
+{
+    if (session->device || index_is_hidden(admitter->index, session->id, session->parent_id))
+        return EXCLUSION_NONE;
+    return folders_exclude(&admitter->index->folders, session, !admitter->from_start);
+}
+
+static enum withheld reason_to_withhold(const struct admitter *admitter, const struct batch *batch,
+                                        enum exclusion exclusion)
 {
     const struct session *session = &batch->history.session;
     struct index *index = admitter->index;
@@ -21,8 +30,8 @@ static enum withheld reason_to_withhold(const struct admitter *admitter, const s
     if (stays_excluded(index, batch))
         return WITHHELD_EXCLUDED;
     /* Here a guess that matches is enough, since nothing is lost by it. */
-    bool is_excluded = config_matches(index->settings, "history", "exclude", session->repository, session->cwd) ||
-                       (!session->device && folders_exclude(&index->folders, session, !admitter->from_start));
+    bool is_excluded =
+        exclusion || config_matches(index->settings, "history", "exclude", session->repository, session->cwd);
     return is_excluded ? WITHHELD_EXCLUDED : WITHHELD_NOT;
 }
 
@@ -55,15 +64,15 @@ struct admission admit_batch(struct admitter *admitter, struct batch *batch)
         session->forked_from = task->lost_to;
     if (!task->unit->source->holds_copies)
         folders_place_session(&admitter->index->folders, session, !admitter->from_start, &batch->history.arena);
+    enum exclusion exclusion = exclusion_by_folders(admitter, session);
     if (!admitter->withheld)
-        admitter->withheld = reason_to_withhold(admitter, batch);
+        admitter->withheld = reason_to_withhold(admitter, batch, exclusion);
     if (admitter->withheld == WITHHELD_HIDDEN)
         archive_remove(admitter->index->settings, task->unit->id);
     if (!admitter->withheld)
         admission.archive_stamp = write_archive(admitter, batch);
     admission.withheld = admitter->withheld;
-    admission.is_surely_excluded = admitter->withheld == WITHHELD_EXCLUDED && !session->device &&
-                                   folders_exclude(&admitter->index->folders, session, !admitter->from_start);
+    admission.is_surely_excluded = admitter->withheld == WITHHELD_EXCLUDED && exclusion == EXCLUSION_SURE;
     admission.archive_kept = admitter->archive.kept;
     admission.archive_failed = admitter->archive.failed;
     return admission;

@@ -1,11 +1,13 @@
 #include "store/index/folder_news.h"
 
-/* Those in the rest of its checkout too, and in its removed worktrees, which went by what git said of it. */
+/* Those in the rest of its checkout too, and those that were in its removed worktrees and folders, which went by what
+ * git said of it. */
 static void reread_sessions(struct index *index, const char *path)
 {
     index_write(index,
                 "UPDATE unit SET signature = 0, base_signature = 0 WHERE key IN ("
                 " SELECT key FROM session WHERE coalesce(cwd, git_root) = ?1 OR instr(visited_folders, ?1 || char(10))"
+                "  OR instr(visited_folders, ?1 || '/') OR instr(visited_folders, ?1 || '.worktrees/')"
                 "  OR git_root IN (SELECT git_root FROM session WHERE cwd = ?1)"
                 "  OR (git_root IS NULL AND instr(cwd, ?1) = 1 AND instr(cwd, 'worktrees')))",
                 VALUES(path));

@@ -1,6 +1,7 @@
 #include "store/index/folders.h"
 
 #include "store/index/grouping.h"
+#include "store/index/visit_guess.h"
 #include "store/record/visited_folders.h"
 #include "store/record/worktrees.h"
 #include "store/util/file.h"
@@ -124,6 +125,15 @@ static void place_session(struct folders *folders, struct session *session, bool
         guess(folders, session, checkout, merely_grew, arena);
 }
 
+/* The folder in which to ask git about this one, or NULL. */
+static const char *what_is_left_of(const char *folder, const char *home, struct arena *arena)
+{
+    if (file_is_folder(folder))
+        return folder;
+    const char *checkout = worktree_main_checkout(folder, arena);
+    return checkout && file_is_folder(checkout) ? checkout : remaining_parent(folder, home, arena);
+}
+
 /* An exclusion, perhaps a later one, goes by these folders too. */
 static void describe_visited(struct folders *folders, const struct session *session, bool merely_grew,
                              struct arena *arena)
@@ -131,9 +141,11 @@ static void describe_visited(struct folders *folders, const struct session *sess
     struct visits visits = visited_folders_list(session, arena);
     LIST_EACH (const struct visit, visit, visits) {
         bool is_last = text_equal(visit->folder, session->last_cwd);
-        if (!visit->from_copy && file_is_folder(visit->folder) &&
-            (is_last || !folder_is_in_own_checkout(session, visit->folder)))
-            describe(folders, visit->folder, visit->folder, merely_grew, arena);
+        if (visit->from_copy || (!is_last && folder_is_in_own_checkout(session, visit->folder)))
+            continue;
+        const char *left = what_is_left_of(visit->folder, folders->settings->home, arena);
+        if (left)
+            describe(folders, left, visit->folder, merely_grew, arena);
     }
     LIST_RELEASE(visits);
 }
@@ -150,18 +162,30 @@ void folders_place_session(struct folders *folders, struct session *session, boo
     pthread_mutex_unlock(&folders->lock);
 }
 
+static enum exclusion guess_by_visits(const struct folders *folders, const struct session *session, struct arena *arena)
+{
+    enum exclusion exclusion = EXCLUSION_NONE;
+    struct visits visits = visited_folders_list(session, arena);
+    LIST_EACH (const struct visit, visit, visits)
+        if (!exclusion && visit_seems_excluded(&folders->memory, folders->settings, session, visit->folder))
+            exclusion = EXCLUSION_GUESSED;
+    LIST_RELEASE(visits);
+    return exclusion;
+}
+
 /* Git is asked even if the log named the repository. Else the answer would depend on what was read before. */
-bool folders_exclude(struct folders *folders, const struct session *session, bool merely_grew)
+enum exclusion folders_exclude(struct folders *folders, const struct session *session, bool merely_grew)
 {
     if (!config_find(folders->settings, "history", "exclude"))
-        return false;
+        return EXCLUSION_NONE;
     const char *path = text_or(session->cwd, session->git_root);
     struct arena arena = {0};
     pthread_mutex_lock(&folders->lock);
     if (path)
         describe(folders, path, path, merely_grew, &arena);
-    bool is_excluded = folder_memory_excludes(&folders->memory, folders->settings, "history", session);
+    bool is_sure = folder_memory_excludes(&folders->memory, folders->settings, "history", session);
+    enum exclusion exclusion = is_sure ? EXCLUSION_SURE : guess_by_visits(folders, session, &arena);
     pthread_mutex_unlock(&folders->lock);
     arena_release(&arena);
-    return is_excluded;
+    return exclusion;
 }

@@ -19,12 +19,18 @@ struct folders {
     struct strings unanswered; /* git hung */
 };
 
+enum exclusion {
+    EXCLUSION_NONE,
+    EXCLUSION_GUESSED,
+    EXCLUSION_SURE,
+};
+
 void folders_init(struct folders *folders, const struct settings *settings);
 void folders_release(struct folders *folders);
 
 /* Fills in `repository` and `git_root` where they are missing. Git is asked about a folder once a refresh, and for a
  * session that merely grew not again; its answer outlives the folder and the index. */
 void folders_place_session(struct folders *folders, struct session *session, bool merely_grew, struct arena *arena);
-/* Whether `[history] exclude` matches what git says or said of the session's folder. */
-bool folders_exclude(struct folders *folders, const struct session *session, bool merely_grew);
+/* Whether `[history] exclude` matches what git says or said of the session's folders. */
+enum exclusion folders_exclude(struct folders *folders, const struct session *session, bool merely_grew);
 enum git_answer folders_ask(struct folders *folders, const char *path);

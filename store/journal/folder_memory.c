@@ -1,6 +1,7 @@
 #include "store/journal/folder_memory.h"
 
 #include "store/record/visited_folders.h"
+#include "store/record/worktrees.h"
 #include "store/util/file.h"
 #include "store/util/jsonl.h"
 #include "store/util/path.h"
@@ -117,8 +118,8 @@ bool folder_memory_add(const struct settings *settings, struct folder_memory *me
 }
 
 /* A fact may have held until the next was seen, so it counts for every session that began before then. */
-static bool any_fact_matches(const struct folder_memory *memory, const struct settings *settings, const char *section,
-                             const char *folder, int64_t began_ms)
+bool folder_memory_matches(const struct folder_memory *memory, const struct settings *settings, const char *section,
+                           const char *folder, int64_t began_ms)
 {
     const struct folder_fact *fact = folder_memory_recall(memory, folder);
     while (fact) {
@@ -130,6 +131,18 @@ static bool any_fact_matches(const struct folder_memory *memory, const struct se
     return false;
 }
 
+/* A removed worktree is of the repository of its main checkout. */
+bool folder_memory_excludes_visit(const struct folder_memory *memory, const struct settings *settings,
+                                  const char *section, const char *folder, int64_t began_ms)
+{
+    struct arena arena = {0};
+    const char *known = folder_memory_recall(memory, folder) ? folder : worktree_main_checkout(folder, &arena);
+    bool is_excluded = config_matches(settings, section, "exclude", NULL, folder) ||
+                       folder_memory_matches(memory, settings, section, known, began_ms);
+    arena_release(&arena);
+    return is_excluded;
+}
+
 bool folder_memory_excludes(const struct folder_memory *memory, const struct settings *settings, const char *section,
                             const struct session *session)
 {
@@ -139,12 +152,12 @@ bool folder_memory_excludes(const struct folder_memory *memory, const struct set
     bool is_excluded =
         config_matches(settings, section, "exclude", repository, session->cwd) ||
         config_matches(settings, section, "exclude", NULL, session->git_root) ||
-        any_fact_matches(memory, settings, section, text_or(session->cwd, session->git_root), session->created_ms);
+        folder_memory_matches(memory, settings, section, text_or(session->cwd, session->git_root), session->created_ms);
     struct arena arena = {0};
     struct visits visits = visited_folders_list(session, &arena);
     LIST_EACH (const struct visit, visit, visits)
-        is_excluded = is_excluded || config_matches(settings, section, "exclude", NULL, visit->folder) ||
-                      any_fact_matches(memory, settings, section, visit->folder, session->created_ms);
+        is_excluded =
+            is_excluded || folder_memory_excludes_visit(memory, settings, section, visit->folder, session->created_ms);
     LIST_RELEASE(visits);
     arena_release(&arena);
     return is_excluded;

@@ -35,6 +35,13 @@ const char *folder_fact_checkout(const struct folder_fact *fact);
 bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, struct folder_fact fact,
                        struct error *err);
 
+/* True if `exclude` under the section matches a repository that the folder, which may be NULL, may have belonged to
+ * for a session that began then. */
+bool folder_memory_matches(const struct folder_memory *memory, const struct settings *settings, const char *section,
+                           const char *folder, int64_t began_ms);
+/* The same, or the folder itself, or the checkout of which it was a worktree. */
+bool folder_memory_excludes_visit(const struct folder_memory *memory, const struct settings *settings,
+                                  const char *section, const char *folder, int64_t began_ms);
 /* True if `exclude` under the section matches a folder that the session worked in, its repository unless that is a
  * guess, or one that such a folder may have belonged to when the session began. */
 bool folder_memory_excludes(const struct folder_memory *memory, const struct settings *settings, const char *section,

@@ -223,6 +223,30 @@ static void a_checkout_inside_the_sessions_own_is_another(void **state)
     assert_contains(daybook_ok("sync"), "0 sessions sent");
 }
 
+static void a_visited_folder_that_is_gone_goes_by_what_is_left_of_its_checkout(void **state)
+{
+    (void)state;
+    make_checkout("shop", "acme/shop");
+    make_checkout("blog", "acme/blog");
+    make_checkout("secret", "client/secret");
+    make_checkout("shop/vendor", "client/vendor");
+    make_checkout("deleted", "client/deleted");
+    write_file("deleted/src/main.c", "");
+    work_in("deleted/src", "witness");
+    daybook_ok("reindex");
+    remove_path("deleted");
+    int count = 0;
+    for (const char *const *gone = ARGS("secret/tmp/deep", "secret/.claude/worktrees/fix", "secret.worktrees/fix",
+                                        "shop/vendor/tmp", "deleted/tmp", "conductor/workspaces/ledger/fix");
+         *gone; gone++)
+        work_with_detour(LOG_CLAUDE, format("gone%d", count++), format("%s%s", shell_in(*gone), shell_in("shop")));
+    work_with_detour(LOG_CLAUDE, "harmless", format("%s%s", shell_in("blog/tmp"), shell_in("blog.worktrees/fix")));
+    write_file(CONFIG, "[history]\nexclude = client/*, ledger\n");
+    assert_sql("harmless", "SELECT id FROM sessions");
+    while (count--)
+        assert_false(file_exists(format(".local/share/daybook/archive/gone%d.jsonl", count)));
+}
+
 static void a_folder_counts_after_the_log_has_lost_it(void **state)
 {
     (void)state;
@@ -618,6 +642,7 @@ int main(void)
         HOME_TEST(a_session_that_moved_into_an_excluded_repository_stays_out),
         HOME_TEST(every_folder_that_a_session_worked_in_counts),
         HOME_TEST(a_checkout_inside_the_sessions_own_is_another),
+        HOME_TEST(a_visited_folder_that_is_gone_goes_by_what_is_left_of_its_checkout),
         HOME_TEST(a_folder_counts_after_the_log_has_lost_it),
         HOME_TEST(a_session_with_too_many_folders_to_keep_waits),
         HOME_TEST(hiding_reaches_the_subagents_of_subagents),
