@@ -73,12 +73,20 @@ quietly cmake --build "$work/build" -j "$(getconf _NPROCESSORS_ONLN)"
 name=$("$work/build/daybook" --version | tr ' ' -)-linux-$(uname -m)
 quietly cmake --install "$work/build" --strip --prefix "$work/$name"
 add_licences "$work/$name/share/doc/daybook/libraries"
+# The list that ./dev uninstall goes by.
+(cd "$work/$name" && find -- * -type f | sort) >"$work/installed-files"
+mv "$work/installed-files" "$work/$name/share/doc/daybook/"
 program=$work/$name/bin/daybook
 others=$(objdump -p "$program" | awk '$1 == "NEEDED" && $2 !~ /^(libc|libm|ld-linux.*)\.so/ { print $2 }')
 [ -z "$others" ] || fail "the program still needs $others"
 mkdir -p "$out"
 tar -czf "$out/$name.tar.gz" -C "$work" --owner 0 --group 0 "$name"
 (cd "$out" && sha256sum "$name.tar.gz" >"$name.tar.gz.sha256" && sha256sum --check --quiet "$name.tar.gz.sha256")
+
+mkdir "$work/prefix"
+tar -xzf "$out/$name.tar.gz" -C "$work/prefix" --strip-components 1
+quietly "$root/dev" uninstall "$work/prefix"
+[ -z "$(find "$work/prefix" -type f)" ] || fail "./dev uninstall leaves some of the tarball's files"
 
 bare=$work/bare
 make_bare_root "$bare" "$program"
