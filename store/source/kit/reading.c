@@ -30,12 +30,18 @@ struct log_file {
     int64_t size;
 };
 
+enum restart {
+    RESTART_NONE,
+    RESTART_PLAIN,
+    RESTART_EDITED
+};
+
 struct read {
     struct reading reading; /* first, so that the adapter's pointer is ours too */
     const struct read_request *request;
     struct recorder recorder;
     struct batch batch;
-    bool starting_over, delivered;
+    bool starting_over, found_edit, delivered;
     int named_problems;
     /* The record being streamed. */
     const char *path;
@@ -142,6 +148,12 @@ bool reading_start_over(struct reading *reading)
 {
     read_of(reading)->starting_over = true;
     return false;
+}
+
+bool reading_start_over_edited(struct reading *reading)
+{
+    read_of(reading)->found_edit = true;
+    return reading_start_over(reading);
 }
 
 /* Of the file's first `length` bytes: all of a small file, and spread blocks and the end of a large one. Clients that
@@ -342,7 +354,8 @@ static struct provenance provenance_of(const struct read *read, struct arena *ar
         provenance.roles |= file->role < ROLE_ARCHIVED_SUBAGENT ? UINT64_C(1) << file->role : 0;
     if (read->log_was_read && !read->batch.try_again) {
         provenance.log = (struct log_digest){read->place.filled_lines, read->place.hash};
-        provenance.log_path = arena_strdup(arena, read->log_path);
+        /* Given the path, the archive takes an unchanged log as proof that nothing is lost. */
+        provenance.log_path = read->reading.follows_edit ? NULL : arena_strdup(arena, read->log_path);
     }
     return provenance;
 }
@@ -425,7 +438,8 @@ static void check_for_silence(struct read *read)
                             number_bytes(file->size).text);
 }
 
-static bool read_once(const struct read_request *request, const char *state, bool *starting_over, struct error *err)
+/* `restart` comes in as what the attempt before asked for, and goes out as what this one does. */
+static bool read_once(const struct read_request *request, const char *state, enum restart *restart, struct error *err)
 {
     struct unit as_client_knows_it = *request->unit;
     const struct unit *unit = &as_client_knows_it;
@@ -444,7 +458,8 @@ static bool read_once(const struct read_request *request, const char *state, boo
                     .agent_name = unit->source->agent->name,
                     .cwd = request->cwd},
     };
-    read.reading = (struct reading){.unit = unit, .recorder = &read.recorder};
+    read.reading =
+        (struct reading){.unit = unit, .recorder = &read.recorder, .follows_edit = *restart == RESTART_EDITED};
     if (state)
         restore_state(&read, state);
     if (!read.reading.state && !(read.reading.state = cJSON_CreateObject()))
@@ -454,7 +469,7 @@ static bool read_once(const struct read_request *request, const char *state, boo
         check_for_silence(&read);
         deliver(&read, true);
     }
-    *starting_over = read.starting_over;
+    *restart = read.found_edit ? RESTART_EDITED : read.starting_over ? RESTART_PLAIN : RESTART_NONE;
     batch_release(&read.batch);
     recorder_release(&read.recorder);
     savepoint_release(&read.savepoint);
@@ -465,11 +480,11 @@ static bool read_once(const struct read_request *request, const char *state, boo
 
 bool source_read(const struct read_request *request, struct error *err)
 {
-    bool starting_over;
-    bool ok = read_once(request, request->state, &starting_over, err);
-    if (starting_over && request->state)
-        ok = read_once(request, NULL, &starting_over, err);
-    return starting_over ? error_set(err, ERROR_FAILED, "session %s changed while it was read", request->unit->id) : ok;
+    enum restart restart = RESTART_NONE;
+    bool ok = read_once(request, request->state, &restart, err);
+    if (restart && request->state)
+        ok = read_once(request, NULL, &restart, err);
+    return restart ? error_set(err, ERROR_FAILED, "session %s changed while it was read", request->unit->id) : ok;
 }
 
 void batch_release(struct batch *batch)

@@ -18,6 +18,7 @@ struct reading {
     struct recorder *recorder; /* its session has the id, source and agent_name already */
     bool resumed;              /* it carries on from an earlier read */
     bool redoes;               /* from that read's savepoint, so all that came after it is to be recorded again */
+    bool follows_edit;         /* it started over by reading_start_over_edited */
     /* An object for what the adapter must remember to carry on. Empty unless resumed; saved after the read. */
     cJSON *state;
     const char *const *unread; /* set by an adapter: the paths of bulk that it never looks at (json_cut.h) */
@@ -45,6 +46,8 @@ bool reading_file(struct reading *reading, const char *path, record_handler *han
 bool reading_is_cancelled(const struct reading *reading);
 /* For a resumed read that finds that it cannot carry on: `return reading_start_over(reading);` */
 bool reading_start_over(struct reading *reading);
+/* The same, where a side file no longer says what it did. The archive then compares its copy, as for an edited log. */
+bool reading_start_over_edited(struct reading *reading);
 
 /* Reports what was skipped. With `path` NULL it is about the record being streamed. `line` is 0 where none applies. */
 PRINTF_LIKE(4, 5)

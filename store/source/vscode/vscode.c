@@ -168,6 +168,14 @@ static void record_identity(struct reading *reading, const struct session *store
         (text_is_one_of(stored->agent_name, HELPERS) || text_contains_folded(stored->agent_name, "subagent"));
 }
 
+/* Each file dates a turn its own way. So the archive, which compares after an edit, would take the turn that it had
+ * from a side file for a lost one, and join it to the same turn from a better file. */
+static void note_superseded(const struct vscode_merge *merge, int64_t time_ms)
+{
+    if (merge->reading->follows_edit)
+        recorder_note_undone_turn(merge->reading->recorder, time_ms);
+}
+
 struct transcript {
     struct vscode_merge *merge;
     const char *path;
@@ -180,8 +188,8 @@ static void take_transcript_event(void *context, const cJSON *event)
     int64_t time_ms = json_time(event, "timestamp");
     if (!recorder_first_sight(merge->reading->recorder, json_text(event, "id")))
         return;
-    if (copilot_is_prompt(event))
-        vscode_is_news(merge, time_ms, json_text(event, "data.content"));
+    if (copilot_is_prompt(event) && !vscode_is_news(merge, time_ms, json_text(event, "data.content")))
+        note_superseded(merge, time_ms);
     if (merge->adding || !merge->last_opening)
         copilot_take_event(merge->reading, transcript->path, event);
     if (merge->adding)
@@ -213,10 +221,12 @@ static void record_store(struct vscode_merge *merge)
     const struct history *stored = merge->stored;
     struct recorder *recorder = merge->reading->recorder;
     size_t first = 0;
-    for (merge->adding = false; first < stored->turns.count; first++)
-        if (vscode_is_news(merge, stored->turns.items[first].time_ms - STORE_DELAY_MS,
-                           stored->turns.items[first].prompt))
+    for (merge->adding = false; first < stored->turns.count; first++) {
+        const struct turn *turn = &stored->turns.items[first];
+        if (vscode_is_news(merge, turn->time_ms - STORE_DELAY_MS, turn->prompt))
             break;
+        note_superseded(merge, turn->time_ms);
+    }
     copilot_store_record(recorder, stored, first);
     /* A reindex sets updated_at to its own time, so that is the last resort. */
     if (!recorder_session(recorder)->updated_ms)
@@ -270,20 +280,23 @@ static bool read_session(struct reading *reading, struct error *err)
     const struct unit_file *store = vscode_newest_file(reading->unit, VSCODE_STORE);
     struct history stored = {0};
     struct error cause;
-    if (store && (!reading->resumed || reading->redoes) &&
+    bool has_sides = !vscode_can_skip_sides(reading);
+    if (store && has_sides &&
         !copilot_store_load(store->path, reading->unit->id, STORE_CONVERSATION, &stored, &cause)) {
         if (reading->unit->files.count == 1)
             return error_set(err, cause.kind, "%s", cause.message);
         reading_try_again(reading, store->path, &cause);
+        has_sides = false;
     }
-    bool ok = merge_files(reading, &stored, err);
+    bool was_edited = has_sides && !vscode_sides_only_grew(reading, &stored);
+    bool ok = was_edited ? reading_start_over_edited(reading) : merge_files(reading, &stored, err);
     history_release(&stored);
     return ok;
 }
 
 const struct source vscode_source = {
     .agent = &vscode_agent,
-    .version = 4,
+    .version = 5,
     .resumable_roles = 1U << VSCODE_CHAT_CHANGES | 1U << VSCODE_TRANSCRIPT | 1U << VSCODE_STORE,
     .borrowed_roles = ~(1U << VSCODE_CHAT_CHANGES | 1U << VSCODE_CHAT),
     .discover = vscode_discover,

@@ -67,6 +67,10 @@ bool vscode_replay_changes(struct vscode_merge *merge, const char *path, struct 
 void vscode_set_savepoint(const struct vscode_merge *merge, const struct vscode_chat *chat, int64_t request);
 /* At the end, for the case that no savepoint holds. */
 void vscode_keep_progress(const struct vscode_merge *merge, const struct vscode_chat *chat);
+/* True for a resumed read that redoes nothing, if no side file was written to. */
+bool vscode_can_skip_sides(struct reading *reading);
+/* Notes what the transcript and the store say now. False if they do not begin with what they said to the last read. */
+bool vscode_sides_only_grew(struct reading *reading, const struct history *stored);
 /* False if the read must start over. */
 bool vscode_recall_progress(struct vscode_merge *merge, struct vscode_chat *chat, struct vscode_progress *out);
 

@@ -98,6 +98,12 @@ void vscode_keep_progress(const struct vscode_merge *merge, const struct vscode_
     reading_keep_text(merge->reading, RESTS_ON, basis_of(merge, false).text);
 }
 
+bool vscode_can_skip_sides(struct reading *reading)
+{
+    return reading->resumed && !reading->redoes &&
+           json_is(reading->state, RESTS_ON, basis_of(&(struct vscode_merge){.reading = reading}, false).text);
+}
+
 bool vscode_recall_progress(struct vscode_merge *merge, struct vscode_chat *chat, struct vscode_progress *out)
 {
     struct reading *reading = merge->reading;

@@ -19,6 +19,7 @@
 #define STORE USER "globalStorage/github.copilot-chat/session-store.db"
 #define SAMPLE_WORKSPACE STORAGE "c529802a4f8a8cc6c7ac95ac3b721b9f/"
 #define INDEX ".cache/daybook/index.db"
+#define SECRET "hunterzebra"
 #define FIRST_YEAR "SELECT substr(timestamp, 1, 4) FROM turns WHERE turn_index = 0"
 
 static void change(const char *line)
@@ -209,23 +210,34 @@ static void what_the_last_turn_told_of_an_earlier_ref_goes_with_it(void **state)
     assert_same_as_whole("s");
 }
 
+static void begin_store(void)
+{
+    write_file(STORE, "");
+    run_sqlite(STORE,
+               "CREATE TABLE sessions (id, summary); INSERT INTO sessions VALUES ('s', 'Ask 1');"
+               "CREATE TABLE turns (session_id, turn_index, user_message, assistant_response, timestamp);"
+               "CREATE TABLE session_files (session_id, file_path, tool_name, turn_index, first_seen_at)");
+}
+
+static void tell_store(int minute, const char *prompt, const char *reply)
+{
+    run_sqlite(STORE, format("INSERT INTO turns VALUES ('s', %d, '%s', '%s', %" PRId64 ")", minute, prompt, reply,
+                             time_of(minute) + 20 * SECOND_MS));
+}
+
 static void the_transcript_and_the_store_may_run_ahead(void **state)
 {
     (void)state;
     write_file(TRANSCRIPT, "");
     tell_transcript(1, "user.message", "Ask 1");
-    write_file(STORE, "");
-    run_sqlite(STORE,
-               "CREATE TABLE sessions (id, summary); INSERT INTO sessions VALUES ('s', 'Ask 1');"
-               "CREATE TABLE turns (session_id, turn_index, user_message, assistant_response, timestamp)");
+    begin_store();
     begin_chat();
     tell_transcript(2, "user.message", "Ask 2");
     assert_reads_on();
     tell_transcript(2, "assistant.message", "Early");
     assert_reads_on();
-    run_sqlite(STORE, format("UPDATE sessions SET summary = 'Ask 3';"
-                             "INSERT INTO turns VALUES ('s', 3, 'Ask 3', 'Stored', %" PRId64 ")",
-                             time_of(3) + 20 * SECOND_MS));
+    run_sqlite(STORE, "UPDATE sessions SET summary = 'Ask 3'");
+    tell_store(3, "Ask 3", "Stored");
     assert_reads_on();
     assert_sql("Reply 0\nReply 1\nEarly\nStored", "SELECT assistant_response FROM turns");
     add_request(2);
@@ -244,6 +256,122 @@ static void the_archive_keeps_a_turn_that_the_transcript_loses(void **state)
     assert_reads_on();
     write_file(TRANSCRIPT, "\n");
     assert_sql("Ask 0\nAsk 1\nAsk 2", "SELECT user_message FROM turns");
+}
+
+static void scrub_transcript(void)
+{
+    char *text = arena_strdup(test_arena(), read_file(TRANSCRIPT));
+    for (char *secret; (secret = strstr(text, SECRET));)
+        memset(secret, 'x', strlen(SECRET));
+    write_file(TRANSCRIPT, text);
+}
+
+static bool holds_secret(const char *path)
+{
+    struct buf bytes = {0};
+    bool found = false;
+    file_read(path, SIZE_MAX, &bytes, NULL);
+    for (size_t at = 0; at + strlen(SECRET) <= bytes.length; at++)
+        found |= memcmp(bytes.data + at, SECRET, strlen(SECRET)) == 0;
+    buf_release(&bytes);
+    return found;
+}
+
+static void assert_secret_can_be_dropped(void)
+{
+    assert_true(holds_secret(archived_file("s")));
+    daybook_ok("archive", "drop", "s", "--yes");
+    assert_false(holds_secret(archived_file("s")));
+    assert_false(holds_secret(home_path(INDEX)));
+    assert_false(holds_secret(home_path(INDEX "-wal")));
+}
+
+static void a_secret_scrubbed_from_the_transcript_can_be_dropped(void **state)
+{
+    (void)state;
+    write_file(TRANSCRIPT, "");
+    begin_chat();
+    tell_transcript(2, "user.message", "It is " SECRET);
+    assert_reads_on();
+    scrub_transcript();
+    tell_transcript(2, "assistant.message", "Noted");
+    change("{'kind':1,'k':['inputState','inputText'],'v':'a draft'}");
+    assert_secret_can_be_dropped();
+    assert_sql("Reply 0\nReply 1\nNoted", "SELECT assistant_response FROM turns");
+    tell_transcript(3, "user.message", "Ask 3");
+    assert_sql("Ask 3", "SELECT user_message FROM turns WHERE turn_index = 3");
+    assert_true(was_read_on("s"));
+}
+
+static void so_can_one_of_a_chat_without_a_savepoint(void **state)
+{
+    (void)state;
+    keep_archive();
+    write_file(CHAT, quoted("{'kind':0,'v':{'version':3,'requests':[]}}\n"));
+    write_file(TRANSCRIPT, "");
+    tell_transcript(0, "user.message", "It is " SECRET);
+    refresh();
+    scrub_transcript();
+    assert_secret_can_be_dropped();
+}
+
+static void so_can_one_scrubbed_from_the_store(void **state)
+{
+    (void)state;
+    begin_store();
+    begin_chat();
+    tell_store(2, "Ask 2", "It is " SECRET);
+    assert_reads_on();
+    tell_store(3, "", "And more");
+    assert_reads_on();
+    run_sqlite(STORE, "UPDATE turns SET assistant_response = 'It is gone' WHERE turn_index = 2");
+    tell_store(4, "Ask 4", "Stored");
+    assert_secret_can_be_dropped();
+}
+
+static void the_archive_keeps_what_the_store_loses(void **state)
+{
+    (void)state;
+    begin_store();
+    begin_chat();
+    run_sqlite(STORE, format("INSERT INTO session_files VALUES ('s', '/w/a.c', 'create_file', 1, %" PRId64 ")",
+                             time_of(1) + SECOND_MS));
+    assert_reads_on();
+    run_sqlite(STORE, "DELETE FROM session_files");
+    assert_sql("/w/a.c", "SELECT file_path FROM session_files");
+}
+
+static void a_scrub_reaches_a_turn_that_the_chat_has_since_told(void **state)
+{
+    (void)state;
+    write_file(TRANSCRIPT, "");
+    begin_chat();
+    tell_transcript(2, "user.message", "Ask 2");
+    tell_transcript(2, "assistant.message", "It is " SECRET);
+    assert_reads_on();
+    add_request(2);
+    assert_reads_on();
+    scrub_transcript();
+    refresh();
+    assert_false(holds_secret(archived_file("s")));
+}
+
+static void a_scrub_does_not_double_a_turn_that_the_chat_tells_at_once(void **state)
+{
+    (void)state;
+    write_file(TRANSCRIPT, "");
+    begin_store();
+    begin_chat();
+    tell_transcript(2, "user.message", "It is " SECRET);
+    tell_store(3, "Ask 3", "Stored");
+    assert_reads_on();
+    add_request(2);
+    add_request(3);
+    change(format("{'kind':1,'k':['requests',3,'modelState'],'v':{'value':1,'completedAt':%" PRId64 "}}",
+                  time_of(3) + 15 * SECOND_MS));
+    scrub_transcript();
+    assert_sql("Ask 0\nAsk 1\nAsk 2\nAsk 3", "SELECT user_message FROM turns");
+    assert_false(holds_secret(archived_file("s")));
 }
 
 static void the_archive_does_not_fill_with_versions_of_one_turn(void **state)
@@ -325,6 +453,12 @@ int main(void)
         HOME_TEST(what_the_last_turn_told_of_an_earlier_ref_goes_with_it),
         HOME_TEST(the_transcript_and_the_store_may_run_ahead),
         HOME_TEST(the_archive_keeps_a_turn_that_the_transcript_loses),
+        HOME_TEST(a_secret_scrubbed_from_the_transcript_can_be_dropped),
+        HOME_TEST(so_can_one_of_a_chat_without_a_savepoint),
+        HOME_TEST(so_can_one_scrubbed_from_the_store),
+        HOME_TEST(the_archive_keeps_what_the_store_loses),
+        HOME_TEST(a_scrub_reaches_a_turn_that_the_chat_has_since_told),
+        HOME_TEST(a_scrub_does_not_double_a_turn_that_the_chat_tells_at_once),
         HOME_TEST(the_archive_does_not_fill_with_versions_of_one_turn),
         HOME_TEST(a_request_that_the_debug_log_told_first_counts_once),
         HOME_TEST(the_samples_read_the_same_in_steps),
