@@ -73,6 +73,7 @@ struct admission admit_batch(struct admitter *admitter, struct batch *batch)
         admission.archive_stamp = write_archive(admitter, batch);
     admission.withheld = admitter->withheld;
     admission.is_surely_excluded = admitter->withheld == WITHHELD_EXCLUDED && exclusion == EXCLUSION_SURE;
+    admission.has_untold_folders = exclusion == EXCLUSION_UNTOLD;
     admission.archive_kept = admitter->archive.kept;
     admission.archive_failed = admitter->archive.failed;
     return admission;

@@ -20,6 +20,7 @@ struct admission {
     bool waits; /* for a later wave (waves.h): nothing of this read is kept */
     enum withheld withheld;
     bool is_surely_excluded; /* it is this device's, and matches by more than a guess */
+    bool has_untold_folders; /* which is all that excludes it */
     const char *copied_from; /* what the log says that it is a fork of; in the batch's arena */
     int64_t archive_stamp;   /* for the unit's row */
     unsigned archive_kept;   /* enum kept */

@@ -162,12 +162,23 @@ void folders_place_session(struct folders *folders, struct session *session, boo
     pthread_mutex_unlock(&folders->lock);
 }
 
+/* `exclude` may be set to nothing. */
+static bool has_globs(const struct settings *settings, struct arena *arena)
+{
+    struct strings globs = {0};
+    config_list(settings, "history", "exclude", arena, &globs);
+    bool has = globs.count > 0;
+    LIST_RELEASE(globs);
+    return has;
+}
+
 static enum exclusion guess_by_visits(const struct folders *folders, const struct session *session, struct arena *arena)
 {
-    enum exclusion exclusion = EXCLUSION_NONE;
     struct visits visits = visited_folders_list(session, arena);
+    enum exclusion exclusion =
+        visits.incomplete && has_globs(folders->settings, arena) ? EXCLUSION_UNTOLD : EXCLUSION_NONE;
     LIST_EACH (const struct visit, visit, visits)
-        if (!exclusion && visit_seems_excluded(&folders->memory, folders->settings, session, visit->folder))
+        if (visit_seems_excluded(&folders->memory, folders->settings, session, visit->folder))
             exclusion = EXCLUSION_GUESSED;
     LIST_RELEASE(visits);
     return exclusion;

@@ -21,6 +21,7 @@ struct folders {
 
 enum exclusion {
     EXCLUSION_NONE,
+    EXCLUSION_UNTOLD, /* not all of its folders were kept, and any of the rest may match */
     EXCLUSION_GUESSED,
     EXCLUSION_SURE,
 };

@@ -91,6 +91,16 @@ static void commit(struct refresh *refresh)
     refresh->commit_due_us = time_monotonic_us() + refresh->commit_interval_us;
 }
 
+/* The user named no folder of it, and would not know why it is missing. Said once, not each time that it grows. */
+static void tell_of_untold_folders(struct refresh *refresh, const char *id)
+{
+    if (!map_get(&refresh->index.excluded, hash_text(id), NULL))
+        tell(refresh->result, arena_printf(&refresh->result->arena,
+                                           "session %s is neither indexed nor archived: it worked in more folders than"
+                                           " can be checked against `exclude` under [history]",
+                                           id));
+}
+
 static void take_delivery(struct refresh *refresh, struct delivery *delivery)
 {
     struct read_task *task = delivery->task;
@@ -109,6 +119,8 @@ static void take_delivery(struct refresh *refresh, struct delivery *delivery)
     if (delivery->admission.archive_kept)
         tell(refresh->result, arena_printf(&refresh->result->arena, "session %s %s", task->unit->id,
                                            archive_kept_words(delivery->admission.archive_kept)));
+    if (delivery->admission.has_untold_folders && delivery->batch.last)
+        tell_of_untold_folders(refresh, task->unit->id);
     if (delivery->failure || delivery->batch.try_again || delivery->admission.archive_failed)
         map_add(&refresh->failed, place);
     LIST_EACH (const struct problem, problem, delivery->batch.problems)

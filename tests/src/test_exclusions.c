@@ -262,13 +262,37 @@ static void a_folder_counts_after_the_log_has_lost_it(void **state)
     assert_contains(daybook_ok("sync"), "0 sessions sent, 0 withdrawn, 0 unchanged, 2 held back");
 }
 
-static void a_session_with_too_many_folders_to_keep_waits(void **state)
+/* The last of them is in ~/secret. Gives its log's path. */
+static const char *work_in_too_many_folders(void)
 {
-    (void)state;
     const char *lines = "";
     for (int i = 0; i < 100; i++)
         lines = format("%s%s", lines, shell_in(format("shop/%0200d", i)));
-    work_with_detour(LOG_CLAUDE, "many", format("%s%s", lines, shell_in(format("secret/%0200d", 0))));
+    return work_with_detour(LOG_CLAUDE, "many", format("%s%s", lines, shell_in(format("secret/%0200d", 0))));
+}
+
+static void history_leaves_out_a_session_with_too_many_folders_and_says_so_once(void **state)
+{
+    (void)state;
+    const char *path = work_in_too_many_folders();
+    write_file(CONFIG, "[history]\nexclude = ~/secret\n");
+    assert_contains(daybook("search", "work").errors, "session many is neither indexed nor archived");
+    assert_sql("0", "SELECT count(*) FROM sessions");
+    assert_false(file_exists(".local/share/daybook/archive/many.jsonl"));
+    append_file(path, quoted(shell_in("shop")));
+    assert_lacks(daybook("search", "work").errors, "session many");
+    write_file(CONFIG, "[history]\nexclude =\n");
+    assert_sql("many", "SELECT id FROM sessions");
+    join("");
+    daybook_ok("sync");
+    write_file(CONFIG, "[history]\nexclude = ~/secret\n");
+    assert_contains(daybook_ok("sync"), "0 withdrawn");
+}
+
+static void a_session_with_too_many_folders_to_keep_waits(void **state)
+{
+    (void)state;
+    work_in_too_many_folders();
     join("[sync]\nexclude = ~/secret\n");
     assert_contains(daybook("sync").errors, "it also worked in a folder");
     assert_false(SENT("many"));
@@ -644,6 +668,7 @@ int main(void)
         HOME_TEST(a_checkout_inside_the_sessions_own_is_another),
         HOME_TEST(a_visited_folder_that_is_gone_goes_by_what_is_left_of_its_checkout),
         HOME_TEST(a_folder_counts_after_the_log_has_lost_it),
+        HOME_TEST(history_leaves_out_a_session_with_too_many_folders_and_says_so_once),
         HOME_TEST(a_session_with_too_many_folders_to_keep_waits),
         HOME_TEST(hiding_reaches_the_subagents_of_subagents),
         HOME_TEST(a_rebuilt_index_hides_them_too_until_unhide),
