@@ -104,6 +104,26 @@ void bulk_shelves_remove(struct index *index, int64_t session_key)
     index_write(index, "DELETE FROM bulk_stretch WHERE session = ?1", VALUES(session_key));
 }
 
+void bulk_shelves_rewind(struct index *index, int64_t session_key, int kept_turns)
+{
+    static const char CUT_OFF[] =
+        "SELECT id FROM bulk_stretch WHERE session = ?1 AND iif(first_call < 0, last_call <= ?3,"
+        " NOT EXISTS (SELECT 1 FROM call WHERE call.id BETWEEN ?2 + first_call AND ?2 + last_call))";
+    struct numbers ids = {0};
+    struct stmt *stretches = index_select(
+        index, CUT_OFF, VALUES(session_key, row_id(session_key, ROW_CALL, 0), stretch_turn_mark(kept_turns)));
+    while (index_next(index, stretches))
+        LIST_ADD(ids, stmt_int(stretches, 0));
+    LIST_EACH (const int64_t, id, ids) {
+        index_write(index, "DELETE FROM bulk_stretch WHERE id = ?1", VALUES(*id));
+        LIST_ADD(index->shelves_to_sweep, *id / STRETCHES_PER_SHELF);
+    }
+    /* At once, so that the stretches that replace them take their places and leave no gaps. */
+    if (ids.count)
+        bulk_shelves_flush(index);
+    LIST_RELEASE(ids);
+}
+
 /* A stretch's id tells its place, so one that is gone leaves empty slices, unless it stood at the end. */
 static void sweep(struct index *index, int64_t number)
 {

@@ -24,11 +24,11 @@ static size_t digit_of(uint32_t hash, int digit)
 
 /* A radix sort, which then drops repeats. It has no branch on the hashes, and so beats a table that is asked about
  * each word. */
-static void sort_hashes(struct gathered *gathered)
+static void sort_hashes(struct open_stretch *open)
 {
     uint32_t starts[DIGITS][DIGIT_VALUES] = {0};
-    size_t count = gathered->hash_count;
-    uint32_t *from = gathered->hashes, *to = from + MOST_STRETCH_WORDS;
+    size_t count = open->hash_count;
+    uint32_t *from = open->hashes, *to = from + MOST_STRETCH_WORDS;
     for (size_t at = 0; at < count; at++)
         for (int digit = 0; digit < DIGITS; digit++)
             starts[digit][digit_of(from[at], digit)]++;
@@ -45,59 +45,85 @@ static void sort_hashes(struct gathered *gathered)
     }
     size_t kept = 0;
     for (size_t at = 0; at < count; at++) {
-        gathered->hashes[kept] = from[at];
+        open->hashes[kept] = from[at];
         kept += at + 1 == count || from[at + 1] != from[at];
     }
-    gathered->hash_count = kept;
+    open->hash_count = kept;
 }
 
-static void end_stretch(struct gathered *gathered)
+static void end_stretch(struct gathered *gathered, struct open_stretch *open)
 {
-    if (gathered->hash_count) {
-        struct bulk_stretch stretch = {gathered->first_call, gathered->last_call, {0}};
-        sort_hashes(gathered);
-        bulk_filter_pack(&stretch.filter, gathered->hashes, gathered->hash_count);
+    if (open->hash_count) {
+        struct bulk_stretch stretch = {open->first_call, open->last_call, {0}};
+        sort_hashes(open);
+        bulk_filter_pack(&stretch.filter, open->hashes, open->hash_count);
         LIST_ADD(gathered->stretches, stretch);
     }
-    gathered->hash_count = 0;
-    gathered->bulk_bytes = 0;
+    open->hash_count = 0;
+    open->bulk_bytes = 0;
 }
 
 /* Ends the stretch if it has more than so many different words. */
-static void make_room(struct gathered *gathered, size_t most)
+static void make_room(struct gathered *gathered, struct open_stretch *open, size_t most)
 {
-    sort_hashes(gathered);
-    if (gathered->hash_count > most)
-        end_stretch(gathered);
+    sort_hashes(open);
+    if (open->hash_count > most)
+        end_stretch(gathered, open);
 }
+
+struct bulk_collector {
+    struct gathered *gathered;
+    struct open_stretch *open;
+};
 
 static bool take_bulk_word(void *context, const struct token *token)
 {
-    struct gathered *gathered = context;
+    const struct bulk_collector *collector = context;
+    struct open_stretch *open = collector->open;
     if (!bulk_keeps_word(token->text, token->length))
         return true;
-    if (gathered->hash_count == MOST_STRETCH_WORDS)
-        make_room(gathered, MOST_STRETCH_WORDS - MOST_STRETCH_WORDS / 16);
-    gathered->hashes[gathered->hash_count++] = bulk_hash(token->text, token->length);
+    if (open->hash_count == MOST_STRETCH_WORDS)
+        make_room(collector->gathered, open, MOST_STRETCH_WORDS - MOST_STRETCH_WORDS / 16);
+    open->hashes[open->hash_count++] = bulk_hash(token->text, token->length);
     return true;
 }
 
 void gather_bulk(struct gathered *gathered, int call, const char *text)
 {
     size_t length = strlen(text);
-    if (!gathered->hashes)
-        gathered->hashes = xmalloc(2 * sizeof *gathered->hashes * MOST_STRETCH_WORDS);
+    struct open_stretch *open = call == NO_CALL ? &gathered->of_edits : &gathered->of_calls;
+    if (!open->hashes)
+        open->hashes = xmalloc(2 * sizeof *open->hashes * MOST_STRETCH_WORDS);
     /* Where it can be helped, a stretch does not end inside a text, whose lines must be found whole. */
-    if (gathered->bulk_bytes > STRETCH_BYTES)
-        end_stretch(gathered);
-    if (gathered->hash_count > MOST_STRETCH_WORDS / 2 && gathered->hash_count + length / 2 > MOST_STRETCH_WORDS)
-        make_room(gathered, MOST_STRETCH_WORDS / 2);
-    if (!gathered->hash_count)
-        gathered->first_call = gathered->last_call = call;
-    gathered->first_call = MIN(gathered->first_call, call);
-    gathered->last_call = MAX(gathered->last_call, call);
-    gathered->bulk_bytes += length;
-    tokenize(text, length, TOKENS_WITH_SINGLE_PARTS, take_bulk_word, gathered);
+    if (open->bulk_bytes > STRETCH_BYTES)
+        end_stretch(gathered, open);
+    if (open->hash_count > MOST_STRETCH_WORDS / 2 && open->hash_count + length / 2 > MOST_STRETCH_WORDS)
+        make_room(gathered, open, MOST_STRETCH_WORDS / 2);
+    if (!open->hash_count)
+        open->first_call = open->last_call = call;
+    open->first_call = MIN(open->first_call, call);
+    open->last_call = MAX(open->last_call, call);
+    open->bulk_bytes += length;
+    tokenize(text, length, TOKENS_WITH_SINGLE_PARTS, take_bulk_word, &(struct bulk_collector){gathered, open});
+}
+
+static void close_stretch(struct gathered *gathered, struct open_stretch *open)
+{
+    end_stretch(gathered, open);
+    free(open->hashes);
+    open->hashes = NULL;
+}
+
+/* With no call to go by, it takes the turn to tell whether a rewind leaves anything of a stretch. */
+static void mark_turn_of_edits(struct gathered *gathered, const struct history *batch)
+{
+    int first_turn = RECORD_NUMBER_LIMIT;
+    LIST_EACH (const struct touch, touch, batch->touches)
+        if (touch->call == NO_CALL)
+            first_turn = MIN(first_turn, touch->turn);
+    LIST_EACH (struct bulk_stretch, stretch, gathered->stretches)
+        if (stretch->first_call == NO_CALL)
+            stretch->last_call = stretch_turn_mark(first_turn);
 }
 
 /* ---- Documents. ---- */
@@ -143,9 +169,9 @@ void gathered_words_release(struct gathered_words *set)
 /* These are the texts of the view `document`, but for the label, which only the writer knows. */
 void gather_batch(struct gathered *gathered, const struct history *batch)
 {
-    end_stretch(gathered);
-    free(gathered->hashes);
-    gathered->hashes = NULL;
+    close_stretch(gathered, &gathered->of_calls);
+    close_stretch(gathered, &gathered->of_edits);
+    mark_turn_of_edits(gathered, batch);
     struct word_collector words = {.set = &gathered->words};
     map_reserve(&words.seen, MIN(batch->turns.count * WORDS_IN_A_TURN, MOST_EXPECTED_WORDS));
     LIST_EACH (const struct turn, turn, batch->turns) {
@@ -187,6 +213,7 @@ void gathered_release(struct gathered *gathered)
         buf_release(&stretch->filter);
     LIST_RELEASE(gathered->stretches);
     gathered_words_release(&gathered->words);
-    free(gathered->hashes);
+    free(gathered->of_calls.hashes);
+    free(gathered->of_edits.hashes);
     *gathered = (struct gathered){0};
 }

@@ -4,10 +4,25 @@
 
 #include "store/record/history.h"
 
-/* Some of a session's calls, and which words their bulk has (store/schema/bulk_filter.h). */
+/* Some of a session's calls, and which words their bulk has (store/schema/bulk_filter.h). Edits that belong to no call
+ * have stretches of their own, from NO_CALL to the stretch_turn_mark of the first turn that they may be in. */
 struct bulk_stretch {
-    int first_call, last_call; /* from NO_CALL, where an edit belongs to no call */
+    int first_call, last_call;
     struct buf filter;
+};
+
+/* It falls as the turn rises, and so is never a call's number. */
+static inline int stretch_turn_mark(int turn)
+{
+    return NO_CALL - (turn - NO_TURN);
+}
+
+/* One that is still being added to. */
+struct open_stretch {
+    int first_call, last_call;
+    size_t bulk_bytes;
+    uint32_t *hashes; /* of its words, with repeats, and as much room again to sort them in */
+    size_t hash_count;
 };
 
 struct listed_word {
@@ -26,12 +41,7 @@ struct gathered {
     struct gathered_words words; /* of the batch's documents */
     int64_t prose_bytes;
     LIST(struct bulk_stretch) stretches;
-
-    /* The stretch that is still being added to. */
-    int first_call, last_call;
-    size_t bulk_bytes;
-    uint32_t *hashes; /* of its words, with repeats, and as much room again to sort them in */
-    size_t hash_count;
+    struct open_stretch of_calls, of_edits;
 };
 
 /* As the log is read. */

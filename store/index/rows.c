@@ -1,5 +1,6 @@
 #include "store/index/rows.h"
 
+#include "store/index/bulk_shelves.h"
 #include "store/index/documents.h"
 #include "store/index/labels.h"
 #include "store/index/search_tables.h"
@@ -286,6 +287,7 @@ static void rewind_rows(const struct writing *writing, struct buf *lost_text)
     index_write(index, DELETE_TURNS, VALUES(writing->key, first_turn));
     for (size_t i = 0; i < COUNT_OF(STEPS); i++)
         index_write(index, STEPS[i], VALUES(writing->key, writing->batch->kept_turns));
+    bulk_shelves_rewind(index, writing->key, writing->batch->kept_turns);
     index_write(index, DELETE_UNTOUCHED_FILES, VALUES(writing->key));
     index_write(index, RECOUNT_FILES, VALUES(writing->key));
     /* A file stays if it was also touched outside those turns. */

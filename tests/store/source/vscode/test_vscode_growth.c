@@ -392,6 +392,58 @@ static void the_archive_does_not_fill_with_versions_of_one_turn(void **state)
                "SELECT length(assistant_response) FROM turns WHERE turn_index = 1");
 }
 
+static const char *edit_part(const char *text)
+{
+    return format("{'kind':'textEditGroup','uri':{'path':'/w/a.c'},'edits':[[{'text':'%s'}]]}", text);
+}
+
+static int64_t shelf_bytes(void)
+{
+    return strtoll(sql("SELECT sum(length(slices)) FROM bulk_shelf"), NULL, 10);
+}
+
+static void assert_drafts_leave_the_shelves_alone(void)
+{
+    int64_t before = shelf_bytes();
+    assert_true(before > 0);
+    for (int save = 0; save < 3; save++) {
+        change("{'kind':1,'k':['inputState','inputText'],'v':'a draft'}");
+        assert_int_equal(shelf_bytes(), before);
+    }
+    assert_true(was_read_on("s"));
+}
+
+static void a_save_does_not_add_the_last_filters_again(void **state)
+{
+    (void)state;
+    begin_chat();
+    set_response(1, shell_part("make", "quokka"));
+    assert_drafts_leave_the_shelves_alone();
+    set_response(1, edit_part("wombat"));
+    assert_drafts_leave_the_shelves_alone();
+    set_response(1, format("%s,%s", shell_part("make", "quokka"), edit_part("wombat")));
+    assert_drafts_leave_the_shelves_alone();
+    assert_contains(daybook_ok("search", "quokka"), "Ask 0");
+    assert_contains(daybook_ok("search", "wombat"), "Ask 0");
+    set_response(1, "{'value':'Nothing'}");
+    assert_sql("0", "SELECT count(*) FROM bulk_shelf");
+}
+
+static void the_filters_of_turns_that_stay_are_kept(void **state)
+{
+    (void)state;
+    begin_chat();
+    set_response(1, format("%s,%s", shell_part("make", "quokka"), edit_part("wombat")));
+    push_request(2, "");
+    set_response(2, format("%s,%s", shell_part("test", "numbat"), edit_part("dingo")));
+    refresh();
+    set_response(2, format("%s,%s", shell_part("test", "bilby"), edit_part("potoroo")));
+    assert_drafts_leave_the_shelves_alone();
+    for (const char *const *word = NAMES("quokka", "wombat", "bilby", "potoroo"); *word; word++)
+        assert_contains(daybook_ok("search", *word), "Ask 0");
+    assert_lacks(daybook("search", "numbat").out, "Ask 0");
+}
+
 static void a_request_that_the_debug_log_told_first_counts_once(void **state)
 {
     (void)state;
@@ -460,6 +512,8 @@ int main(void)
         HOME_TEST(a_scrub_reaches_a_turn_that_the_chat_has_since_told),
         HOME_TEST(a_scrub_does_not_double_a_turn_that_the_chat_tells_at_once),
         HOME_TEST(the_archive_does_not_fill_with_versions_of_one_turn),
+        HOME_TEST(a_save_does_not_add_the_last_filters_again),
+        HOME_TEST(the_filters_of_turns_that_stay_are_kept),
         HOME_TEST(a_request_that_the_debug_log_told_first_counts_once),
         HOME_TEST(the_samples_read_the_same_in_steps),
     };
