@@ -152,7 +152,6 @@ static void write_touches(const struct writing *writing)
     map_release(&files.id_by_path);
 }
 
-/* The row of an earlier batch that the ref repeats, or 0. */
 /* A ref's place in it is its row's number. */
 static struct ref_finder *earlier_refs(const struct writing *writing)
 {
