@@ -195,7 +195,7 @@ static bool is_repository_told(const struct sync_policy *policy, const struct se
 static bool visited_unknown_folder(const struct sync_policy *policy, const struct session *session)
 {
     struct arena arena = {0};
-    struct visits visits = visited_folders_list(session, &arena);
+    struct visits visits = folder_memory_visits(&policy->folders, session, &arena);
     bool is_unknown = visits.incomplete;
     LIST_EACH (const struct visit, visit, visits)
         is_unknown =

@@ -172,16 +172,34 @@ static bool has_globs(const struct settings *settings, struct arena *arena)
     return has;
 }
 
-static enum exclusion guess_by_visits(const struct folders *folders, const struct session *session, struct arena *arena)
+static enum exclusion judge_visit(const struct folders *folders, const struct session *session, const char *folder)
 {
-    struct visits visits = visited_folders_list(session, arena);
+    if (folder_memory_excludes_visit(&folders->memory, folders->settings, "history", folder, session->created_ms))
+        return EXCLUSION_SURE;
+    bool seems = visit_seems_excluded(&folders->memory, folders->settings, session, folder);
+    return seems ? EXCLUSION_GUESSED : EXCLUSION_NONE;
+}
+
+/* `by` gets the visited folder that tells most, if any does. */
+static enum exclusion judge(const struct folders *folders, const struct session *session, const char **by,
+                            struct arena *arena)
+{
+    /* No copy lacks the first folder. The repository may have been logged only later. */
+    const struct session at_start = {.id = session->id, .cwd = session->cwd, .created_ms = session->created_ms};
+    if (folder_memory_excludes(&folders->memory, folders->settings, "history", &at_start))
+        return EXCLUSION_SURE;
+    struct visits visits = folder_memory_visits(&folders->memory, session, arena);
     enum exclusion exclusion =
         visits.incomplete && has_globs(folders->settings, arena) ? EXCLUSION_UNTOLD : EXCLUSION_NONE;
-    LIST_EACH (const struct visit, visit, visits)
-        if (visit_seems_excluded(&folders->memory, folders->settings, session, visit->folder))
-            exclusion = EXCLUSION_GUESSED;
+    LIST_EACH (const struct visit, visit, visits) {
+        enum exclusion here = judge_visit(folders, session, visit->folder);
+        if (here > exclusion) {
+            exclusion = here;
+            *by = visit->folder;
+        }
+    }
     LIST_RELEASE(visits);
-    return exclusion;
+    return folder_memory_excludes(&folders->memory, folders->settings, "history", session) ? EXCLUSION_SURE : exclusion;
 }
 
 /* Git is asked even if the log named the repository. Else the answer would depend on what was read before. */
@@ -194,8 +212,11 @@ enum exclusion folders_exclude(struct folders *folders, const struct session *se
     pthread_mutex_lock(&folders->lock);
     if (path)
         describe(folders, path, path, merely_grew, &arena);
-    bool is_sure = folder_memory_excludes(&folders->memory, folders->settings, "history", session);
-    enum exclusion exclusion = is_sure ? EXCLUSION_SURE : guess_by_visits(folders, session, &arena);
+    const char *by = NULL;
+    enum exclusion exclusion = judge(folders, session, &by, &arena);
+    /* The archive and the sync folder have the session as it was before it went there, and may outlast its log. */
+    if (by)
+        folder_memory_note_visit(folders->settings, &folders->memory, (struct noted_visit){session->id, by}, NULL);
     pthread_mutex_unlock(&folders->lock);
     arena_release(&arena);
     return exclusion;

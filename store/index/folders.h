@@ -19,6 +19,7 @@ struct folders {
     struct strings unanswered; /* git hung */
 };
 
+/* From the weakest reason to the strongest. */
 enum exclusion {
     EXCLUSION_NONE,
     EXCLUSION_UNTOLD, /* not all of its folders were kept, and any of the rest may match */

@@ -1,6 +1,5 @@
 #include "store/journal/folder_memory.h"
 
-#include "store/record/visited_folders.h"
 #include "store/record/worktrees.h"
 #include "store/util/file.h"
 #include "store/util/jsonl.h"
@@ -30,6 +29,14 @@ static void keep(struct folder_memory *memory, struct folder_fact fact)
         memory->stamp = hash_mix(hash_mix(memory->stamp, hash_text(fact.path)), hash_text(fact.repository));
 }
 
+static void keep_visit(struct folder_memory *memory, struct noted_visit visit)
+{
+    LIST_ADD(memory->visits, (struct noted_visit){arena_strdup(&memory->arena, visit.session_id),
+                                                  arena_strdup(&memory->arena, visit.folder)});
+    map_add(&memory->visitors, hash_text(visit.session_id));
+    memory->stamp = hash_mix(hash_mix(memory->stamp, hash_text(visit.session_id)), hash_text(visit.folder));
+}
+
 void folder_memory_load(const struct settings *settings, struct folder_memory *out)
 {
     *out = (struct folder_memory){0};
@@ -37,8 +44,12 @@ void folder_memory_load(const struct settings *settings, struct folder_memory *o
     struct jsonl *file = jsonl_open(path, (struct jsonl_place){0}, NULL);
     for (struct jsonl_record record; file && jsonl_next(file, &record);) {
         const cJSON *line = record.value;
+        if (json_int(line, "daybook", 0) != MEMORY_VERSION)
+            continue;
+        if (json_text(line, "session_id") && json_text(line, "visited"))
+            keep_visit(out, (struct noted_visit){json_text(line, "session_id"), json_text(line, "visited")});
         /* Without its key a damaged line would say that the folder is in no repository. */
-        if (json_int(line, "daybook", 0) == MEMORY_VERSION && json_text(line, "path") && json_get(line, "repository"))
+        if (json_text(line, "path") && json_get(line, "repository"))
             keep(out, (struct folder_fact){json_text(line, "path"), json_text(line, "root"),
                                            json_text(line, "repository"), json_text(line, "main"),
                                            json_text(line, "origin"), .seen_ms = json_time(line, "seen_at")});
@@ -52,6 +63,8 @@ void folder_memory_release(struct folder_memory *memory)
 {
     LIST_RELEASE(memory->facts);
     map_release(&memory->latest);
+    LIST_RELEASE(memory->visits);
+    map_release(&memory->visitors);
     arena_release(&memory->arena);
     *memory = (struct folder_memory){0};
 }
@@ -79,30 +92,41 @@ static bool end_last_line(int fd)
     return size <= 0 || (pread(fd, &last, 1, size - 1) == 1 && last == '\n') || file_write_all(fd, "\n", 1);
 }
 
-static bool append(const struct settings *settings, const struct folder_fact *fact, struct error *err)
+static struct buf begin_line(void)
 {
-    if (!folder_make(settings->data_folder, err))
-        return false;
     struct buf line = {0};
     json_begin_object(&line, NULL);
     json_put_int(&line, "daybook", MEMORY_VERSION);
+    return line;
+}
+
+/* Ends the line, and releases it. */
+static bool append_line(const struct settings *settings, struct buf *line, struct error *err)
+{
+    json_end_object(line);
+    buf_putc(line, '\n');
+    char *path = path_join(settings->data_folder, MEMORY_FILE);
+    bool ok = folder_make(settings->data_folder, err);
+    int fd = ok ? open(path, O_RDWR | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600) : -1;
+    ok = ok && ((fd >= 0 && end_last_line(fd) && file_write_all(fd, line->data, line->length)) ||
+                error_from_errno(err, "write", path));
+    if (fd >= 0)
+        close(fd);
+    free(path);
+    buf_release(line);
+    return ok;
+}
+
+static bool append_fact(const struct settings *settings, const struct folder_fact *fact, struct error *err)
+{
+    struct buf line = begin_line();
     json_put_text(&line, "path", fact->path);
     json_put_text(&line, "root", fact->root);
     json_put_text(&line, "repository", fact->repository);
     json_put_text(&line, "main", fact->main);
     json_put_text(&line, "origin", fact->origin);
     json_put_time(&line, "seen_at", fact->seen_ms);
-    json_end_object(&line);
-    buf_putc(&line, '\n');
-    char *path = path_join(settings->data_folder, MEMORY_FILE);
-    int fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
-    bool ok = (fd >= 0 && end_last_line(fd) && file_write_all(fd, line.data, line.length)) ||
-              error_from_errno(err, "write", path);
-    if (fd >= 0)
-        close(fd);
-    free(path);
-    buf_release(&line);
-    return ok;
+    return append_line(settings, &line, err);
 }
 
 bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, struct folder_fact fact,
@@ -114,7 +138,32 @@ bool folder_memory_add(const struct settings *settings, struct folder_memory *me
         return true;
     fact.seen_ms = time_now();
     keep(memory, fact);
-    return append(settings, LIST_LAST(memory->facts), err);
+    return append_fact(settings, LIST_LAST(memory->facts), err);
+}
+
+bool folder_memory_note_visit(const struct settings *settings, struct folder_memory *memory, struct noted_visit visit,
+                              struct error *err)
+{
+    LIST_EACH (const struct noted_visit, noted, memory->visits)
+        if (text_equal(noted->session_id, visit.session_id) && text_equal(noted->folder, visit.folder))
+            return true;
+    keep_visit(memory, visit);
+    struct buf line = begin_line();
+    json_put_text(&line, "session_id", visit.session_id);
+    json_put_text(&line, "visited", visit.folder);
+    return append_line(settings, &line, err);
+}
+
+struct visits folder_memory_visits(const struct folder_memory *memory, const struct session *session,
+                                   struct arena *arena)
+{
+    struct visits visits = visited_folders_list(session, arena);
+    if (!map_get(&memory->visitors, hash_text(session->id), NULL))
+        return visits;
+    LIST_EACH (const struct noted_visit, noted, memory->visits)
+        if (text_equal(noted->session_id, session->id))
+            LIST_ADD(visits, (struct visit){noted->folder, .from_copy = true});
+    return visits;
 }
 
 /* A fact may have held until the next was seen, so it counts for every session that began before then. */
@@ -154,7 +203,7 @@ bool folder_memory_excludes(const struct folder_memory *memory, const struct set
         config_matches(settings, section, "exclude", NULL, session->git_root) ||
         folder_memory_matches(memory, settings, section, text_or(session->cwd, session->git_root), session->created_ms);
     struct arena arena = {0};
-    struct visits visits = visited_folders_list(session, &arena);
+    struct visits visits = folder_memory_visits(memory, session, &arena);
     LIST_EACH (const struct visit, visit, visits)
         is_excluded =
             is_excluded || folder_memory_excludes_visit(memory, settings, section, visit->folder, session->created_ms);

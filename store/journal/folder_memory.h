@@ -1,9 +1,10 @@
 /* What git once said of each folder that sessions ran in. It cannot be asked again after a checkout is deleted, so it
- * is kept beside the journal, in folders.jsonl, and only ever added to. Guesses have no place in it. */
+ * is kept beside the journal, in folders.jsonl, and only ever added to. Guesses have no place in it.
+ * It also has the folder by which a session became excluded, which its older copies do not name. */
 #pragma once
 
 #include "store/config/settings.h"
-#include "store/record/history.h"
+#include "store/record/visited_folders.h"
 #include "store/util/map.h"
 
 struct folder_fact {
@@ -15,11 +16,17 @@ struct folder_fact {
     int64_t earlier;               /* the place among the facts of what it said before, or UNKNOWN */
 };
 
+struct noted_visit {
+    const char *session_id, *folder;
+};
+
 struct folder_memory {
     struct arena arena;
     LIST(struct folder_fact) facts; /* oldest first */
     struct map latest;              /* places, by path */
-    uint64_t stamp;                 /* changes when the facts do */
+    LIST(struct noted_visit) visits;
+    struct map visitors; /* their sessions' ids */
+    uint64_t stamp;      /* changes when the facts or the visits do */
 };
 
 /* A bad line costs that line, and without the file nothing is known. */
@@ -34,6 +41,12 @@ const char *folder_fact_checkout(const struct folder_fact *fact);
  * lock. */
 bool folder_memory_add(const struct settings *settings, struct folder_memory *memory, struct folder_fact fact,
                        struct error *err);
+/* The same for a visit, which then counts for every copy of the session. */
+bool folder_memory_note_visit(const struct settings *settings, struct folder_memory *memory, struct noted_visit visit,
+                              struct error *err);
+/* As visited_folders_list, with those that were noted. */
+struct visits folder_memory_visits(const struct folder_memory *memory, const struct session *session,
+                                   struct arena *arena);
 
 /* True if `exclude` under the section matches a repository that the folder, which may be NULL, may have belonged to
  * for a session that began then. */

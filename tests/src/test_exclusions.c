@@ -589,6 +589,63 @@ static void a_session_that_was_sent_leaves_when_it_enters_a_folder_that_history_
     }
 }
 
+static void an_older_copy_does_not_bring_back_a_session_that_entered_an_excluded_folder(void **state)
+{
+    (void)state;
+    for (const char *const *how = ARGS("deleted", "uncached", "restored", "unsynced", "unarchived"); *how; how++) {
+        home_switch(*how);
+        make_checkout(home_path("secret"), "client/secret");
+        make_checkout(home_path("shop"), "acme/shop");
+        const char *path = work_with_detour(LOG_CLAUDE, "moved", ""), *before = read_file(path);
+        bool is_archived = strcmp(*how, "unarchived") != 0;
+        join(format("[history]\nexclude = client/*\n%s", is_archived ? "" : "archive = none\n"));
+        assert_contains(daybook_ok("sync"), "1 session sent");
+        append_file(path, quoted(shell_in("secret")));
+        daybook_ok(is_archived && strcmp(*how, "unsynced") != 0 ? "sync" : "reindex");
+        remove_path(path);
+        if (strcmp(*how, "uncached") == 0)
+            remove_path(".cache");
+        if (strcmp(*how, "restored") == 0)
+            write_file(path, before);
+        assert_contains(daybook_ok("sync"), "0 sessions sent");
+        assert_false(file_exists(home_path("shared/laptop/sessions/moved.jsonl")));
+        assert_sql("0", "SELECT count(*) FROM sessions");
+        write_file(CONFIG, "[history]\nexclude = other/*\n");
+        assert_contains(daybook_ok("sync"), is_archived ? "1 session sent" : "0 sessions sent");
+    }
+}
+
+static void an_older_copy_does_not_bring_back_a_session_that_a_guess_excludes(void **state)
+{
+    (void)state;
+    make_checkout("secret", "client/secret");
+    const char *path = work_with_detour(LOG_CLAUDE, "moved", "");
+    write_file(CONFIG, "[history]\nexclude = client/*\n");
+    assert_sql("moved", "SELECT id FROM sessions");
+    append_file(path, quoted(shell_in("secret/gone")));
+    daybook_ok("reindex");
+    remove_path(path);
+    assert_sql("0", "SELECT count(*) FROM sessions");
+}
+
+static void a_repository_that_a_log_names_only_later_keeps_its_older_copy_out(void **state)
+{
+    (void)state;
+    make_checkout("secret", "client/secret");
+    write_file("shop/notes.txt", "");
+    const char *path = work_with_detour(LOG_COPILOT, "moved", "");
+    join("[history]\nexclude = client/*\narchive = copilot-cli\n");
+    assert_contains(daybook_ok("sync"), "1 session sent");
+    append_file(path, quoted(format("{'type':'session.context_changed','data':{'cwd':'%s','gitRoot':'%s',"
+                                    "'repository':'client/secret'}}\n",
+                                    home_path("secret"), home_path("secret"))));
+    assert_contains(daybook_ok("sync"), "1 withdrawn");
+    remove_path(".copilot/session-state/moved");
+    assert_contains(daybook_ok("sync"), "0 sessions sent");
+    write_file(CONFIG, "");
+    assert_contains(daybook_ok("sync"), "1 session sent");
+}
+
 static void a_guess_that_history_excludes_withdraws_nothing(void **state)
 {
     (void)state;
@@ -685,6 +742,9 @@ int main(void)
         HOME_TEST(what_a_subagent_adds_is_not_archived_as_a_session_further_up_moves),
         HOME_TEST(subagents_that_name_each_other_as_parents_are_still_read),
         HOME_TEST(a_session_that_was_sent_leaves_when_it_enters_a_folder_that_history_excludes),
+        HOME_TEST(an_older_copy_does_not_bring_back_a_session_that_entered_an_excluded_folder),
+        HOME_TEST(an_older_copy_does_not_bring_back_a_session_that_a_guess_excludes),
+        HOME_TEST(a_repository_that_a_log_names_only_later_keeps_its_older_copy_out),
         HOME_TEST(a_guess_that_history_excludes_withdraws_nothing),
         HOME_TEST(a_long_log_that_is_excluded_only_at_its_end_is_not_taken_in_as_it_grows),
         HOME_TEST(a_hidden_namesake_stays_hidden_when_the_other_session_is_gone),
