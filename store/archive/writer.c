@@ -77,14 +77,18 @@ static bool write_batch(struct archive_writer *writer, const struct batch *batch
     bool is_empty = batch->from_start && batch->last && !history->turns.count && !history->usage.count;
     if (is_empty && !file_exists(path))
         return true;
-    char *unfinished =
-        xformat("%s/" UNFINISHED_PREFIX "-%" PRIx64, writer->settings->archive_folder, hash_text(history->session.id));
-    bool ok = append_batch(writer, history, unfinished, batch->from_start ? O_CREAT | O_TRUNC : 0, err) &&
-              (!batch->last || replace_file(writer, history, path, unfinished, err));
-    if (!ok)
-        unlink(unfinished);
-    free(unfinished);
-    return ok;
+    if (!writer->unfinished)
+        writer->unfinished = xformat("%s/" UNFINISHED_PREFIX "-%" PRIx64, writer->settings->archive_folder,
+                                     hash_text(history->session.id));
+    if (!append_batch(writer, history, writer->unfinished, batch->from_start ? O_CREAT | O_TRUNC : 0, err))
+        return false;
+    if (!batch->last)
+        return true;
+    if (!replace_file(writer, history, path, writer->unfinished, err))
+        return false;
+    free(writer->unfinished);
+    writer->unfinished = NULL;
+    return true;
 }
 
 void archive_writer_add(struct archive_writer *writer, struct batch *batch)
@@ -97,10 +101,20 @@ void archive_writer_add(struct archive_writer *writer, struct batch *batch)
     char *path = archive_path(writer->settings->archive_folder, history->session.id);
     struct error cause;
     writer->failed = !write_batch(writer, batch, path, &cause);
-    if (writer->failed)
+    if (writer->failed) {
         LIST_ADD(batch->problems, (struct problem){writer->settings->archive_folder,
                                                    arena_strdup(&history->arena, cause.message), 0, 1, false});
-    else if (batch->last)
+        archive_writer_release(writer); /* the disk may be full */
+    } else if (batch->last) {
         writer->stamp = archive_stamp(writer->settings, history->session.id);
+    }
     free(path);
+}
+
+void archive_writer_release(struct archive_writer *writer)
+{
+    if (writer->unfinished)
+        unlink(writer->unfinished);
+    free(writer->unfinished);
+    writer->unfinished = NULL;
 }

@@ -5,12 +5,13 @@
 #include "store/config/settings.h"
 #include "store/source/kit/reading.h"
 
-/* Set `settings` and `lost`, and zero the rest. It needs no release. */
+/* Set `settings` and `lost`, and zero the rest. */
 struct archive_writer {
     const struct settings *settings;
     const struct map *lost; /* claims to leave out */
 
-    bool replaces; /* the read began at the log's start, so the old file stands until its last batch */
+    bool replaces;    /* the read began at the log's start, so the old file stands until its last batch */
+    char *unfinished; /* the file that is to replace it, until it has */
     bool failed;
     unsigned kept; /* enum kept. After KEPT_JOINED, the session must be read again with its earlier part */
     /* archive_stamp() once the last batch is in. ARCHIVE_UNWRITTEN until then and after a failure. */
@@ -23,3 +24,5 @@ enum {
 
 /* A failure is added to the batch's problems, and later batches are then passed over. */
 void archive_writer_add(struct archive_writer *writer, struct batch *batch);
+/* Deletes what was written of a read that never got to its last batch. */
+void archive_writer_release(struct archive_writer *writer);

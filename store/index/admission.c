@@ -78,3 +78,8 @@ struct admission admit_batch(struct admitter *admitter, struct batch *batch)
     admission.archive_failed = admitter->archive.failed;
     return admission;
 }
+
+void admitter_release(struct admitter *admitter)
+{
+    archive_writer_release(&admitter->archive);
+}

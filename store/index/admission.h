@@ -28,3 +28,5 @@ struct admission {
 };
 
 struct admission admit_batch(struct admitter *admitter, struct batch *batch);
+/* After the read, however it ended: excluded halfway, failed or cancelled. */
+void admitter_release(struct admitter *admitter);

@@ -116,6 +116,7 @@ static void read_one_task(struct read_queue *queue, size_t place)
         free(failure);
     else
         put(&hand, &(struct delivery){.task = task, .failure = failure});
+    admitter_release(&hand.admitter);
     gathered_release(&hand.gathered);
 }
 

@@ -671,6 +671,7 @@ static void a_long_log_that_is_excluded_only_at_its_end_is_not_taken_in_as_it_gr
     write_file(CONFIG, "[history]\nexclude = /contracts\narchive = codex\n");
     daybook_ok("reindex");
     assert_not_in_the_cache("xyzzyplugh");
+    assert_not_archived("xyzzyplugh");
     remove_path(".local/share/daybook/archive");
     append_file(path, move);
     daybook_ok("reindex");
