@@ -10,6 +10,8 @@ enum {
     LONGEST_GAP = 40, /* of spaces that align a value */
     LONGEST_SCHEME = 16,
     SHORTEST_KEY = 32, /* of base64 that is taken for one however its letters fall */
+    COMMIT_LENGTH = 40,
+    AWS_KEY_LENGTH = 40,
     LONGEST_COMMAND = 1024
 };
 
@@ -233,14 +235,34 @@ static bool is_unlike_a_word(const char *at)
     return length == SHORTEST_KEY || (length >= SHORTEST_SETTING && count_of(at, length, is_digit));
 }
 
+static bool begins_line(const char *text, const char *at)
+{
+    while (at > text && is_one_of(at[-1], " \t"))
+        at--;
+    return at == text || at[-1] == '\n';
+}
+
+/* A hash after a word of a sentence. With nothing else on their line, the two are a setting. */
+static bool is_commit(const char *text, const char *name, size_t length, const struct setting_value *value)
+{
+    return value->length == COMMIT_LENGTH && strspn(value->text, "0123456789abcdef") == COMMIT_LENGTH &&
+           count_of(name + 1, length - 1, is_lower) == length - 1 &&
+           !(begins_line(text, name) && is_line_end(value->text + COMMIT_LENGTH + (value->text[COMMIT_LENGTH] == ';')));
+}
+
 /* `name VALUE`, with only blanks between. A sentence is written so too, so the value has to show more. */
-static const char *match_after_blanks(const char *name, const char *end, const char *at, const char **start)
+static const char *match_after_blanks(const char *text, const char *name, const char *end, const char *at,
+                                      const char **start)
 {
     size_t length = (size_t)(end - name);
     enum name_kind kind = is_unlike_a_word(at) ? secret_name_kind(name, length) : NAME_PLAIN;
     if ((kind != NAME_SECRET && kind != NAME_PASSWORD) || text_starts_with(name, "PASS ") || text_starts_with(at, "--"))
         return NULL;
     struct setting_value value = read_bare(at, VALUE_BARE, false, LOOK_AHEAD);
+    /* Now and then one of AWS's keys falls like a path. */
+    bool is_aws_key = value.length == AWS_KEY_LENGTH && follows_one_of(text, end, NAMES("secret_access_key"));
+    if ((!is_aws_key && secret_value_is_path(&value)) || is_commit(text, name, length, &value))
+        return NULL;
     bool is_last = is_line_end(at + value.length) && !memchr(at, ',', value.length);
     bool is_sure = run_length(at, "+/", SHORTEST_KEY) == SHORTEST_KEY;
     if (memchr(name, '_', length)) /* no word of a sentence */
@@ -256,7 +278,7 @@ const char *match_setting(const char *text, const char *at, const char **start)
     const char *name = start_of_name(text, at), *value = assignment.value;
     bool is_quoted = quote_length(value + (*value == '@'));
     if (assignment.needs_quotes && !is_quoted && !(*at == ' ' && takes_bare_word(text, name, value)))
-        return value == skip_blanks(at + quote_length(at)) ? match_after_blanks(name, at, value, start) : NULL;
+        return value == skip_blanks(at + quote_length(at)) ? match_after_blanks(text, name, at, value, start) : NULL;
     enum name_kind kind = secret_name_kind(name, (size_t)(at - name));
     if (kind == NAME_PLAIN)
         kind = kind_by_context(text, name, at);

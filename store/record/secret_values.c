@@ -63,6 +63,23 @@ static bool is_placeholder(const struct setting_value *value)
            !count_of(text, value->length, is_alphanumeric) || strspn(text, "xX-") >= value->length;
 }
 
+static bool is_slash_or_dot(char byte)
+{
+    return byte == '/' || byte == '.';
+}
+
+/* Two in five characters of base64 are capitals. */
+bool secret_value_is_path(const struct setting_value *value)
+{
+    const char *text = value->text;
+    size_t length = value->length;
+    if (value->is_cut || !memchr(text, '/', length) || count_of(text, length, is_slash_or_dot) < 2 ||
+        run_length(text, "/_-.", length) < length)
+        return false;
+    size_t capitals = count_of(text, length, is_upper);
+    return capitals * 8 < length || (capitals * 5 < length && !is_jumbled(text, length));
+}
+
 /* A call, a subscript, a generic type, or a name with members. */
 static bool is_code(const struct setting_value *value)
 {

@@ -19,3 +19,5 @@ struct setting_value {
 };
 
 bool secret_value_fits(enum name_kind kind, const struct setting_value *value);
+/* A relative path, such as src/api/v2. Base64 has slashes too. */
+bool secret_value_is_path(const struct setting_value *value);

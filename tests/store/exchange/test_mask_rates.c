@@ -54,9 +54,10 @@ static const char *const SECRETS[] = {
     "aws_secret_access_key «‹b40›»", "aws configure set --profile shop aws_secret_access_key «‹b40›»",
     "aws configure --profile shop set aws_session_token  «‹b300›» && ls", "AWS_SECRET_ACCESS_KEY\t«‹b40›»",
     "gh secret set 'apiKey' «‹h32›»", "auth-token   «‹a32›4»;", "Log in with the token «‹a32›», please.",
-    "db_password «‹a10›4»", "aws_secret_access_key «‹a6›4»…", "CREATE USER shop IDENTIFIED BY '«‹a12›4»';",
-    "Cookie: theme=dark; sid=«‹h32›»; lang=en", "sshpass -p '«‹a12›»' ssh host",
-    "docker login -u me -p «‹a20›» registry.example", NULL};
+    "db_password «‹a10›4»", "db_password «‹l4›/‹l4›4»", "aws_secret_access_key «‹l12›/‹l7›/‹l18›4»",
+    "Use api_token «‹h40›» there", "  token «‹h40›»", "Use the secret «‹h64›» there", "aws_secret_access_key «‹a6›4»…",
+    "CREATE USER shop IDENTIFIED BY '«‹a12›4»';", "Cookie: theme=dark; sid=«‹h32›»; lang=en",
+    "sshpass -p '«‹a12›»' ssh host", "docker login -u me -p «‹a20›» registry.example", NULL};
 
 /* Nothing marks these, or only a vendor's name, so finding them would mask too much else. */
 static const char *const KNOWN_MISSES[] = {"«M‹a23›.‹w6›.‹w27›»",
@@ -81,6 +82,13 @@ static const char *const LOOK_ALIKES[] = {"password = request.form[\"password\"]
                                           "db_password VARCHAR2(255)",
                                           "authToken Base64EncodedString",
                                           "PASS e2e/v2/s3Api/oauth2Flow",
+                                          "grep -r password services/billing/internal/handlers2/v1",
+                                          "grep -rn api_key deploy/k8s/e2e/s3/oauth2/v1/i18n",
+                                          "rg secret src/Billing/InvoiceHandlers2/Internal/Api",
+                                          "grep db_password config/prod2.env",
+                                          "Reverted the token ‹h40› today",
+                                          "Token ‹h40› broke the build.",
+                                          "It stopped logging the password ‹h40›",
                                           "cache_key ‹h32›",
                                           "Cookie: theme=dark; lang=en-GB",
                                           "password: Optional[str] = None",
