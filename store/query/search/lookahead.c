@@ -50,6 +50,7 @@ static void count_ahead(struct search *search, const char *text)
     if (!*text || !isalnum((unsigned char)text[strlen(text) - 1]) || !ends_in_common_term(search, text))
         return;
     const atomic_bool *cancel = query_cancel_flag(search->query);
+    titles_prepare(search_cache_titles(search->cache));
     size_t kept = 0;
     for (const char *key = NEXT_KEYS; *key && kept < MOST_KEPT * search->entry_count; key++)
         if (!search_failed(search) && !(cancel && atomic_load(cancel)))

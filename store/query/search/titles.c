@@ -54,6 +54,13 @@ static void take_apart(struct titles *titles, size_t entry)
     titles->signs[entry] = title.signs;
 }
 
+void titles_prepare(struct titles *titles)
+{
+    for (size_t entry = 0; entry < titles->catalog->entries.count; entry++)
+        if (!titles->words[entry])
+            take_apart(titles, entry);
+}
+
 bool titles_have(struct titles *titles, size_t entry, const struct title_word *word)
 {
     /* Too many titles have a word that starts with a given letter for that to count. */

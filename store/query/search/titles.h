@@ -19,5 +19,7 @@ struct title_word {
 void titles_init(struct titles *titles, const struct catalog *catalog);
 /* For a folded word, or with `is_prefix` the start of one. */
 struct title_word title_word_of(const char *word, bool is_prefix, struct arena *arena);
+/* Takes apart now those that titles_have would when it is first asked. */
+void titles_prepare(struct titles *titles);
 bool titles_have(struct titles *titles, size_t entry, const struct title_word *word);
 void titles_release(struct titles *titles);
