@@ -70,3 +70,5 @@ struct sql_example {
 extern const struct sql_example SQL_EXAMPLES[]; /* ends with a NULL title */
 /* A query for the first rows of a public table. */
 NEVER_NULL char *sql_sample_of_table(const char *name);
+/* Makes 'now' in SQL the instant that the rest of daybook takes it for. Call before any database is opened. */
+void sql_use_our_clock(void);

@@ -28,7 +28,7 @@ static const struct {
     {"array_agg", "json_group_array"},
     {"list", "json_group_array"},
     {"string_agg", "group_concat"},
-    {"today", "today"},
+    {"today", "date"},
 };
 
 /* After one of these, a new operand starts. */
@@ -230,7 +230,7 @@ static const char *local_function(struct sql_token token)
 /* Without the collation, a day would not equal its midnight. */
 static bool write_time_call(struct rewriter *rewriter)
 {
-    write_token(rewriter, sql_token_is(rewriter->token, "current_date") ? "today" : local_function(rewriter->token));
+    write_token(rewriter, sql_token_is(rewriter->token, "current_date") ? "date" : local_function(rewriter->token));
     if (!sql_token_is(rewriter->token, "("))
         buf_puts(rewriter->out, "()");
     else if (!write_enclosed(rewriter, ")"))

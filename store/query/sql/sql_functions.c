@@ -182,13 +182,6 @@ static void now(sqlite3_context *context, int count, sqlite3_value **values)
     give_time(context, time_now());
 }
 
-static void today(sqlite3_context *context, int count, sqlite3_value **values)
-{
-    (void)count;
-    (void)values;
-    sqlite3_result_text(context, time_iso(time_now()).text, (int)strlen("2026-12-25"), SQLITE_TRANSIENT);
-}
-
 /* Takes one character, in lower case if asked. */
 static int32_t take_character(const char **text, bool lower)
 {
@@ -287,15 +280,8 @@ void sql_cloud_define_functions(sqlite3 *db)
         int count;
         void (*call)(sqlite3_context *context, int count, sqlite3_value **values);
     } SCALARS[] = {
-        {"now", 0, now},
-        {"today", 0, today},
-        {"time_add", 3, time_add},
-        {"date_diff", 3, date_diff},
-        {"date_trunc", 2, date_trunc},
-        {"like", 2, like},
-        {"like", 3, like},
-        {"regexp", 2, ilike},
-        {"regexp", 3, ilike},
+        {"now", 0, now},   {"time_add", 3, time_add}, {"date_diff", 3, date_diff}, {"date_trunc", 2, date_trunc},
+        {"like", 2, like}, {"like", 3, like},         {"regexp", 2, ilike},        {"regexp", 3, ilike},
     };
     /* Deterministic has SQLite work out now() once, and not for each row. */
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;

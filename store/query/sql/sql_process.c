@@ -67,12 +67,16 @@ static void *exit_with_parent(void *parent)
     _exit(1);
 }
 
-/* So that 'now' in SQL is the instant that the rest of daybook takes it for. */
 static int our_clock(sqlite3_vfs *vfs, sqlite3_int64 *julian_ms)
 {
     (void)vfs;
     *julian_ms = time_now() + UNIX_EPOCH_JULIAN_MS;
     return SQLITE_OK;
+}
+
+void sql_use_our_clock(void)
+{
+    sqlite3_vfs_find(NULL)->xCurrentTimeInt64 = our_clock;
 }
 
 static void confine(pid_t parent)
@@ -84,7 +88,7 @@ static void confine(pid_t parent)
     sqlite3_hard_heap_limit64(SQL_MEMORY_LIMIT);
     /* A sort overflows into temporary files, which must not fill the disk either. */
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){SQL_TEMPORARY_FILE_LIMIT, SQL_TEMPORARY_FILE_LIMIT});
-    sqlite3_vfs_find(NULL)->xCurrentTimeInt64 = our_clock;
+    sql_use_our_clock();
 }
 
 static void answer(const struct settings *settings, const cJSON *asked)

@@ -1,3 +1,4 @@
+#include "store/query/sql/sql.h"
 #include "store/query/sql/sql_dialect.h"
 #include "tests/support/support.h"
 
@@ -134,5 +135,6 @@ int main(void)
         HOME_TEST(the_guard_judges_what_runs),
         HOME_TEST(vs_code_goes_by_its_cloud_name),
     };
+    sql_use_our_clock();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
