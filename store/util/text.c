@@ -272,7 +272,8 @@ void text_add_line(struct buf *out, const char *text, size_t limit)
     bool space_due = false;
     buf_reserve(out, 0);
     while (text && *text && limit) {
-        if (!space_due && count<limit && * text> ' ' && *text < 0x7f) {
+        bool is_plain = *text > ' ' && *text < 0x7f;
+        if (is_plain && !space_due && count < limit) {
             last_start = out->length;
             buf_putc(out, *text++);
             count++;

@@ -206,7 +206,6 @@ static void the_mouse_selects_opens_and_switches_views(void **state)
     browse_three_sessions(80, 24);
     screen_click("Raise gateway");
     screen_wait_selected("Raise gateway");
-    screen_wait_selected("Raise gateway");
     screen_click("Raise gateway timeouts        3d");
     screen_wait("Enter unfold");
     screen_click("Standup");
