@@ -69,9 +69,10 @@ static void run_loop(struct app *app)
             app->unseen_finishes = 0;
         if (app->quitting)
             return;
-        /* An answer is drawn before the jobs that follow from it can take the core. */
-        if (!count)
-            jobs_pause(app->jobs);
+        if (count)
+            view_catch_up(app_view(app)); /* it learns where the keys left the cursor before an answer moves its rows */
+        else
+            jobs_pause(app->jobs); /* an answer is drawn before the jobs that follow from it can take the core */
         replace_index(app, jobs_deliver(app->jobs));
         follow_index(app);
         app_follow_agents(app);
