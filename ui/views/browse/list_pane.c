@@ -270,6 +270,7 @@ void list_pane_update(struct list_pane *list)
     }
     if (job.snippets.count) {
         job.listing->holders++;
+        view_cancel_job(list->view, &LOOK_AHEAD);
         view_start_job(list->view, &SNIPPETS, &job);
     }
 }
