@@ -132,7 +132,7 @@ bool git_ask(const char *folder, const atomic_bool *cancel, const char *const ar
 bool git_converse(const char *folder, const char *const args[], struct dialogue *git, const char *question,
                   answer_test *is_whole, struct buf *answer)
 {
-    if (git_is_hung())
+    if (git->timed_out || git_is_hung())
         return false;
     struct strings argv = command_line(args);
     struct process program = {.argv = argv.items, .folder = folder, .env = ENVIRONMENT};

@@ -15,7 +15,8 @@ bool git_run(const char *folder, const char *const args[], struct process *git, 
  * `input` may be NULL. */
 bool git_ask(const char *folder, const atomic_bool *cancel, const char *const args[], const struct buf *input,
              struct buf *out);
-/* As dialogue_ask, of a git that is started with these arguments unless it runs already. */
+/* As dialogue_ask, of a git that is started with these arguments unless it runs already. One that timed out is
+ * not asked again until dialogue_end. */
 bool git_converse(const char *folder, const char *const args[], struct dialogue *git, const char *question,
                   answer_test *is_whole, struct buf *answer);
 /* The first line that it printed, or NULL if it failed or printed nothing. */

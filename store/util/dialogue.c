@@ -40,16 +40,18 @@ bool dialogue_ask(struct dialogue *dialogue, const char *question, answer_test *
     bool ok = send(dialogue->socket, question, length, MSG_NOSIGNAL) == (ssize_t)length
                   ? listen_to(dialogue, is_whole, timeout_ms, answer, err)
                   : error_set(err, ERROR_FAILED, "the program ended before it was asked");
-    if (!ok)
+    if (!ok) {
         dialogue_end(dialogue);
+        dialogue->timed_out = err->kind == ERROR_LIMIT;
+    }
     return ok;
 }
 
 void dialogue_end(struct dialogue *dialogue)
 {
-    if (!dialogue->pid)
-        return;
-    close(dialogue->socket);
-    process_kill(dialogue->pid);
+    if (dialogue->pid) {
+        close(dialogue->socket);
+        process_kill(dialogue->pid);
+    }
     *dialogue = (struct dialogue){0};
 }

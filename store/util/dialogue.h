@@ -8,6 +8,7 @@
 struct dialogue {
     pid_t pid;
     int socket;
+    bool timed_out; /* at the last question */
 };
 
 /* Only `argv`, `folder` and `env` apply. */

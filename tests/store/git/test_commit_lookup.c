@@ -77,6 +77,19 @@ static void a_git_that_fails_is_started_again(void **state)
     commit_lookup_let_go();
 }
 
+static void a_checkout_that_timed_out_is_not_waited_for_again(void **state)
+{
+    (void)state;
+    shop_create();
+    const char *hash = head();
+    write_program("git", "case $* in *cat-file*) echo started >>\"$HOME/starts\"; while read -r _; do :; done ;; esac");
+    commit_lookup_hold();
+    for (int i = 0; i < 3; i++)
+        assert_string_equal(files_in("shop", hash), "");
+    commit_lookup_let_go();
+    assert_string_equal(read_file("starts"), "started\n");
+}
+
 static void more_checkouts_than_are_kept_all_answer(void **state)
 {
     (void)state;
@@ -94,9 +107,12 @@ static void more_checkouts_than_are_kept_all_answer(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        HOME_TEST(each_commit_gives_its_own_files),         HOME_TEST(a_merge_and_a_branch_named_like_a_hash_give_none),
-        HOME_TEST(git_is_started_once_while_it_is_held),    HOME_TEST(a_git_that_fails_is_started_again),
+        HOME_TEST(each_commit_gives_its_own_files),
+        HOME_TEST(a_merge_and_a_branch_named_like_a_hash_give_none),
+        HOME_TEST(git_is_started_once_while_it_is_held),
+        HOME_TEST(a_git_that_fails_is_started_again),
         HOME_TEST(more_checkouts_than_are_kept_all_answer),
+        HOME_TEST(a_checkout_that_timed_out_is_not_waited_for_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
