@@ -39,7 +39,6 @@ const char *add_three_sessions(void)
 const char *browse_three_sessions(int columns, int rows)
 {
     const char *id = add_three_sessions();
-    refresh();
     screen_start(columns, rows);
     screen_wait_selected("Fix the flaky checkout");
     screen_wait("The retry loop never reset.");

@@ -9,7 +9,9 @@ int screen_teardown(void **state);
 
 /* Starts `daybook ARGS…` in the working folder, with TERM=xterm-256color unless the test has set another. */
 void screen_start_with(int columns, int rows, const char *const args[]);
-#define screen_start(columns, rows) screen_start_with(columns, rows, (const char *const[]){NULL})
+/* Leaves the indexing to the browser, which shows the sessions as they come. */
+#define screen_start_cold(columns, rows) screen_start_with(columns, rows, (const char *const[]){NULL})
+#define screen_start(columns, rows) (refresh(), screen_start_cold(columns, rows))
 /* Any other program, such as a shell. It does not wait for a frame. */
 void screen_run(int columns, int rows, const char *const argv[]);
 /* Text, with keys by their names in angle brackets: "/retry<Enter><Ctrl-D><Esc>". "<lt>" is a "<". */

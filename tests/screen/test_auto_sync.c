@@ -36,7 +36,7 @@ static void the_browser_sends_when_it_starts_and_when_it_ends(void **state)
     add_editing_turn(log, "Somewhere");
     assert_true(log_end(log, NULL));
     write_file(CONFIG, "[sync]\nauto = true\nexclude = client/*\n");
-    screen_start(80, 24);
+    screen_start_cold(80, 24);
     screen_wait("sync held back 1 session; `daybook sync` says why");
     assert_true(file_exists(SENT));
     screen_keys("/cart<Enter>");
@@ -54,7 +54,7 @@ static void the_browser_tells_of_a_restored_journal(void **state)
     join();
     daybook_ok("tag", "one", "kept");
     remove_path(".local/share/daybook/journal.db");
-    screen_start(80, 24);
+    screen_start_cold(80, 24);
     screen_wait("the journal had lost 1 record, now restored");
 }
 

@@ -10,7 +10,7 @@
 static void says_where_it_looked_when_there_is_no_history(void **state)
 {
     (void)state;
-    screen_start(80, 24);
+    screen_start_cold(80, 24);
     screen_wait("No history found yet");
     screen_wait("daybook --demo");
     screen_wait("~/.copilot");
@@ -194,7 +194,7 @@ static void skipped_records_get_a_quiet_notice(void **state)
 {
     (void)state;
     append_file(format(".copilot/session-state/%s/events.jsonl", add_three_sessions()), "{broken\n");
-    screen_start(160, 24);
+    screen_start_cold(160, 24);
     screen_wait("1 skipped (!)");
     screen_keys("!");
     screen_wait("/events.jsonl:");
@@ -217,7 +217,7 @@ static void a_damaged_index_is_built_again(void **state)
     (void)state;
     add_three_sessions();
     write_file(".cache/daybook/index.db", format("%08192d", 1));
-    screen_start(80, 24);
+    screen_start_cold(80, 24);
     screen_wait("Raise gateway timeouts");
 }
 
@@ -265,7 +265,7 @@ static void it_is_usable_while_another_daybook_indexes(void **state)
     add_session(LOG_CODEX, "acme/infra", 1, "Rotate the keys", "Done");
     int lock = open(home_path(".cache/daybook/refresh.lock"), O_RDWR | O_CLOEXEC);
     assert_int_equal(flock(lock, LOCK_EX), 0);
-    screen_start(100, 24);
+    screen_start_cold(100, 24);
     screen_wait("another daybook is indexing");
     screen_keys("/coupon");
     screen_wait("1 found");

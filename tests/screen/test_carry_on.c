@@ -7,7 +7,6 @@ static void now_shows_the_plans(void **state)
 {
     (void)state;
     enter_state(recorded_state("codex/turn-finished"));
-    refresh();
     screen_start(80, 24);
     screen_keys("u");
     assert_contains(screen_row("5 hours"), "━━━━────── 42% used · resets 20:01");
@@ -44,7 +43,6 @@ static void the_new_session_leads_back(void **state)
     (void)state;
     const char *id = add_session(LOG_CLAUDE, "acme/shop", 5, "Fix the flaky checkout", "It was the clock.");
     add_session(LOG_CODEX, "acme/shop", 1, daybook_ok("handoff", id), "Nothing is open.");
-    refresh();
     screen_start(160, 48);
     screen_wait(format("Handed off from %.8s", id));
     screen_keys("<Enter>g<Enter>");
@@ -56,7 +54,6 @@ static void the_key_warns_of_a_session_at_work(void **state)
 {
     (void)state;
     enter_state(recorded_state("codex/tool-running"));
-    refresh();
     screen_start(80, 24);
     screen_keys("u");
     screen_wait("Starting it.");

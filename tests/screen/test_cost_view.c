@@ -44,7 +44,6 @@ static void show_three_months(void)
     write_session("2026-11-28T09:00:00Z", "Late November's", 100);
     write_session("2026-12-23T09:00:00Z", "Dear", 300);
     write_file(".config/daybook/config.ini", "[budget]\ncredits = 500\n");
-    refresh();
     screen_start(80, 20);
     screen_keys("c");
 }

@@ -21,7 +21,6 @@ static void add(const char *name)
 
 static void browse(void)
 {
-    refresh();
     screen_start(80, 24);
 }
 

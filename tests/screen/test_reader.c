@@ -8,7 +8,6 @@
 
 static void open_first_session(int columns, int rows)
 {
-    refresh();
     screen_start(columns, rows);
     screen_wait("turn 1 of");
     screen_keys("<Enter>");

@@ -7,7 +7,6 @@ static void the_best_is_first_and_o_goes_back_to_repositories(void **state)
     (void)state;
     add_session(LOG_COPILOT, "acme/infra", 90, "Drain the queue", "The queue is drained.");
     add_session(LOG_COPILOT, "acme/shop", 1, "Tidy up", "There is a queue somewhere in all of this code.");
-    refresh();
     screen_start(160, 24);
     screen_wait_selected("Tidy up");
     screen_keys("/queue<Enter>");
@@ -61,7 +60,6 @@ static void enter_opens_the_call_at_the_line_that_matched(void **state)
 {
     (void)state;
     add_session_with_output();
-    refresh();
     screen_start(100, 24);
     screen_keys("/socket closed");
     screen_wait(" 1 found");
@@ -76,7 +74,6 @@ static void output_joins_the_list_below_the_cursor(void **state)
     (void)state;
     add_session_with_output();
     add_session(LOG_COPILOT, "acme/infra", 90, "Explain this", "EHOSTDOWN means that it is down.");
-    refresh();
     screen_start(100, 24);
     screen_keys("/ehostdown");
     screen_wait("/ ehostdown");

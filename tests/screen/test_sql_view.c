@@ -86,7 +86,6 @@ static void examples_and_tables_run_with_enter(void **state)
 {
     (void)state;
     home_add_sample("copilot-cli");
-    refresh();
     screen_start(160, 48);
     screen_keys(":");
     screen_wait("agent_description");

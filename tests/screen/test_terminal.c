@@ -145,7 +145,6 @@ static void no_color_leaves_only_attributes(void **state)
     (void)state;
     setenv("NO_COLOR", "1", 1);
     add_three_sessions();
-    refresh();
     screen_start(80, 24);
     screen_wait("The retry loop never reset.");
     assert_true(screen_look_of("Fix the flaky checkout        2h").reverse);
@@ -172,7 +171,7 @@ static void a_mistake_in_the_config_is_named_before_the_screen_is_taken(void **s
 {
     (void)state;
     write_config("[keys]\n\nup = Hyper-X\n");
-    screen_start(200, 24);
+    screen_start_cold(200, 24);
     assert_int_equal(screen_wait_exit(), 2);
     assert_contains(screen_text(), "config.ini:3: 'Hyper-X' is not a key");
 }

@@ -32,7 +32,6 @@ static void browse(int rows)
 {
     add_three_sessions();
     add_rounding_session();
-    refresh();
     screen_start(80, rows);
     screen_wait("Refs");
 }
@@ -189,7 +188,6 @@ static void the_tips(void **state)
     (void)state;
     story_chat(30, "Add a cart", "no, use pnpm not npm");
     story_chat(20, "Add a tax", "don't use npm, use pnpm");
-    refresh();
     screen_start(80, 16);
     screen_keys("t");
     screen_wait_whole(
