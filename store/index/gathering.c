@@ -177,6 +177,7 @@ void gather_batch(struct gathered *gathered, const struct history *batch)
     LIST_EACH (const struct turn, turn, batch->turns) {
         gathered->prose_bytes += add_words(&words, turn->prompt);
         gathered->prose_bytes += add_words(&words, turn->reply);
+        add_words(&words, turn->error);
     }
     LIST_EACH (const struct checkpoint, checkpoint, batch->checkpoints) {
         add_words(&words, checkpoint->title);

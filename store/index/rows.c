@@ -47,28 +47,43 @@ static void write_new_turn(const struct writing *writing, int64_t id, const stru
     after_change(writing, id);
 }
 
-/* A turn that an earlier batch began keeps its prompt, and its reply grows. */
-static void continue_turn(const struct writing *writing, int64_t id, const struct turn *turn)
+/* Whether the stored turn's error, or lack of one, differs from this. An error that goes is added to `lost_text`. */
+static bool error_changes(const struct writing *writing, int64_t id, const char *error, struct buf *lost_text)
+{
+    bool differs = false;
+    struct stmt *row =
+        index_select(writing->index, "SELECT error FROM turn WHERE id = ?1 AND error IS NOT ?2", VALUES(id, error));
+    while (index_next(writing->index, row)) {
+        differs = true;
+        if (stmt_text(row, 0))
+            buf_join(lost_text, "\n", stmt_text(row, 0));
+    }
+    return differs;
+}
+
+/* A turn that an earlier batch began keeps its prompt. Its reply grows, and its error is replaced. */
+static void continue_turn(const struct writing *writing, int64_t id, const struct turn *turn, struct buf *lost_text)
 {
     static const char UPDATE[] =
         "UPDATE turn SET ({inserted(TURN_FIELDS)}) = ({parameters(TURN_FIELDS)}),"
         " reply = coalesce(reply || :more, reply, :more)"
         " WHERE id = ?";
-    if (turn->reply)
+    bool text_changes = error_changes(writing, id, turn->error, lost_text) || turn->reply;
+    if (text_changes)
         before_change(writing, id);
     index_write_record(writing->index, UPDATE, TURN_FIELDS, turn, VALUES(turn->reply, id));
-    if (turn->reply)
+    if (text_changes)
         after_change(writing, id);
 }
 
-static void write_turns(const struct writing *writing)
+static void write_turns(const struct writing *writing, struct buf *lost_text)
 {
     LIST_EACH (const struct turn, turn, writing->batch->turns) {
         int64_t id = row_id(writing->key, ROW_TURN, turn->index);
         if (turn->prompt)
             write_new_turn(writing, id, turn);
         else
-            continue_turn(writing, id, turn);
+            continue_turn(writing, id, turn, lost_text);
     }
 }
 
@@ -328,7 +343,7 @@ void rows_write(struct index *index, int64_t key, const struct history *batch, b
         index->refs_key = 0;
     if (batch->rewound && !is_new)
         rewind_rows(&writing, &lost_text);
-    write_turns(&writing);
+    write_turns(&writing, &lost_text);
     write_calls(&writing);
     write_thoughts(&writing);
     write_touches(&writing);

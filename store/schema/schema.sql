@@ -131,7 +131,8 @@ CREATE INDEX mark_by_unit ON mark (unit);
 CREATE VIEW document (id, turn, content, source_type, source_id) AS
     SELECT id, NULL, text, 'meta', 'meta' FROM label
     UNION ALL
-    SELECT id, {row_number(id)}, prompt || coalesce(char(10) || reply, ''), 'turn', 'turn:' || {row_number(id)}
+    SELECT id, {row_number(id)}, prompt || coalesce(char(10) || reply, '') || coalesce(char(10) || error, ''),
+        'turn', 'turn:' || {row_number(id)}
     FROM turn
     UNION ALL
     SELECT id, turn, text, 'checkpoint_' || name,

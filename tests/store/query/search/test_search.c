@@ -172,6 +172,49 @@ static void short_words_are_right_after_their_table_is_compacted(void **state)
     assert_finds("el", "c");
 }
 
+static void a_failed_turns_error_is_found_whenever_it_was_read(void **state)
+{
+    (void)state;
+    for (int is_late = 0; is_late < 2; is_late++)
+        for (enum log_client client = LOG_COPILOT; client <= LOG_CODEX; client++) {
+            home_switch(format("home-%d-%d", is_late, client));
+            struct log_writer *log = made_up_session(client, "a", "Yak", "Gnu");
+            log_prompt(log, "Emu");
+            made_up_flush(log);
+            if (is_late)
+                refresh();
+            log_error(log, "Your credit balance is too low");
+            made_up_flush(log);
+            assert_hits("cr", "a");
+            assert_hits("yak -low", "");
+            assert_hits("balanse", "~ a");
+            assert_contains(match_of("credit balance"), "turn/1: ");
+            assert_contains(match_of("credit balance"), "Your [credit] [balance] is too low");
+            assert_sql("Yak\nGnu", "SELECT content FROM search_index WHERE source_id = 'a:turn:0'");
+            assert_index_is_fresh();
+        }
+}
+
+static void an_error_goes_when_its_turn_ends_otherwise(void **state)
+{
+    (void)state;
+    struct log_writer *log = made_up_begin(LOG_CLAUDE, "a", "acme/shop", 1);
+    log_prompt(log, "Emu");
+    log_error(log, "Overloaded");
+    made_up_flush(log);
+    assert_hits("ov", "a");
+    log_error(log, "Quota spent");
+    made_up_flush(log);
+    assert_hits("qu", "a");
+    assert_hits("ov", "");
+    assert_hits("overloaded", "");
+    log_abort(log);
+    made_up_flush(log);
+    assert_hits("qu", "");
+    assert_hits("quota", "");
+    assert_index_is_fresh();
+}
+
 static void text_past_the_limit_is_refused(void **state)
 {
     (void)state;
@@ -196,6 +239,8 @@ int main(void)
         HOME_TEST(best_match_puts_the_likeliest_first),
         HOME_TEST(a_short_word_goes_with_the_name_that_held_it),
         HOME_TEST(short_words_are_right_after_their_table_is_compacted),
+        HOME_TEST(a_failed_turns_error_is_found_whenever_it_was_read),
+        HOME_TEST(an_error_goes_when_its_turn_ends_otherwise),
         HOME_TEST(text_past_the_limit_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

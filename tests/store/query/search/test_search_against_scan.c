@@ -23,7 +23,7 @@ static const char *const WORDS[] = {"k",    "ka",    "kap",    "kapo",  "kapok",
 struct recorded {
     const char *id;
     size_t repository;
-    struct strings turns; /* prompt and reply, with a space on either side */
+    struct strings turns; /* prompt and reply or error, with a space on either side */
 };
 
 static uint64_t seed = 7;
@@ -42,6 +42,7 @@ static void write_sessions(void)
 {
     struct log_writer *logs[SESSIONS];
     for (int turn = 0; turn < MOST_TURNS; turn++) {
+        const char *errors[SESSIONS] = {0};
         for (int i = 0; i < SESSIONS; i++) {
             if (!turn) {
                 sessions[i] = (struct recorded){format("s%02d", i), random_below(&seed, REPOSITORIES), {0}};
@@ -51,9 +52,23 @@ static void write_sessions(void)
             const char *prompt = sentence(), *reply = sentence();
             if (turn && random_below(&seed, 2))
                 continue;
-            made_up_turn(logs[i], prompt, reply);
+            if (random_below(&seed, 4)) {
+                made_up_turn(logs[i], prompt, reply);
+            } else {
+                log_prompt(logs[i], prompt);
+                made_up_flush(logs[i]);
+                errors[i] = reply;
+            }
             LIST_ADD(sessions[i].turns, format(" %s %s ", prompt, reply));
         }
+        /* Every other round's errors come in a later read than their prompts. */
+        if (turn % 2)
+            refresh();
+        for (int i = 0; i < SESSIONS; i++)
+            if (errors[i]) {
+                log_error(logs[i], errors[i]);
+                made_up_flush(logs[i]);
+            }
         refresh();
     }
 }
