@@ -17,7 +17,7 @@ static enum exclusion exclusion_by_folders(const struct admitter *admitter, cons
 {
     if (session->device || index_is_hidden(admitter->index, session->id, session->parent_id))
         return EXCLUSION_NONE;
-    return folders_exclude(&admitter->index->folders, session, !admitter->from_start);
+    return folders_exclude(&admitter->index->folders, session);
 }
 
 static enum withheld reason_to_withhold(const struct admitter *admitter, const struct batch *batch,

@@ -152,7 +152,8 @@ static void describe_visited(struct folders *folders, const struct session *sess
 
 void folders_place_session(struct folders *folders, struct session *session, bool merely_grew, struct arena *arena)
 {
-    bool is_placed = session->repository && session->git_root;
+    /* For an exclusion, git is asked even if the log named both. Else it would depend on what was read before. */
+    bool is_placed = session->repository && session->git_root && !config_find(folders->settings, "history", "exclude");
     if (is_placed && !session->visited_folders)
         return;
     pthread_mutex_lock(&folders->lock);
@@ -202,16 +203,12 @@ static enum exclusion judge(const struct folders *folders, const struct session 
     return folder_memory_excludes(&folders->memory, folders->settings, "history", session) ? EXCLUSION_SURE : exclusion;
 }
 
-/* Git is asked even if the log named the repository. Else the answer would depend on what was read before. */
-enum exclusion folders_exclude(struct folders *folders, const struct session *session, bool merely_grew)
+enum exclusion folders_exclude(struct folders *folders, const struct session *session)
 {
     if (!config_find(folders->settings, "history", "exclude"))
         return EXCLUSION_NONE;
-    const char *path = text_or(session->cwd, session->git_root);
     struct arena arena = {0};
     pthread_mutex_lock(&folders->lock);
-    if (path)
-        describe(folders, path, path, merely_grew, &arena);
     const char *by = NULL;
     enum exclusion exclusion = judge(folders, session, &by, &arena);
     /* The archive and the sync folder have the session as it was before it went there, and may outlast its log. */

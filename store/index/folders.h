@@ -31,8 +31,9 @@ void folders_init(struct folders *folders, const struct settings *settings);
 void folders_release(struct folders *folders);
 
 /* Fills in `repository` and `git_root` where they are missing. Git is asked about a folder once a refresh, and for a
- * session that merely grew not again; its answer outlives the folder and the index. */
+ * session that merely grew not again; its answer outlives the folder and the index. Only for a session from a log of
+ * this machine: a copy may name any folder. */
 void folders_place_session(struct folders *folders, struct session *session, bool merely_grew, struct arena *arena);
-/* Whether `[history] exclude` matches what git says or said of the session's folders. */
-enum exclusion folders_exclude(struct folders *folders, const struct session *session, bool merely_grew);
+/* Whether `[history] exclude` matches the session's folders, or what git has said of them. It runs nothing. */
+enum exclusion folders_exclude(struct folders *folders, const struct session *session);
 enum git_answer folders_ask(struct folders *folders, const char *path);

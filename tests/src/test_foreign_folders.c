@@ -2,6 +2,7 @@
 #include "store/util/file.h"
 #include "tests/support/checkout.h"
 
+#define CONFIG ".config/daybook/config.ini"
 #define CODE "const percent = percentOff(code);\n"
 
 static const char *stranger_shop;
@@ -52,6 +53,19 @@ static void nothing_runs_in_an_imported_sessions_folder(void **state)
     assert_nothing_runs_there();
 }
 
+static void an_exclusion_runs_nothing_there_and_holds_by_what_the_file_says(void **state)
+{
+    (void)state;
+    import_the_strangers_work();
+    write_file(CONFIG, "[history]\nexclude = client/*\n[sync]\nexclude = client/*\n");
+    daybook_ok("sync", "init", home_path("shared"), "--device", "near");
+    assert_nothing_runs_there();
+    daybook_ok("sync");
+    write_file(CONFIG, format("[history]\nexclude = %s\n", stranger_shop));
+    assert_lacks(daybook_ok("sessions", "--json"), "far-0");
+    assert_lacks(read_file("folders"), stranger_shop);
+}
+
 static void nothing_runs_in_another_devices_folder(void **state)
 {
     (void)state;
@@ -80,6 +94,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(nothing_runs_in_an_imported_sessions_folder),
+        HOME_TEST(an_exclusion_runs_nothing_there_and_holds_by_what_the_file_says),
         HOME_TEST(nothing_runs_in_another_devices_folder),
         HOME_TEST(our_own_checkout_tells_whether_their_edits_were_committed),
     };
