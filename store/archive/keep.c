@@ -111,12 +111,13 @@ bool archive_keep_file(const struct settings *settings, const char *path, struct
     return ok;
 }
 
-bool archive_has_dropped(const struct settings *settings, const char *id)
+uint64_t archive_dropped_stamp(const struct settings *settings, const char *id)
 {
     char *path = archive_dropped_path(settings, id);
-    bool has = file_exists(path);
+    struct stat status;
+    uint64_t stamp = stat(path, &status) == 0 ? file_content_stamp(&status) : 0;
     free(path);
-    return has;
+    return stamp;
 }
 
 bool archive_file_has_dropped(const struct settings *settings, const char *path, const struct history *now)

@@ -20,8 +20,8 @@ enum kept {
  * On false the file must stay as it is. */
 bool archive_keep_file(const struct settings *settings, const char *path, struct history *next, unsigned *kept,
                        struct error *err);
-/* True if the user ever dropped some of the session. It reads no copy. */
-bool archive_has_dropped(const struct settings *settings, const char *id);
+/* Changes whenever the user drops some of the session, and is 0 if they never did. It reads no copy. */
+uint64_t archive_dropped_stamp(const struct settings *settings, const char *id);
 /* True if the file still has some of that. `now` is the session as it reads without it. */
 bool archive_file_has_dropped(const struct settings *settings, const char *path, const struct history *now);
 /* For a notice that begins "session ID ". */

@@ -116,13 +116,16 @@ static struct item new_item(struct run *run, const struct session *session, uint
     return item;
 }
 
-static uint64_t stamp_of(const struct stamped_session *indexed)
+static uint64_t stamp_of(const struct run *run, const struct stamped_session *indexed)
 {
     struct buf fields = {0};
     fields_write(SESSION_FIELDS, &indexed->session, &fields);
     uint64_t stamp = hash_bytes(fields.data, fields.length, indexed->stamp);
     buf_release(&fields);
-    return hash_mix(stamp, (uint64_t)indexed->session.turn_count);
+    stamp = hash_mix(stamp, (uint64_t)indexed->session.turn_count);
+    /* Sending may join lost turns to the file. Dropping them leaves the index just as it was then. */
+    uint64_t dropped = archive_dropped_stamp(query_settings(run->query), indexed->session.id);
+    return dropped ? hash_mix(stamp, dropped) : stamp;
 }
 
 /* From the file's first line. False if that cannot be read. */
@@ -194,7 +197,7 @@ static void gather_items(struct run *run)
         uint64_t key = hash_text(indexed->session.id);
         map_add(&run->known, key);
         if (!indexed->session.device) {
-            LIST_ADD(run->items, new_item(run, &indexed->session, stamp_of(indexed)));
+            LIST_ADD(run->items, new_item(run, &indexed->session, stamp_of(run, indexed)));
             LIST_LAST(run->items)->is_sent = map_get(&sent, key, NULL);
             map_put(&run->places, key, (int64_t)run->items.count - 1);
             continue;
@@ -335,8 +338,8 @@ static bool withdraw_if_dropped(struct run *run, const struct item *item)
     const struct settings *settings = query_settings(run->query);
     struct history history = {0};
     struct stat status;
-    bool settled, goes = archive_has_dropped(settings, item->session.id) && sync_stat_file(item->path, &status, NULL) &&
-                         load_item(run, item, &history, &settled) &&
+    bool settled, goes = archive_dropped_stamp(settings, item->session.id) &&
+                         sync_stat_file(item->path, &status, NULL) && load_item(run, item, &history, &settled) &&
                          archive_file_has_dropped(settings, item->path, &history) && keep_sent(run, item, &history);
     if (goes)
         withdraw(run, item, "deleted");

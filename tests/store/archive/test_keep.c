@@ -159,6 +159,23 @@ static void a_scrubbed_log_is_shown_and_its_old_copy_can_be_dropped_everywhere(v
     }
 }
 
+static void a_session_that_is_only_synced_has_its_copy_to_drop_after_a_sync(void **state)
+{
+    (void)state;
+    for (int cuts_lines = 0; cuts_lines < 2; cuts_lines++) {
+        struct three_turns turns = write_three_turns(LOG_CODEX, cuts_lines ? "cut" : "edited");
+        write_file(".config/daybook/config.ini", "[history]\narchive = none\n");
+        add_turn(&turns, "Use xyzzyplugh");
+        daybook_ok("sync", "init", home_path("shared"), "--device", "one");
+        daybook_ok("sync");
+        write_file(turns.path, cuts_lines ? turns.text : replaced(read_file(turns.path), "xyzzyplugh", "nothing"));
+        daybook_ok("sync");
+        daybook_ok("archive", "drop", "1111", cuts_lines ? "earlier" : "1", "--yes");
+        daybook_ok("sync");
+        assert_nowhere("xyzzyplugh");
+    }
+}
+
 /* Of a long log, only samples are compared when it grows. */
 static void a_long_log_scrubbed_to_the_same_length_is_read_again(void **state)
 {
@@ -625,6 +642,7 @@ int main(void)
         HOME_TEST(a_joined_log_grows_by_appending),
         HOME_TEST(a_log_begun_anew_in_the_middle_of_a_turn_adds_to_that),
         HOME_TEST(a_scrubbed_log_is_shown_and_its_old_copy_can_be_dropped_everywhere),
+        HOME_TEST(a_session_that_is_only_synced_has_its_copy_to_drop_after_a_sync),
         HOME_TEST(a_long_log_scrubbed_to_the_same_length_is_read_again),
         HOME_TEST(the_files_of_a_commit_outlast_its_worktree_and_the_cache),
         HOME_TEST(a_turn_that_was_deleted_on_purpose_can_be_dropped),
