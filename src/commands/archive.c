@@ -143,6 +143,14 @@ static bool drop(struct invocation *invocation, const struct kept_copies *copies
     return true;
 }
 
+/* Whoever drops a copy may have scrubbed a log, and must not take a refusal to mean that the text is gone. */
+static void point_to_reindex(struct error *err)
+{
+    struct error cause = *err;
+    error_set(err, cause.kind, "%s; `daybook reindex --force` erases from the index what a log no longer has",
+              cause.message);
+}
+
 static bool run(struct invocation *invocation, struct error *err)
 {
     const struct strings *operands = &invocation->operands;
@@ -158,6 +166,8 @@ static bool run(struct invocation *invocation, struct error *err)
         return error_set(err, ERROR_USAGE, "--json and --csv go with list");
     struct kept_copies copies = {0};
     bool ok = kept_copies_find(&invocation->settings, id, &copies, err);
+    if (!ok && err->kind == ERROR_MISSING && text_equal(action, "drop"))
+        point_to_reindex(err);
     if (ok && (name || !listing))
         ok = choose(&copies, name, err);
     if (ok && listing)

@@ -10,6 +10,7 @@ enum purge_step {
     PURGE_NONE,
     PURGE_REWRITE,
     PURGE_EMPTY_LOG,
+    PURGE_VACUUM,
 };
 
 static void apply_hiding(struct index *index)
@@ -96,6 +97,12 @@ void journal_purge_anyway(struct index *index)
     index_set_meta(index, "purge_due", PURGE_REWRITE);
 }
 
+void journal_purge_emptied(struct index *index)
+{
+    if (index_meta(index, "has_held_text"))
+        index_set_meta(index, "purge_due", PURGE_VACUUM);
+}
+
 void journal_purge_hidden(struct index *index)
 {
     int64_t step = index_meta(index, "purge_due");
@@ -103,6 +110,8 @@ void journal_purge_hidden(struct index *index)
         /* Deleted words stay in FTS5's segments until those are merged, and deleted rows in free pages. */
         search_tables_rebuild_words(index);
         index_script(index, "INSERT INTO search_index (search_index) VALUES ('optimize')");
+    }
+    if (step == PURGE_REWRITE || step == PURGE_VACUUM) {
         index_commit(index);
         if (!index_failed(index))
             db_exec(index->db, "VACUUM", &index->failure);

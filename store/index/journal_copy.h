@@ -11,3 +11,5 @@ void journal_hide_descendants(struct index *index);
 void journal_purge_hidden(struct index *index);
 /* Has journal_purge_hidden do so although nothing was hidden. */
 void journal_purge_anyway(struct index *index);
+/* The same once every table was emptied, which leaves old text only in the file's free space. */
+void journal_purge_emptied(struct index *index);

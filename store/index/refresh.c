@@ -321,10 +321,9 @@ static void start_afresh(struct refresh *refresh)
     if (!plan_safely(refresh, &tasks, &absent) && !index_failed(index))
         error_set(&index->failure, ERROR_FAILED, "the index stays, since it has sessions that the archive cannot take");
     forget_plan(&tasks, &absent);
-    /* After this there is no telling whether an exclusion is new. */
-    if (config_find(index->settings, "history", "exclude") && index_meta(index, "has_held_text"))
-        journal_purge_anyway(index);
     forget_everything(index);
+    /* There is no telling now what was scrubbed from a log, or whether an exclusion is new. */
+    journal_purge_emptied(index);
 }
 
 static struct index_counts count_rows(struct index *index)

@@ -159,6 +159,31 @@ static void a_scrubbed_log_is_shown_and_its_old_copy_can_be_dropped_everywhere(v
     }
 }
 
+/* Long enough to fill pages of its own, which the index does not reuse at once. */
+static struct three_turns write_unarchived_secret(enum log_client client)
+{
+    struct three_turns turns = write_three_turns(client, "home");
+    write_file(".config/daybook/config.ini", "[history]\narchive = none\n");
+    struct buf prompt = {0};
+    buf_repeat(&prompt, "Use xyzzyplugh ", 20000);
+    add_turn(&turns, arena_take(test_arena(), &prompt));
+    refresh();
+    return turns;
+}
+
+static void with_no_copy_to_drop_a_forced_reindex_erases_what_was_scrubbed(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(CLIENTS); i++) {
+        struct three_turns turns = write_unarchived_secret(CLIENTS[i]);
+        write_file(turns.path, turns.text);
+        struct run refused = daybook("archive", "drop", "1111", "--yes");
+        daybook_ok("reindex", "--force");
+        assert_nowhere("xyzzyplugh");
+        assert_contains(refused.errors, "reindex --force");
+    }
+}
+
 static void a_session_that_is_only_synced_has_its_copy_to_drop_after_a_sync(void **state)
 {
     (void)state;
@@ -642,6 +667,7 @@ int main(void)
         HOME_TEST(a_joined_log_grows_by_appending),
         HOME_TEST(a_log_begun_anew_in_the_middle_of_a_turn_adds_to_that),
         HOME_TEST(a_scrubbed_log_is_shown_and_its_old_copy_can_be_dropped_everywhere),
+        HOME_TEST(with_no_copy_to_drop_a_forced_reindex_erases_what_was_scrubbed),
         HOME_TEST(a_session_that_is_only_synced_has_its_copy_to_drop_after_a_sync),
         HOME_TEST(a_long_log_scrubbed_to_the_same_length_is_read_again),
         HOME_TEST(the_files_of_a_commit_outlast_its_worktree_and_the_cache),
