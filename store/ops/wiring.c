@@ -3,7 +3,9 @@
 #include "store/archive/sync_folder.h"
 #include "store/source/kit/discovery.h"
 #include "store/source/kit/foreign_db.h"
+#include "store/util/file.h"
 #include "store/util/json.h"
+#include "store/util/path.h"
 #include "store/util/process.h"
 #include "store/util/text.h"
 
@@ -78,11 +80,37 @@ static const char *doubled(struct arena *arena, const char *text, const char *ch
     return arena_take(arena, &out);
 }
 
-static void add_mcp_server(struct wiring *wiring, const struct agent *agent)
+static const char *below(struct arena *arena, const char *folder, const char *name)
+{
+    return arena_adopt(arena, path_resolve(folder, name));
+}
+
+static const char *with_tilde(struct arena *arena, const struct settings *settings, const char *path)
+{
+    const char *rest = path_below(settings->home, path);
+    return rest ? arena_printf(arena, "~/%s", rest) : path;
+}
+
+/* Where the client reads a file that its row names, which may be NULL. */
+static const char *file_of(struct arena *arena, const struct settings *settings, const struct agent *agent,
+                           const char *file)
+{
+    const char *in_home = file ? text_after(file, "{home}/") : NULL;
+    const char *in_config = file ? text_after(file, "{config}/") : NULL;
+    if (in_config)
+        return with_tilde(arena, settings, below(arena, settings->config_home, in_config));
+    if (!in_home)
+        return file;
+    const char *moved = agent->home_variable ? text_or(getenv(agent->home_variable), NULL) : NULL;
+    const char *home = moved ? settings_expand(settings, moved, arena) : below(arena, settings->home, agent->home);
+    return with_tilde(arena, settings, below(arena, home, in_home));
+}
+
+static void add_mcp_server(struct wiring *wiring, const struct settings *settings, const struct agent *agent)
 {
     struct wire wire = {"mcp-server", agent->source,
-                        arena_printf(&wiring->arena, "Let %s ask your history", agent->name), agent->mcp_settings,
-                        NULL};
+                        arena_printf(&wiring->arena, "Let %s ask your history", agent->name),
+                        file_of(&wiring->arena, settings, agent, agent->mcp_settings), NULL};
     if (agent->mcp_command)
         wire.text = shell_line(&wiring->arena, agent->mcp_command);
     else if (agent->mcp_entry)
@@ -91,7 +119,7 @@ static void add_mcp_server(struct wiring *wiring, const struct agent *agent)
         LIST_ADD(wiring->wires, wire);
 }
 
-static void add_status_line(struct wiring *wiring, const struct agent *agent)
+static void add_status_line(struct wiring *wiring, const struct settings *settings, const struct agent *agent)
 {
     struct buf command = {0};
     json_put_text(&command, NULL, shell_line(&wiring->arena, NAMES("{path}", "statusline")));
@@ -100,20 +128,33 @@ static void add_status_line(struct wiring *wiring, const struct agent *agent)
         (struct wire){
             "status-line", agent->source,
             arena_printf(&wiring->arena, "Give %s a status line, and daybook your plan's limits", agent->name),
-            agent->status_line_settings,
+            file_of(&wiring->arena, settings, agent, agent->status_line_settings),
             arena_printf(&wiring->arena, "\"statusLine\": {\"type\": \"command\", \"command\": %s}", command.data)});
     buf_release(&command);
 }
 
-static void add_tmux(struct wiring *wiring)
+/* The first that exists of those that tmux reads, or else the one that its every version does. */
+static const char *tmux_config(struct arena *arena, const struct settings *settings)
+{
+    const char *const files[] = {below(arena, settings->home, ".tmux.conf"),
+                                 below(arena, settings->config_home, "tmux/tmux.conf"),
+                                 below(arena, settings->home, ".config/tmux/tmux.conf")};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (file_exists(files[i]))
+            return with_tilde(arena, settings, files[i]);
+    return with_tilde(arena, settings, files[0]);
+}
+
+static void add_tmux(struct wiring *wiring, const struct settings *settings)
 {
     struct arena *arena = &wiring->arena;
     const char *command = doubled(arena, shell_line(arena, NAMES("{path}", "status", "--line")), "#%");
-    LIST_ADD(wiring->wires, (struct wire){"tmux", NULL, "Show who is waiting in tmux's status bar", "~/.tmux.conf",
-                                          arena_printf(arena,
-                                                       "set -g status-interval 5\nset -g status-right-length 100\n"
-                                                       "set -g status-right \"#(%s) %%H:%%M\"",
-                                                       escaped(arena, command, "\"$\\"))});
+    LIST_ADD(wiring->wires,
+             (struct wire){"tmux", NULL, "Show who is waiting in tmux's status bar", tmux_config(arena, settings),
+                           arena_printf(arena,
+                                        "set -g status-interval 5\nset -g status-right-length 100\n"
+                                        "set -g status-right \"#(%s) %%H:%%M\"",
+                                        escaped(arena, command, "\"$\\"))});
 }
 
 static void pass_on(struct wiring *wiring, struct strings *words, const char *variable)
@@ -161,14 +202,20 @@ static void add_timer(struct wiring *wiring, const struct settings *settings)
                                arena_printf(arena, "17 * * * * %s >/dev/null", escaped(arena, command, "%"))});
         return;
     }
-    LIST_ADD(wiring->wires, (struct wire){"timer", NULL, title, "~/.config/systemd/user/daybook.service",
+    const char *service = below(arena, settings->config_home, "systemd/user/daybook.service");
+    const char *timer = below(arena, settings->config_home, "systemd/user/daybook.timer");
+    const char *start = "systemctl --user enable --now daybook.timer";
+    /* systemd knows nothing of an XDG_CONFIG_HOME that only the shell's profile sets. */
+    if (!path_below(below(arena, settings->home, ".config/systemd"), timer))
+        start = arena_printf(arena, "%s\n%s", shell_line(arena, NAMES("systemctl", "--user", "link", service)),
+                             shell_line(arena, NAMES("systemctl", "--user", "enable", "--now", timer)));
+    LIST_ADD(wiring->wires, (struct wire){"timer", NULL, title, with_tilde(arena, settings, service),
                                           arena_printf(arena, "[Service]\nType=oneshot\nExecStart=%s",
                                                        doubled(arena, command, "%$"))});
     LIST_ADD(wiring->wires,
-             (struct wire){"timer", NULL, "Once an hour", "~/.config/systemd/user/daybook.timer",
+             (struct wire){"timer", NULL, "Once an hour", with_tilde(arena, settings, timer),
                            "[Timer]\nOnCalendar=hourly\nPersistent=true\n[Install]\nWantedBy=timers.target"});
-    LIST_ADD(wiring->wires,
-             (struct wire){"timer", NULL, "Start that timer", NULL, "systemctl --user enable --now daybook.timer"});
+    LIST_ADD(wiring->wires, (struct wire){"timer", NULL, "Start that timer", NULL, start});
 }
 
 struct wiring wiring_of_this_machine(const struct settings *settings)
@@ -180,13 +227,13 @@ struct wiring wiring_of_this_machine(const struct settings *settings)
     for (int i = 0; i < AGENT_COUNT; i++) {
         if (!is_found(&discovery, AGENT_TABLE[i]))
             continue;
-        add_mcp_server(&wiring, AGENT_TABLE[i]);
+        add_mcp_server(&wiring, settings, AGENT_TABLE[i]);
         if (AGENT_TABLE[i]->status_line_settings)
-            add_status_line(&wiring, AGENT_TABLE[i]);
+            add_status_line(&wiring, settings, AGENT_TABLE[i]);
     }
     discovery_release(&discovery);
     if (is_on_path("tmux"))
-        add_tmux(&wiring);
+        add_tmux(&wiring, settings);
     add_timer(&wiring, settings);
     return wiring;
 }

@@ -34,7 +34,8 @@ struct agent {
      * what comes before is the main checkout. */
     const char *const *worktree_layouts;
 
-    /* For `daybook setup`. {path} stands for our program, and {json} for that as a JSON string. */
+    /* For `daybook setup`. {path} stands for our program, and {json} for that as a JSON string. A file starts with
+     * ~, with {home} for the agent's folder, or with {config} for $XDG_CONFIG_HOME. */
     const char *const *mcp_command;       /* adds our server for all of the user's projects; or else… */
     const char *mcp_settings, *mcp_entry; /* …the file to add it to, and what to add */
     const char *status_line_settings;     /* the file that takes a statusLine */

@@ -69,12 +69,54 @@ static void the_timer_syncs_where_that_is_set_up_and_keeps_the_variables(void **
     assert_contains(text_of("timer", NULL), "daybook sync");
 }
 
+static void it_names_each_file_where_it_was_moved_to(void **state)
+{
+    (void)state;
+    write_file("cc/projects/a/one.jsonl", "");
+    write_file(".local/share/opencode/keep", "");
+    write_file("cursor/keep", "");
+    write_program("systemctl", "");
+    const char *shown = daybook_ok("setup");
+    assert_contains(shown, "Add to ~/.config/opencode/opencode.json:");
+    assert_contains(shown, "Add to ~/.config/systemd/user/daybook.timer:");
+    assert_contains(shown, "  systemctl --user enable --now daybook.timer\n");
+
+    setenv("CLAUDE_CONFIG_DIR", home_path("cc/"), 1);
+    setenv("CURSOR_CONFIG_DIR", home_path("cursor"), 1);
+    setenv("XDG_CONFIG_HOME", home_path("etc"), 1);
+    shown = daybook_ok("setup");
+    assert_contains(shown, "Add to ~/cc/settings.json:");
+    assert_contains(shown, "Add to ~/.cursor/mcp.json:");
+    assert_contains(shown, "Add to ~/etc/opencode/opencode.json:");
+    assert_contains(shown, "Add to ~/etc/systemd/user/daybook.service:");
+    assert_contains(shown, "Add to ~/etc/systemd/user/daybook.timer:");
+    assert_contains(shown, format("enable --now %s\n", home_path("etc/systemd/user/daybook.timer")));
+
+    write_program("claude", "");
+    setenv("CLAUDE_CONFIG_DIR", "/srv/claude", 1);
+    assert_contains(daybook_ok("setup"), "Add to /srv/claude/settings.json:");
+}
+
+static void it_names_the_tmux_config_that_is_in_use(void **state)
+{
+    (void)state;
+    write_program("tmux", "");
+    setenv("XDG_CONFIG_HOME", home_path("etc"), 1);
+    assert_contains(daybook_ok("setup"), "Add to ~/.tmux.conf:");
+    for (const char *const *file = ARGS(".config/tmux/tmux.conf", "etc/tmux/tmux.conf", ".tmux.conf"); *file; file++) {
+        write_file(*file, "");
+        assert_contains(daybook_ok("setup"), format("Add to ~/%s:", *file));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOME_TEST(it_speaks_only_of_what_is_here_and_changes_nothing),
         HOME_TEST(the_lines_work_wherever_the_program_is),
         HOME_TEST(the_timer_syncs_where_that_is_set_up_and_keeps_the_variables),
+        HOME_TEST(it_names_each_file_where_it_was_moved_to),
+        HOME_TEST(it_names_the_tmux_config_that_is_in_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
