@@ -14,6 +14,8 @@ enum {
 
 static const char *candidate_of(const struct session *session, const char *kind)
 {
+    if (text_equal(kind, "DEVICE"))
+        return session->device;
     return text_equal(kind, "ID") ? session->id : text_equal(kind, "BRANCH") ? session->branch : session->repository;
 }
 
@@ -26,7 +28,7 @@ static bool needs_no_quotes(const char *word)
 static bool run(struct invocation *invocation, struct error *err)
 {
     const char *kind = invocation->operands.items[0], *start = invocation_text(invocation, 1);
-    if (!text_is_one_of(kind, (const char *const[]){"ID", "REPOSITORY", "BRANCH", NULL}))
+    if (!text_is_one_of(kind, (const char *const[]){"ID", "REPOSITORY", "BRANCH", "DEVICE", NULL}))
         return error_set(err, ERROR_USAGE, "complete takes %s", invocation->command->operands);
     struct session_list sessions = {0};
     struct map seen = {0};
@@ -48,7 +50,7 @@ static bool run(struct invocation *invocation, struct error *err)
 
 const struct command complete_command = {
     .name = "complete",
-    .operands = "ID|REPOSITORY|BRANCH [START]",
+    .operands = "ID|REPOSITORY|BRANCH|DEVICE [START]",
     .summary = "List the newest words of a kind for a shell's completion, ids with a tab and their title",
     .flags = UNLISTED | READS_HISTORY,
     .fewest_operands = 1,

@@ -64,7 +64,7 @@ const struct command handoff_command = {
         "The brief has the goal, your corrections, what was done, the files changed, the last test run, the open "
         "plan and the last exchange. It takes at most 8 KB, and credentials are always masked. A session that "
         "starts on it shows where it came from.",
-    .options = (const struct option_info[]){{"to", "AGENT", "Start this client on the brief, in the session's folder"},
+    .options = (const struct option_info[]){{"to", "AGENT", "Start {clients} on the brief, in the session's folder"},
                                             {"here", NULL, "Start it in the current folder instead"},
                                             {0}},
     .flags = READS_HISTORY,

@@ -1,7 +1,7 @@
 /* The command table in each shell's terms.
  *
  * What may stand in a place is an "offer": words, separated by spaces. A word in small letters is offered as it is. The
- * templates look up FILE and FOLDER on the disk, and ID, REPOSITORY and BRANCH with `daybook complete`. */
+ * templates look up FILE and FOLDER on the disk, and ID, REPOSITORY, BRANCH and DEVICE with `daybook complete`. */
 #include "src/generate/generate.h"
 
 #include "store/util/text.h"
@@ -21,7 +21,16 @@ struct offers {
     struct arena arena;
 };
 
-static const char *option_offer(const struct option_info *option, struct arena *arena)
+static void offer_clients(struct buf *offer)
+{
+    struct strings clients = {0};
+    agents_startable(&clients);
+    LIST_EACH (const char *const, client, clients)
+        buf_join(offer, " ", *client);
+    LIST_RELEASE(clients);
+}
+
+static const char *option_offer(const struct command *command, const struct option_info *option, struct arena *arena)
 {
     if (!option->value)
         return NULL;
@@ -37,12 +46,18 @@ static const char *option_offer(const struct option_info *option, struct arena *
         buf_puts(&offer, "REPOSITORY");
     else if (text_equal(option->name, "branch"))
         buf_puts(&offer, "BRANCH");
+    else if (text_equal(option->name, "device"))
+        buf_puts(&offer, command->flags & TAKES_FILTERS ? "local DEVICE" : "DEVICE");
+    else if (text_equal(option->value, "AGENT"))
+        offer_clients(&offer);
+    else if (text_equal(option->value, "AGE"))
+        buf_puts(&offer, "30d 90d 6mo 12mo");
     else if (text_equal(option->value, "TIME"))
         buf_puts(&offer,
                  "today yesterday monday tuesday wednesday thursday friday saturday sunday 24h 3d 1w 2w 1mo this-week "
                  "last-week this-month last-month");
-    else if (text_equal(option->value, "FILE"))
-        buf_puts(&offer, "FILE");
+    else if (text_is_one_of(option->value, NAMES("FILE", "ID")))
+        buf_puts(&offer, option->value);
     return arena_take(arena, &offer);
 }
 
@@ -83,7 +98,7 @@ static void add_table(struct buf *out, void (*add_command)(struct buf *out, stru
         struct option_list options = {0};
         command_options(*command, &options);
         LIST_EACH (const struct option_info *const, option, options)
-            LIST_ADD(offers.options, (struct offered_option){*option, option_offer(*option, &offers.arena)});
+            LIST_ADD(offers.options, (struct offered_option){*option, option_offer(*command, *option, &offers.arena)});
         add_command(out, &offers);
         LIST_RELEASE(options);
         LIST_RELEASE(offers.options);

@@ -13,7 +13,7 @@ _daybook_candidates() {
         case $word in
         FILE) compgen -f -- "$2" ;;
         FOLDER) compgen -d -- "$2" ;;
-        ID | REPOSITORY | BRANCH) command daybook complete --no-refresh -- "$word" "$2" 2>/dev/null ;;
+        ID | REPOSITORY | BRANCH | DEVICE) command daybook complete --no-refresh -- "$word" "$2" 2>/dev/null ;;
         "$2"*) printf '%s\n' "$word" ;;
         esac
     done

@@ -53,6 +53,13 @@ void agents_instruction_files(struct strings *out)
         add_new(out, AGENT_TABLE[i]->instruction_files);
 }
 
+void agents_startable(struct strings *out)
+{
+    for (int i = 0; i < AGENT_COUNT; i++)
+        if (AGENT_TABLE[i]->start_command)
+            LIST_ADD(*out, AGENT_TABLE[i]->badge);
+}
+
 static void list_sources(struct strings *out)
 {
     for (int i = 0; i < AGENT_COUNT; i++)
@@ -78,9 +85,8 @@ static const struct blank {
     const char *marker, *before_last;
     void (*list)(struct strings *out);
 } BLANKS[] = {
-    {"{sources}", " or ", list_sources},
-    {"{agents}", " and ", list_names},
-    {"{instruction files}", " or ", agents_instruction_files},
+    {"{sources}", " or ", list_sources},   {"{clients}", " or ", agents_startable},
+    {"{agents}", " and ", list_names},     {"{instruction files}", " or ", agents_instruction_files},
     {"{variables}", ", ", list_variables},
 };
 

@@ -65,6 +65,9 @@ static void assert_completes_the_table(completer *complete)
     assert_string_equal(complete("daybook cost --by wee"), "\nweek\n");
     assert_string_equal(complete("daybook cost --by=wee"), "\nweek\n");
     assert_string_equal(complete("daybook tips --agent cl"), "\nclaude-code\n");
+    assert_string_equal(complete("daybook handoff last --to cod"), "\ncodex\n");
+    assert_lacks(complete("daybook handoff last --to "), "vscode");
+    assert_string_equal(complete("daybook prune --older-than 9"), "\n90d\n");
     assert_string_equal(complete("daybook hook un"), "\nuninstall\n");
     assert_lacks(complete("daybook show --"), "--repo");
     write_file("my notes.jsonl", "");
@@ -79,7 +82,7 @@ static void add_session(const char *id, const char *branch)
                              id, id, branch)));
 }
 
-static void assert_completes_history(completer *complete)
+static void assert_completes_history(const char *shell, completer *complete)
 {
     add_session("abc-1", "fix/retry");
     add_session("def-2", "fix/a;b");
@@ -88,6 +91,30 @@ static void assert_completes_history(completer *complete)
     assert_string_equal(complete("daybook star abc-1 --remove de"), "\ndef-2\n");
     assert_string_equal(complete("daybook tag abc-1 de"), "\n");
     assert_string_equal(complete("daybook cost --branch fi"), "\nfix/retry\n");
+    assert_string_equal(complete("daybook doctor --sample ab"), "\nabc-1\n");
+
+    write_file("shared/keep", "");
+    const char *shared = home_path("shared");
+    daybook_ok("sync", "init", shared, "--device", "laptop");
+    daybook_ok("sync");
+    home_switch("desk");
+    install(shell);
+    daybook_ok("sync", "init", shared, "--device", "desk");
+    daybook_ok("sync");
+    refresh();
+    assert_string_equal(complete("daybook cost --device la"), "\nlaptop\n");
+    assert_string_equal(complete("daybook cost --device loc"), "\nlocal\n");
+    assert_string_equal(complete("daybook sync --delete --device l"), "\nlaptop\n");
+}
+
+static void help_lists_the_agents_that_take_a_handoff(void **state)
+{
+    (void)state;
+    const char *help = daybook_ok("handoff", "--help");
+    for (int i = 0; i < AGENT_COUNT; i++)
+        if (AGENT_TABLE[i]->start_command)
+            assert_contains(help, AGENT_TABLE[i]->badge);
+    assert_lacks(help, "vscode");
 }
 
 static void bash_completes(void **state)
@@ -95,7 +122,7 @@ static void bash_completes(void **state)
     (void)state;
     install("bash");
     assert_completes_the_table(in_bash);
-    assert_completes_history(in_bash);
+    assert_completes_history("bash", in_bash);
 }
 
 static void fish_completes(void **state)
@@ -103,7 +130,7 @@ static void fish_completes(void **state)
     (void)state;
     install("fish");
     assert_completes_the_table(in_fish);
-    assert_completes_history(in_fish);
+    assert_completes_history("fish", in_fish);
 }
 
 /* zsh completes only on a terminal, so this reads what the script hands to _arguments. */
@@ -209,6 +236,7 @@ int main(void)
         HOME_TEST(bash_completes),
         HOME_TEST(fish_completes),
         HOME_TEST(zsh_is_given_every_command_and_option),
+        HOME_TEST(help_lists_the_agents_that_take_a_handoff),
         HOME_TEST(the_manual_has_every_command_option_and_key),
         HOME_TEST(the_reference_has_every_command_and_option),
         HOME_TEST(the_reference_has_the_fields_that_are_printed),
