@@ -107,6 +107,11 @@ install(CODE [[
 install(FILES "${PROJECT_BINARY_DIR}/_daybook" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_folder}")
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC)
+# The README is the manual's index. What the pages link to goes with them, at the same relative place.
+install(FILES README.md LICENSE TYPE DOC)
+set(pictures browser.png cost.png diff.png now.png search.gif standup.png)
+list(TRANSFORM pictures PREPEND screenshots/)
+install(FILES ${pictures} DESTINATION "${CMAKE_INSTALL_DOCDIR}/screenshots")
 
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_GENERATOR DEB)

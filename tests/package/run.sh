@@ -66,8 +66,14 @@ try_browser() {
 # usage: check_installed PREFIX ZSH_FOLDER
 check_installed() {
     for file in bin/daybook share/man/man1/daybook.1 share/bash-completion/completions/daybook "share/zsh/$2/_daybook" \
-        share/fish/vendor_completions.d/daybook.fish share/doc/daybook/copyright share/doc/daybook/docs/commands.md; do
+        share/fish/vendor_completions.d/daybook.fish share/doc/daybook/copyright share/doc/daybook/README.md; do
         [ -s "$1/$file" ] || fail "$file was not installed"
+    done
+    for page in "$1"/share/doc/daybook/README.md "$1"/share/doc/daybook/docs/*.md; do
+        grep -o '\]([^):#][^):#]*[)#]' "$page" | sed 's/^..//; s/.$//' >"$work/links"
+        while IFS= read -r link; do
+            [ -e "${page%/*}/$link" ] || fail "${page##*/} links to $link, which was not installed"
+        done <"$work/links"
     done
 }
 
