@@ -310,12 +310,47 @@ static void an_imported_sessions_commit_is_looked_for_where_daybook_was_started(
     screen_wait("git finds no commit");
 }
 
+static void add_turns(struct log_writer *log, int first, int last)
+{
+    for (int turn = first; turn <= last; turn++) {
+        log_prompt(log, format("Question %d.", turn));
+        log_reply(log, format("Answer %d.", turn));
+    }
+    assert_true(log_flush(log, NULL));
+}
+
+static void the_end_is_followed_though_no_agent_is_seen_to_run(void **state)
+{
+    (void)state;
+    struct log_writer *log = begin_session(LOG_CLAUDE, "acme/shop", 9);
+    add_turns(log, 1, 20);
+    open_first_session(120, 30);
+    screen_keys("G");
+    screen_wait("turn 20 of 20");
+    add_turns(log, 21, 21);
+    screen_wait("turn 21 of 21");
+    log_prompt(log, "One more.");
+    assert_true(log_flush(log, NULL));
+    screen_wait("turn 22 of 22");
+    log_reply(log, "The same turn grew.");
+    assert_true(log_flush(log, NULL));
+    screen_wait("▌The same turn grew.");
+    add_turns(log, 23, 80);
+    screen_wait("turn 80 of 80");
+    screen_keys("KK");
+    screen_wait("turn 79 of 80");
+    add_turns(log, 81, 81);
+    screen_wait("turn 79 of 81");
+    end_session(log);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(calls_open_to_their_output_and_edits_to_a_diff),
         SCREEN_TEST(copy_takes_what_is_under_the_cursor),
         SCREEN_TEST(a_long_session_is_read_end_to_end),
+        SCREEN_TEST(the_end_is_followed_though_no_agent_is_seen_to_run),
         SCREEN_TEST(a_search_opens_at_its_first_match_and_n_goes_on),
         SCREEN_TEST(find_looks_in_tool_output_too),
         SCREEN_TEST(a_turn_of_another_year_says_which),

@@ -165,6 +165,18 @@ static bool is_at_end(const struct session_reader *reader)
     return page->end >= page->history.session.turn_count;
 }
 
+static size_t rows_of_last_turn(const struct reader_page *page)
+{
+    return page->rows.count - first_row_of(&page->rows, page->end - 1);
+}
+
+static bool has_grown(const struct reader_page *old, const struct reader_page *fresh)
+{
+    return text_equal(old->session_id, fresh->session_id) &&
+           (fresh->history.session.turn_count > old->history.session.turn_count ||
+            rows_of_last_turn(fresh) > rows_of_last_turn(old));
+}
+
 static void take_page(struct view *view, void *data, const struct error *err)
 {
     struct page_job *job = data;
@@ -177,8 +189,18 @@ static void take_page(struct view *view, void *data, const struct error *err)
     }
     if (err)
         show_failure(&job->page, err);
-    if (job->page.goal == GOAL_KEEP && reader->follows && is_at_end(reader))
+    /* Some clients, such as VS Code, give no sign of running but that their log grows. */
+    bool grew = reader->may_have_grown && has_grown(&reader->page, &job->page);
+    reader->may_have_grown = false;
+    if (job->page.goal == GOAL_KEEP && (reader->follows || grew) && is_at_end(reader)) {
         job->page.goal = GOAL_END;
+        /* More turns came than a page holds. */
+        if (!err && job->page.end < job->page.history.session.turn_count) {
+            reader->goal = GOAL_END;
+            reader_reload(reader);
+            return;
+        }
+    }
     size_t cursor = same_place(&reader->page.rows, reader->pane.cursor, &job->page.rows);
     int above = (int)(reader->pane.cursor - reader->pane.top);
     /* A pane that shows the session's start goes on doing so, for a new note to be seen. */
@@ -234,6 +256,12 @@ void reader_reload(struct session_reader *reader)
                                .is_running = is_running(reader),
                                .folds = folds_copy(&reader->folds)};
     view_start_job(reader->view, &READ_PAGE, &(struct page_job){reader, page});
+}
+
+void reader_catch_up(struct session_reader *reader)
+{
+    reader->may_have_grown = true;
+    reader_reload(reader);
 }
 
 static void go(struct session_reader *reader, enum goal goal, int turn)
@@ -349,6 +377,7 @@ static void toggle(struct session_reader *reader, enum piece piece, int item)
     if (index == rows->count)
         return;
     pane_select(&reader->pane, index);
+    reader->may_have_grown = false; /* the rows of what unfolds are no news */
     folds_toggle(&reader->folds, transcript_fold_key(piece, item));
     reader_reload(reader);
 }

@@ -17,7 +17,8 @@ struct session_reader {
     enum goal goal;
     int turn, call, width;
     bool raw;
-    bool follows; /* the session has been seen running, so a cursor at its end stays there */
+    bool follows;        /* the session has been seen running, so a cursor at its end stays there */
+    bool may_have_grown; /* history changed since the page was read */
     struct folds folds;
 };
 
@@ -27,6 +28,8 @@ void reader_show(struct session_reader *reader, const char *session_id, int turn
 /* After reader_show: unfolds this call of that turn, and goes to the line of it that matches best. */
 void reader_show_call(struct session_reader *reader, int call);
 void reader_reload(struct session_reader *reader);
+/* After history changed. A cursor at the session's end goes on to its new end. */
+void reader_catch_up(struct session_reader *reader);
 /* Reads on when the cursor nears the edge of what is held, and lays out again when the width has changed. */
 void reader_update(struct session_reader *reader);
 /* With NULL, stops finding. */

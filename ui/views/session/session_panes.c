@@ -94,7 +94,7 @@ void session_panes_show(struct session_panes *panes, const char *session_id, con
 
 void session_panes_reload(struct session_panes *panes)
 {
-    reader_reload(&panes->reader);
+    reader_catch_up(&panes->reader);
     reload_facts(panes);
 }
 
