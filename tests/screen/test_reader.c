@@ -54,6 +54,23 @@ static void calls_open_to_their_output_and_edits_to_a_diff(void **state)
     assert_int_equal(screen_look_of("+const total = round(sum);").foreground, 2);
 }
 
+static void reasoning_is_rendered_folded_and_unfolded(void **state)
+{
+    (void)state;
+    struct log_writer *log = begin_session(LOG_CLAUDE, "acme/shop", 1);
+    log_prompt(log, "Round the total");
+    log_reasoning(log, "**Reading the cart**\n\nStart at `total`.");
+    log_reply(log, "Done.");
+    end_session(log);
+    open_first_session(120, 40);
+    screen_wait("▸ Reasoning Reading the cart Start at total.");
+    screen_keys("jjj<Enter>");
+    screen_wait("│ Start at total.");
+    assert_true(screen_look_of("Reading the cart").bold);
+    screen_keys("M");
+    screen_wait("│ **Reading the cart**");
+}
+
 static void copy_takes_what_is_under_the_cursor(void **state)
 {
     (void)state;
@@ -348,6 +365,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(calls_open_to_their_output_and_edits_to_a_diff),
+        SCREEN_TEST(reasoning_is_rendered_folded_and_unfolded),
         SCREEN_TEST(copy_takes_what_is_under_the_cursor),
         SCREEN_TEST(a_long_session_is_read_end_to_end),
         SCREEN_TEST(the_end_is_followed_though_no_agent_is_seen_to_run),

@@ -11,6 +11,7 @@
 
 enum {
     LONGEST_SHOWN = 1000 * 1000, /* bytes of one text */
+    LONGEST_SUMMED_UP = 1000,    /* bytes that are rendered for a folded line */
     MOST_EXCERPTS = 3,
     EXCERPT_LEAD = 16,
     LONGEST_OPEN_RUN = 4,
@@ -139,14 +140,56 @@ static bool add_fold(const struct transcript *transcript, unsigned style, const 
     return open;
 }
 
+/* The start of some Markdown on one line, without its marks. */
+static const char *summary_of(const struct transcript *transcript, const char *text)
+{
+    if (transcript->raw)
+        return text;
+    struct rows rows = {0};
+    struct prose_options options = {.width = transcript->width, .arena = transcript->arena};
+    prose_add_markdown(&rows, text, text_floor(text, strnlen(text, LONGEST_SUMMED_UP)), &options);
+    struct buf summary = {0};
+    LIST_EACH (const struct row, row, rows)
+        buf_join(&summary, " ", buf_text(&row->line.text));
+    rows_release(&rows);
+    return arena_take(transcript->arena, &summary);
+}
+
+/* Markdown behind a bar, and quieter than a reply. All of it stays one piece. */
+static void add_aside(const struct transcript *transcript, const char *text)
+{
+    static const char BAR[] = "  │ ";
+    if (transcript->raw) {
+        transcript_add_text(transcript, BAR, ROLE_MUTED | STYLE_ITALIC, text);
+        return;
+    }
+    struct rows rows = {0};
+    struct prose_options options = {.width = MAX(transcript->width - text_width(BAR, strlen(BAR)), 1),
+                                    .pattern = transcript->pattern,
+                                    .arena = transcript->arena};
+    prose_add_markdown(&rows, text, shown_length(text), &options);
+    LIST_EACH (struct row, row, rows) {
+        LIST_EACH (struct stretch, stretch, row->line.stretches)
+            if ((stretch->style & STYLE_ROLE) == ROLE_TEXT)
+                stretch->style = (stretch->style & ~(unsigned)STYLE_ROLE) | ROLE_MUTED | STYLE_ITALIC;
+        struct line *line = rows_add(transcript->rows);
+        line_add(line, ROLE_BORDER, BAR);
+        line_append(line, &row->line);
+        LIST_LAST(*transcript->rows)->rest = row->rest;
+    }
+    rows_release(&rows);
+    add_rest_notice(transcript, text + shown_length(text));
+}
+
 static void add_thought(const struct transcript *transcript, const struct thought *thought)
 {
+    const char *text = text_or(thought->text, "");
     aim(transcript, PIECE_THOUGHT, thought->number, thought->text);
     bool open = transcript_is_open(transcript, PIECE_THOUGHT, thought->number, false);
-    if (add_fold(transcript, ROLE_MUTED, "Reasoning", open ? NULL : thought->text))
-        transcript_add_text(transcript, "  │ ", ROLE_MUTED | STYLE_ITALIC, thought->text);
+    if (add_fold(transcript, ROLE_MUTED, "Reasoning", open ? NULL : summary_of(transcript, text)))
+        add_aside(transcript, text);
     else
-        transcript_add_excerpts(transcript, thought->text);
+        transcript_add_excerpts(transcript, text);
 }
 
 static void add_checkpoint(const struct transcript *transcript, const struct checkpoint *checkpoint)
