@@ -52,7 +52,7 @@ struct read {
     struct jsonl_place place;
     struct short_text fingerprint;
     struct log_file file;
-    bool log_was_read;
+    bool log_was_read, has_side_problem;
     int64_t side_lines, side_lines_before; /* streamed from other files, by this read and the one it goes on from */
     struct joint joint;                    /* with the earlier part */
     struct savepoint savepoint;
@@ -72,6 +72,7 @@ bool reading_is_cancelled(const struct reading *reading)
 static void add_problem(struct read *read, const char *path, int64_t line, const char *cause, bool lasting)
 {
     struct arena *arena = &read->recorder.batch.arena;
+    read->has_side_problem |= !text_equal(path, read->log_path);
     if (lasting && read->named_problems >= MOST_NAMED_PROBLEMS) {
         line = 0;
         cause = "more records were skipped";
@@ -305,6 +306,8 @@ static const char *saved_state(struct read *read, struct arena *arena)
     joint_save(&read->joint, &json, "joint");
     json_put_text(&json, "fingerprint", fingerprint(read->log_path, read->place.offset).text);
     json_put_int(&json, "named_problems", read->named_problems);
+    if (read->has_side_problem)
+        json_put_bool(&json, "side_problem", true);
     if (read->savepoint.holds) {
         savepoint_save(&read->savepoint, &read->recorder, &json);
     } else {
@@ -328,6 +331,7 @@ static void restore_state(struct read *read, const char *state)
         return;
     }
     read->reading.resumed = true;
+    read->reading.had_side_problem = json_true(saved, "side_problem");
     read->reading.state = cJSON_DetachItemFromObjectCaseSensitive(saved, "adapter");
     read->log_path = xstrdup(json_text(saved, "log"));
     read->place = (struct jsonl_place){json_int(saved, "offset", 0), json_int(saved, "line", 0),

@@ -19,6 +19,7 @@ struct reading {
     bool resumed;              /* it carries on from an earlier read */
     bool redoes;               /* from that read's savepoint, so all that came after it is to be recorded again */
     bool follows_edit;         /* it started over by reading_start_over_edited */
+    bool had_side_problem;     /* that read reported a side file, and the report lasts only if this one repeats it */
     /* An object for what the adapter must remember to carry on. Empty unless resumed; saved after the read. */
     cJSON *state;
     const char *const *unread; /* set by an adapter: the paths of bulk that it never looks at (json_cut.h) */

@@ -254,6 +254,8 @@ static bool record_every_file(struct vscode_merge *merge, struct vscode_chat *ch
 
 static bool merge_files(struct reading *reading, const struct history *stored, struct error *err)
 {
+    if (reading->had_side_problem)
+        return reading_start_over(reading);
     struct vscode_merge merge = {reading, stored, .has_log = unit_file(reading->unit, VSCODE_DEBUG_LOG)};
     LIST_EACH (const struct unit_file, file, reading->unit->files)
         merge.has_any_log |= is_log(file);

@@ -459,6 +459,23 @@ static void a_request_that_the_debug_log_told_first_counts_once(void **state)
     assert_sql("1970", FIRST_YEAR);
 }
 
+static void a_damaged_side_file_stays_reported_as_the_chat_grows(void **state)
+{
+    (void)state;
+    static const char *const SIDE_FILES[] = {STORAGE "w/workspace.json", TRANSCRIPT,
+                                             STORAGE "w/GitHub.copilot-chat/debug-logs/s/main.jsonl"};
+    begin_chat();
+    for (size_t i = 0; i < COUNT_OF(SIDE_FILES); i++) {
+        write_file(SIDE_FILES[i], "{damaged\n");
+        refresh();
+        assert_contains(describe_problems(), path_name(SIDE_FILES[i]));
+        change("{'kind':1,'k':['inputState','inputText'],'v':'a draft'}");
+        refresh();
+        assert_contains(describe_problems(), path_name(SIDE_FILES[i]));
+        remove_path(SIDE_FILES[i]);
+    }
+}
+
 /* Gives how many of the lines took a read from the start. */
 static int grow_by_lines(const char *folder, const char *id)
 {
@@ -515,6 +532,7 @@ int main(void)
         HOME_TEST(a_save_does_not_add_the_last_filters_again),
         HOME_TEST(the_filters_of_turns_that_stay_are_kept),
         HOME_TEST(a_request_that_the_debug_log_told_first_counts_once),
+        HOME_TEST(a_damaged_side_file_stays_reported_as_the_chat_grows),
         HOME_TEST(the_samples_read_the_same_in_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
