@@ -22,7 +22,9 @@ static void a_crash_gives_the_terminal_back(void **state)
     static const int SIGNALS[] = {SIGSEGV, SIGABRT};
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
-        screen_start(80, 24);
+        /* It then starts no more threads. ThreadSanitizer itself dies of a signal that comes while one starts. */
+        screen_start_with(80, 24, ARGS("--no-refresh"));
+        screen_wait("There is no index yet");
         screen_signal(SIGNALS[i]);
         assert_int_not_equal(screen_wait_exit(), 0);
         assert_terminal_restored();
