@@ -82,6 +82,18 @@ static void the_now_view(void **state)
         " r go there  Enter read  d diff  H hand off  y copy id  b browse  ? help  q quit\n");
 }
 
+static void an_unmoved_cursor_goes_to_agents_that_are_found_later(void **state)
+{
+    (void)state;
+    reboot_machine();
+    add_three_sessions();
+    browse();
+    screen_wait_selected("Fix the flaky checkout");
+    add_three_running();
+    screen_wait_order("◆ question", "▾ acme/shop");
+    screen_wait_gone("The retry loop never reset.");
+}
+
 static void running_sessions_are_pinned_and_counted_in_every_view(void **state)
 {
     (void)state;
@@ -303,6 +315,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(the_now_view),
+        SCREEN_TEST(an_unmoved_cursor_goes_to_agents_that_are_found_later),
         SCREEN_TEST(running_sessions_are_pinned_and_counted_in_every_view),
         SCREEN_TEST(an_earlier_turns_reply_is_not_shown_beside_a_question),
         SCREEN_TEST(the_turns_pane_says_what_a_subagent_asks_for),

@@ -110,10 +110,17 @@ static bool is_first_guess_outdone(const struct list_pane *list, const struct li
            (int64_t)list->view->pane.cursor == first_session_place(shown);
 }
 
+/* The roll call may come after the first list. Someone who has pressed nothing expects its first agent. */
+static bool are_first_agents_news(const struct list_pane *list, const struct listing *next)
+{
+    return list->listing && !list->listing->pinned.count && next->pinned.count && !view_is_touched(list->view);
+}
+
 static void replace_listing(struct list_pane *list, struct listing *listing)
 {
     struct pane *pane = &list->view->pane;
-    const struct list_entry *selected = is_first_guess_outdone(list, listing) ? NULL : kept_entry(list);
+    bool goes_to_top = is_first_guess_outdone(list, listing) || are_first_agents_news(list, listing);
+    const struct list_entry *selected = goes_to_top ? NULL : kept_entry(list);
     int64_t place = selected ? place_of_kept(listing, selected, pane->cursor) : first_session_place(listing);
     int above = selected ? (int)(pane->cursor - pane->top) : (int)place;
     /* A list that is scrolled to its top stays there, so that new sessions are seen. */
