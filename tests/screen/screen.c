@@ -132,11 +132,22 @@ static const char *sanitizer_report(void)
     return report ? report : strstr(buf_text(&session.output), "runtime error:");
 }
 
+/* ThreadSanitizer puts off a signal's handler until a call that it knows, and it does not know select. A signal that
+ * came just before one is handled only when another ends the sleep. */
+static void pump_while_waiting(void)
+{
+#ifdef __SANITIZE_THREAD__
+    if (session.deadline_us - time_monotonic_us() < PATIENCE_S * INT64_C(1000000) * 2 / 3)
+        kill(session.pid, SIGWINCH);
+#endif
+    pump(POLL_MS);
+}
+
 /* One round of a wait, which fails the test when the program has gone or patience has run out. */
 static void wait_more(const char *what, const char *text, const char *file, int line)
 {
     if (session.pid && time_monotonic_us() < session.deadline_us) {
-        pump(POLL_MS);
+        pump_while_waiting();
         return;
     }
     fprintf(stderr, "%s %s \"%s\" on this screen:\n%s\n%s\n", session.pid ? "waited in vain" : "it ended before", what,
@@ -426,7 +437,7 @@ int screen_teardown(void **state)
     if (session.pid) {
         kill(session.pid, SIGTERM);
         for (be_patient(); session.pid && time_monotonic_us() < session.deadline_us;)
-            pump(POLL_MS);
+            pump_while_waiting();
         clean = !session.pid && session.status == 0;
     }
     if (!clean)
