@@ -71,7 +71,7 @@ CREATE INDEX session_by_parent ON session (parent_id) WHERE parent_id IS NOT NUL
 CREATE INDEX session_by_branch ON session (branch);
 CREATE INDEX session_by_repository ON session (repository);
 CREATE INDEX session_by_time ON session (updated_ms DESC, id);
-CREATE INDEX session_listed ON session (repository, updated_ms, id, parent_id, turn_count, unlisted)
+CREATE INDEX session_listed ON session (repository, updated_ms, parent_id, turn_count, unlisted)
     WHERE parent_id IS NULL AND turn_count > 0 AND NOT unlisted;
 
 -- A session's repository as it was read, and as the other sessions then settled it (store/index/places.h).

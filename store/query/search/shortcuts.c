@@ -5,8 +5,9 @@
 #include "store/util/json.h"
 #include "store/util/text.h"
 
-/* As in the partial index session_listed, which then answers alone. */
-#define LISTED " FROM session INDEXED BY session_listed WHERE parent_id IS NULL AND turn_count > 0 AND NOT unlisted"
+/* As in the partial index session_listed, which then answers alone. A first frame reads all of it, so it has no ids. */
+#define IS_LISTED " WHERE parent_id IS NULL AND turn_count > 0 AND NOT unlisted"
+#define LISTED " FROM session INDEXED BY session_listed" IS_LISTED
 
 enum {
     FEW = 500
@@ -19,8 +20,11 @@ bool shortcut_is_plain_list(const struct search_request *request, const struct p
 
 static bool read_groups(struct query *query, struct search_result *out, struct error *err)
 {
-    struct stmt groups = query_prepare(query, "SELECT repository, count(*), max(updated_ms) AS newest, id" LISTED
-                                              " GROUP BY repository ORDER BY newest DESC, id");
+    static const char GROUPS[] =
+        "SELECT repository, size FROM (SELECT repository, count(*) AS size, max(updated_ms) AS newest" LISTED
+        " GROUP BY repository) g"
+        " ORDER BY newest DESC, (SELECT min(id)" LISTED " AND repository IS g.repository AND updated_ms = g.newest)";
+    struct stmt groups = query_prepare(query, GROUPS);
     while (stmt_next(&groups)) {
         LIST_ADD(out->groups, (struct search_group){stmt_copy(&groups, 0, &out->pattern.arena), out->found,
                                                     (size_t)stmt_int(&groups, 1)});
@@ -54,7 +58,8 @@ static bool first_keys_flat(struct query *query, size_t enough, struct search_re
     if (!shortcut_count_listed(query, &out->listed, err))
         return false;
     out->found = out->listed;
-    struct stmt newest = query_prepare(query, "SELECT key" LISTED " ORDER BY updated_ms DESC, id LIMIT :most");
+    struct stmt newest = query_prepare(query, "SELECT key FROM session INDEXED BY session_by_time" IS_LISTED
+                                              " ORDER BY updated_ms DESC, id LIMIT :most");
     stmt_bind_int(&newest, ":most", (int64_t)enough);
     while (stmt_next(&newest))
         LIST_ADD(*keys, stmt_int(&newest, 0));
