@@ -377,9 +377,10 @@ def starter(large: Corpus, usual: Corpus) -> None:
     row("start to first useful frame", show(ours), f"copilot-starter: {show(theirs)}", f"{theirs / ours:.0f}× faster", "", None)
 
 
+# A child counts this script's memory as its own at first, so `chat`, which leaves much, comes after those that tell any.
 PARTS = {part.__name__: part
-         for part in (first_index, typing, frames, reader, live, portable, agents, commands, joining, appending, chat,
-                      database, cost, starter)}
+         for part in (first_index, typing, frames, reader, live, portable, agents, commands, joining, appending, database,
+                      chat, cost, starter)}
 
 
 def main() -> None:
