@@ -54,18 +54,22 @@ class Corpus:
     def output(self, *argv: str) -> str:
         return subprocess.run(argv, env=self.env, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    def run(self, *argv: str) -> tuple[float, int]:
-        """Seconds, and the most memory that it held."""
-        Path("/proc/self/clear_refs").write_text("5")  # or the child would start with this script's own peak
+    def run(self, *argv: str) -> float:
         started = time.perf_counter()
         quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-        _, status, usage = os.wait4(os.posix_spawnp(argv[0], argv, self.env, file_actions=quiet), 0)
+        _, status = os.waitpid(os.posix_spawnp(argv[0], argv, self.env, file_actions=quiet), 0)
         if status:
             raise RuntimeError(f"{argv} failed")
-        return time.perf_counter() - started, usage.ru_maxrss * 1024
+        return time.perf_counter() - started
+
+    def run_with_peak(self, *argv: str) -> tuple[float, int]:
+        """Seconds, and the most memory that it held."""
+        started = time.perf_counter()
+        kilobytes = int(self.output(self.tool, "peak", *argv))
+        return time.perf_counter() - started, kilobytes * 1024
 
     def time(self, *argv: str, runs: int = 9) -> float:
-        return median(lambda: self.run(*argv)[0], runs)
+        return median(lambda: self.run(*argv), runs)
 
     def forget(self) -> None:
         for name in (".cache", ".local"):
@@ -108,8 +112,8 @@ def first_index(large: Corpus, usual: Corpus) -> None:
     parses, indexings = [], []
     for _ in range(3):  # in turn, since a machine's speed drifts
         large.forget()
-        parses.append(large.run(large.tool, "parse", *large.folders)[0])
-        indexings.append(large.run(large.daybook, "reindex"))
+        parses.append(large.run(large.tool, "parse", *large.folders))
+        indexings.append(large.run_with_peak(large.daybook, "reindex"))
     parse, (seconds, memory) = statistics.median(parses), sorted(indexings)[1]
     size, logs = (large.home / ".cache/daybook/index.db").stat().st_size, large.log_bytes()
     large.forget()
@@ -120,7 +124,7 @@ def first_index(large: Corpus, usual: Corpus) -> None:
         browser.send("\x03")
         quitting = browser.wait_for_exit()
     usual.forget()
-    usual_seconds = usual.run(usual.daybook, "reindex")[0]
+    usual_seconds = usual.run(usual.daybook, "reindex")
     within("first index", seconds, "`cJSON_Parse` of every line", parse, 1.5)
     within("newest 100 sessions searchable", newest, "twice that parse", 2 * parse, 0.1)
     row("quitting during that", show(quitting), "", "", "", None)
@@ -238,8 +242,8 @@ def agents(large: Corpus, usual: Corpus) -> None:
     sessions = json.loads(large.output(large.daybook, "sessions", "--json"))
     with idle_agents.running(large.home, sessions, 10) as state_file:
         assert large.output(large.daybook, "status", "--line") == "10 idle\n"
-        pairs = [(large.run(large.daybook, "status", "--json")[0],
-                  large.run(large.daybook, "search", "--no-refresh", "xylophonist")[0]) for _ in range(41)]
+        pairs = [(large.run(large.daybook, "status", "--json"),
+                  large.run(large.daybook, "search", "--no-refresh", "xylophonist")) for _ in range(41)]
         with large.browser() as browser:
             browser.wait(lambda screen: "10 idle" in screen)
             browser.settle_for(5)
@@ -288,11 +292,11 @@ def appending(large: Corpus, usual: Corpus) -> None:
             writer.stdout.readline()
             corpus.forget()
             refresh = (corpus.daybook, "tags")
-            whole, grown = corpus.run(*refresh)[0], []
+            whole, grown = corpus.run(*refresh), []
             for _ in range(15):
                 print(file=writer.stdin, flush=True)
                 turns = json.loads(writer.stdout.readline())["turns"]
-                grown.append(corpus.run(*refresh)[0] - corpus.run(*refresh)[0])
+                grown.append(corpus.run(*refresh) - corpus.run(*refresh))
         assert json.loads(corpus.output(corpus.daybook, "sessions", "--json"))[0]["turns"] == turns
         faster(f"a turn appended to 100 MB of {name}", statistics.median(grown), "indexing that log", whole, 50)
         shutil.rmtree(home)
@@ -308,11 +312,11 @@ def growing_chat(large: Corpus, has_side_files: bool) -> tuple[float, float]:
     corpus = Corpus(Path(large.daybook).parent, home)
     os.sync()
     refresh = (corpus.daybook, "tags")
-    whole, grown = corpus.run(*refresh)[0], []
+    whole, grown = corpus.run(*refresh), []
     for _ in range(15):
         for is_last in log.saves_of_turn():
             if is_last or has_side_files:
-                grown.append(corpus.run(*refresh)[0] - corpus.run(*refresh)[0])
+                grown.append(corpus.run(*refresh) - corpus.run(*refresh))
     assert json.loads(corpus.output(corpus.daybook, "sessions", "--json"))[0]["turns"] == log.turns
     shutil.rmtree(home)
     return whole, statistics.median(grown)
@@ -333,12 +337,12 @@ def database(large: Corpus, usual: Corpus) -> None:
     corpus = Corpus(Path(large.daybook).parent, home)
     os.sync()
     refresh = (corpus.daybook, "tags")
-    whole, memory = corpus.run(*refresh)
+    whole, memory = corpus.run_with_peak(*refresh)
     changed = []
     for (session,) in client.db.execute("SELECT id FROM session LIMIT 9").fetchall():
         client.add_turn(session)
         client.db.commit()
-        changed.append(corpus.run(*refresh)[0])
+        changed.append(corpus.run(*refresh))
     turns = json.loads(corpus.output(corpus.daybook, "sql", "SELECT count(*) AS n FROM turns", "--json"))[0]["n"]
     assert turns == sessions * opencode_corpus.TURNS_IN_A_SESSION + len(changed)
     faster(f"a turn added to {sessions:,} sessions in {path.stat().st_size / MB:,.0f} MB of OpenCode's database",
@@ -377,10 +381,9 @@ def starter(large: Corpus, usual: Corpus) -> None:
     row("start to first useful frame", show(ours), f"copilot-starter: {show(theirs)}", f"{theirs / ours:.0f}× faster", "", None)
 
 
-# A child counts this script's memory as its own at first, so `chat`, which leaves much, comes after those that tell any.
 PARTS = {part.__name__: part
-         for part in (first_index, typing, frames, reader, live, portable, agents, commands, joining, appending, database,
-                      chat, cost, starter)}
+         for part in (first_index, typing, frames, reader, live, portable, agents, commands, joining, appending, chat,
+                      database, cost, starter)}
 
 
 def main() -> None:
