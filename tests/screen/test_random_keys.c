@@ -33,9 +33,10 @@ static void press_something(const struct keymap *keymap)
     static const char *const OTHERS[] = {"<Enter>",  "<Esc>",  "<Tab>",    "<Down>",     "<Backspace>",
                                          "<Delete>", "<Left>", "<Ctrl-W>", "<Home>",     "e",
                                          "\"",       "登",     "😀",        "/the<Enter>"};
-    int kind = random_below(100), x = 1 + random_below(100), y = 1 + random_below(30);
+    /* Clicks are on odd rows and heights are even, so that no click is on the footer, where one would quit. */
+    int kind = random_below(100), x = 1 + random_below(100), y = random_below(30) | 1;
     if (kind < 1)
-        screen_resize(random_below(3) ? 40 + random_below(140) : 2 + random_below(20), 2 + random_below(48));
+        screen_resize(random_below(3) ? 40 + random_below(140) : 2 + random_below(20), 2 + random_below(48) / 2 * 2);
     else if (kind < 2)
         screen_paste("select\t*\nfrom \033[31m");
     else if (kind < 6)
