@@ -15,19 +15,19 @@ struct writing {
     struct index *index;
     int64_t key;
     const struct history *batch;
-    bool all_documents; /* the whole session is taken in afterwards, so no row need be named */
+    bool is_new; /* so the whole session is taken in afterwards, so no row need be named */
 };
 
 /* The search index does not keep its text, so it must be shown a row's old text to forget it. */
 static void before_change(const struct writing *writing, int64_t id)
 {
-    if (!writing->all_documents)
+    if (!writing->is_new)
         documents_remove(writing->index, id, id);
 }
 
 static void after_change(const struct writing *writing, int64_t id)
 {
-    if (!writing->all_documents)
+    if (!writing->is_new)
         documents_add(writing->index, id, id);
 }
 
@@ -318,7 +318,7 @@ static void forget_lost_words(const struct writing *writing, const struct buf *l
     buf_release(&text);
 }
 
-static void write_session(const struct writing *writing, bool is_new)
+static void write_session(const struct writing *writing)
 {
     static const char INSERT[] =
         "INSERT INTO session ({inserted(SESSION_FIELDS)}, key, slot) VALUES ({parameters(SESSION_FIELDS)}, ?, ?)";
@@ -327,7 +327,7 @@ static void write_session(const struct writing *writing, bool is_new)
     struct session session = writing->batch->session;
     session.turn_count = next_number(writing, "SELECT max(id) FROM turn" OF_SESSION);
     session.source = text_or(session.source, "unknown");
-    if (is_new) {
+    if (writing->is_new) {
         int64_t slot = word_starts_new_slot(writing->index);
         index_write_record(writing->index, INSERT, SESSION_FIELDS, &session, VALUES(writing->key, slot));
     } else {
@@ -337,7 +337,7 @@ static void write_session(const struct writing *writing, bool is_new)
 
 void rows_write(struct index *index, int64_t key, const struct history *batch, bool is_new)
 {
-    struct writing writing = {.index = index, .key = key, .batch = batch, .all_documents = is_new};
+    struct writing writing = {.index = index, .key = key, .batch = batch, .is_new = is_new};
     struct buf lost_text = {0};
     if (is_new || batch->rewound)
         index->refs_key = 0;
@@ -351,9 +351,9 @@ void rows_write(struct index *index, int64_t key, const struct history *batch, b
     write_checkpoints(&writing);
     write_usage(&writing);
     spend_packs_write(index, key, batch);
-    write_session(&writing, is_new);
-    label_write(index, key, !writing.all_documents);
-    if (writing.all_documents)
+    write_session(&writing);
+    label_write(index, key, !is_new);
+    if (is_new)
         documents_add(index, row_first(key), row_last(key));
     if (lost_text.length)
         forget_lost_words(&writing, &lost_text);
