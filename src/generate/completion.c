@@ -21,15 +21,6 @@ struct offers {
     struct arena arena;
 };
 
-static void offer_clients(struct buf *offer)
-{
-    struct strings clients = {0};
-    agents_startable(&clients);
-    LIST_EACH (const char *const, client, clients)
-        buf_join(offer, " ", *client);
-    LIST_RELEASE(clients);
-}
-
 static const char *option_offer(const struct command *command, const struct option_info *option, struct arena *arena)
 {
     if (!option->value)
@@ -49,7 +40,7 @@ static const char *option_offer(const struct command *command, const struct opti
     else if (text_equal(option->name, "device"))
         buf_puts(&offer, command->flags & TAKES_FILTERS ? "local DEVICE" : "DEVICE");
     else if (text_equal(option->value, "AGENT"))
-        offer_clients(&offer);
+        agents_join_startable(&offer, " ");
     else if (text_equal(option->value, "AGE"))
         buf_puts(&offer, "30d 90d 6mo 12mo");
     else if (text_equal(option->value, "TIME"))

@@ -8,19 +8,12 @@
 #include <string.h>
 #include <strings.h>
 
-void handoff_add_agent_names(struct buf *out)
-{
-    for (size_t i = 0; i < AGENT_COUNT; i++)
-        if (AGENT_TABLE[i]->start_command)
-            buf_join(out, ", ", AGENT_TABLE[i]->badge);
-}
-
 const struct agent *handoff_agent(const char *name, struct error *err)
 {
     const struct agent *found = NULL;
     int matches = 0;
     struct buf names = {0};
-    handoff_add_agent_names(&names);
+    agents_join_startable(&names, ", ");
     for (size_t i = 0; i < AGENT_COUNT; i++) {
         const struct agent *agent = AGENT_TABLE[i];
         if (!agent->start_command)

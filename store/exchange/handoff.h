@@ -5,8 +5,6 @@
 #include "store/record/agents.h"
 #include "store/record/history.h"
 
-/* "copilot, claude, …": those that can be started. */
-void handoff_add_agent_names(struct buf *out);
 /* By its source, or the start of just one's. NULL with ERROR_USAGE, which names those that can be started. */
 const struct agent *handoff_agent(const char *name, struct error *err);
 

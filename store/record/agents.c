@@ -53,11 +53,20 @@ void agents_instruction_files(struct strings *out)
         add_new(out, AGENT_TABLE[i]->instruction_files);
 }
 
-void agents_startable(struct strings *out)
+static void list_startable(struct strings *out)
 {
     for (int i = 0; i < AGENT_COUNT; i++)
         if (AGENT_TABLE[i]->start_command)
             LIST_ADD(*out, AGENT_TABLE[i]->badge);
+}
+
+void agents_join_startable(struct buf *out, const char *separator)
+{
+    struct strings badges = {0};
+    list_startable(&badges);
+    LIST_EACH (const char *const, badge, badges)
+        buf_join(out, separator, *badge);
+    LIST_RELEASE(badges);
 }
 
 static void list_sources(struct strings *out)
@@ -85,7 +94,7 @@ static const struct blank {
     const char *marker, *before_last;
     void (*list)(struct strings *out);
 } BLANKS[] = {
-    {"{sources}", " or ", list_sources},   {"{clients}", " or ", agents_startable},
+    {"{sources}", " or ", list_sources},   {"{clients}", " or ", list_startable},
     {"{agents}", " and ", list_names},     {"{instruction files}", " or ", agents_instruction_files},
     {"{variables}", ", ", list_variables},
 };

@@ -69,7 +69,7 @@ bool agent_at(size_t index, struct agent *out);
 /* Adds every agent's instruction files, each once, in the table's order. */
 void agents_instruction_files(struct strings *out);
 /* Adds the badge of each agent that has a start_command. */
-void agents_startable(struct strings *out);
+void agents_join_startable(struct buf *out, const char *separator);
 /* Fills in a help text from the table. {sources} becomes every source, with "or" before the last; {agents} the names
  * of those that keep files, with "and"; {instruction files}, and {clients} that can be started, with "or"; and
  * {variables} with commas alone. */

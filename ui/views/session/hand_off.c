@@ -67,7 +67,7 @@ void hand_off_ask(struct view *view, const char *session_id, void (*answered)(st
     else
         view_prompt(view, "Hand off to agent (empty copies the brief):", NULL, answered);
     struct buf names = {0};
-    handoff_add_agent_names(&names);
+    agents_join_startable(&names, ", ");
     view_offer_choices(view, buf_text(&names));
     buf_release(&names);
 }
